@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(ballast VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BALLAST_CORE_ONLY "Build only core/ without its store, for a host that has no gRPC or PostgreSQL" OFF)
+option(BALLAST_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+if(NOT BALLAST_CORE_ONLY)
+  add_subdirectory(proto)
+  add_subdirectory(server)
+  add_subdirectory(client)
+endif()
+enable_testing()
+add_subdirectory(tests)
+add_subdirectory(bench)

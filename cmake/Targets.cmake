@@ -1,0 +1,45 @@
+# What every target of the project's own code is compiled with.
+add_library(ballast_options INTERFACE)
+target_include_directories(ballast_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_compile_options(ballast_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers -fno-math-errno
+  $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -Wno-maybe-uninitialized -Wno-shadow -Wshadow=local>
+  $<$<BOOL:${BALLAST_WERROR}>:-Werror>)
+target_compile_definitions(ballast_options INTERFACE "BALLAST_VERSION=\"${PROJECT_VERSION}\"")
+target_link_options(ballast_options INTERFACE LINKER:--as-needed)
+
+# ballast_library(NAME FOLDER [DEPENDENCY...]): ballast_NAME, from every source file in and below FOLDER but main.cpp.
+function(ballast_library name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(ballast_${name} STATIC ${sources})
+  target_link_libraries(ballast_${name} PUBLIC ballast_options ${ARGN})
+endfunction()
+
+# ballast_embed(TARGET FUNCTION FILE...): builds the files into TARGET, where ballast::FUNCTION() returns them as
+# declared in core/base/embedded.h.
+function(ballast_embed target function)
+  set(arrays "")
+  set(entries "")
+  set(index 0)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    # The digest changes the source with the file, which the compiler cache would not otherwise notice.
+    file(SHA256 "${file}" digest)
+    string(APPEND arrays "const unsigned char kFile${index}_${digest}[] = {\n#embed \"${file}\"\n};\n")
+    string(APPEND entries
+      "{\"${name}\", {reinterpret_cast<const char*>(kFile${index}_${digest}), sizeof kFile${index}_${digest}}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+  file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT "#include \"core/base/embedded.h\"
+namespace ballast {
+namespace {
+${arrays}}
+EmbeddedFiles ${function}() { return {${entries}}; }
+}
+")
+  set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -Wno-pedantic\;-Wno-c++26-extensions)
+  target_sources(${target} PRIVATE "${source}")
+endfunction()

@@ -1,0 +1,43 @@
+# Each folder may include only those above it here.
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(hwy REQUIRED)
+find_package(highs REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Torch REQUIRED)
+
+# The instruction sets that Highway's kernels are compiled for; the program picks one when it starts.
+add_library(ballast_simd INTERFACE)
+target_link_libraries(ballast_simd INTERFACE hwy::hwy)
+target_compile_definitions(ballast_simd INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
+
+ballast_library(base base Eigen3::Eigen Threads::Threads)
+target_link_libraries(ballast_base PRIVATE ballast_simd)
+ballast_library(market market ballast_base)
+ballast_library(forecast forecast ballast_market)
+ballast_library(allocate allocate ballast_forecast)
+target_link_libraries(ballast_allocate PRIVATE highs::highs)
+
+# ballast_learn is the part that needs no LibTorch header; the two halves call each other.
+ballast_library(learn learn ballast_allocate)
+get_target_property(tensor_sources ballast_learn SOURCES)
+set(plain_sources ${tensor_sources})
+set(needs_torch "/learn/(nn/(fused|network|plain|runtime)|model_free/.*|nsrdmm/.*(model|training|networks))\\.cpp$")
+list(FILTER tensor_sources INCLUDE REGEX "${needs_torch}")
+list(FILTER plain_sources EXCLUDE REGEX "${needs_torch}")
+set_target_properties(ballast_learn PROPERTIES SOURCES "${plain_sources}")
+add_library(ballast_tensors STATIC ${tensor_sources})
+target_link_libraries(ballast_tensors PRIVATE ballast_learn torch)
+target_precompile_headers(ballast_tensors PRIVATE <ATen/ATen.h> <Eigen/Core> <format> <chrono>)
+target_link_libraries(ballast_learn PRIVATE ballast_tensors ballast_simd)
+
+ballast_library(strategy strategy ballast_learn)
+ballast_library(evaluate evaluate ballast_strategy)
+
+if(NOT BALLAST_CORE_ONLY)
+  find_package(libpqxx REQUIRED)
+  ballast_library(store store ballast_market)
+  target_link_libraries(ballast_store PRIVATE libpqxx::pqxx)
+  file(GLOB migrations CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/migrations/*.sql")
+  ballast_embed(ballast_store migration_files ${migrations})
+endif()

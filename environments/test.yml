@@ -1,0 +1,11 @@
+# Drives the real programs in tests/system.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pytest=9.1.1
+  - grpcio=1.80.0
+  - protobuf=6.33.5
+  - psycopg=3.3.3
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - scipy=1.18.1
