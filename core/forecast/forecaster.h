@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/matrix.h"
+#include "core/market/view.h"
+
+namespace ballast::forecast {
+
+/// A model's reading of the market's hidden state.
+struct Regime {
+  std::vector<double> mean;
+  std::vector<double> deviation;
+  std::optional<double> stress;  ///< From 0 to 1, where one half is the assets' usual risk.
+};
+
+[[nodiscard]] inline const char* stress_label(double stress) {
+  if (stress < 0.3) return "calm";
+  return stress > 0.7 ? "stressed" : "normal";
+}
+
+/// What is expected of next month's returns, in the order of the view's assets.
+struct Forecast {
+  Matrix covariance;
+  std::optional<Regime> regime;
+  Vector tilt;  ///< Learned monthly returns on top of what risk alone would earn; empty if there are none.
+  std::vector<std::string> notes;  ///< What the caller should know about how it was made.
+};
+
+/// Turns a view of the market into a forecast. Implementations are immutable and may be called from any thread.
+class Forecaster {
+ public:
+  virtual ~Forecaster() = default;
+  [[nodiscard]] virtual Forecast forecast(const market::MarketView& view) const = 0;
+};
+
+}  // namespace ballast::forecast

@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/market/restatement.h"
+#include "core/market/revisions.h"
+
+namespace ballast::market {
+namespace {
+
+std::map<std::int64_t, SeriesPtr> by_id(const PriceHistory& history) {
+  std::map<std::int64_t, SeriesPtr> found;
+  for (const auto& [name, series] : history.series()) found[series->info().id] = series;
+  return found;
+}
+
+std::span<const Row> rows_of(const SeriesPtr& series) {
+  return series ? series->stored_rows() : std::span<const Row>();
+}
+
+bool same(const SeriesPtr& a, const SeriesPtr& b) {
+  return a == b || (a && b && a->info() == b->info() && difference(rows_of(a), rows_of(b)).empty());
+}
+
+}  // namespace
+
+std::vector<Change> plan_acceptance(const PriceHistory& history, const std::string& asset, std::optional<Date> date) {
+  if (!asset.empty()) std::ignore = history.get(asset);
+  std::vector<Change> changes;
+  bool found = false;
+  for (const auto& [name, series] : history.series()) {
+    if (!asset.empty() && name != asset) continue;
+    SeriesInfo info = series->info();
+    for (Alert& alert : info.alerts) {
+      // A spike that reversed is put back only if it is named by its date.
+      if (date ? alert.date != *date : alert.kind == AlertKind::spike) continue;
+      found = alert.accepted = true;
+    }
+    if (info != series->info()) changes.push_back({.info = std::move(info)});
+  }
+  if (!found && !asset.empty()) {
+    throw NotFound("UNKNOWN_ALERT", "{} has no alert{}; `ballast prices alerts` lists them", asset,
+                   date ? " on " + ballast::to_string(*date) : "");
+  }
+  return changes;
+}
+
+std::vector<Change> plan_rename(const PriceHistory& history, const std::string& from, const std::string& to) {
+  SeriesInfo info = history.get(from)->info();
+  check_asset_name(to);
+  if (history.find(to)) throw Conflict("NAME_TAKEN", "there is already a series called {}; rename that one first", to);
+  info.name = to;
+  return {{.info = std::move(info)}};
+}
+
+std::vector<Change> plan_undo(const PriceHistory& history, const PriceHistory& before, const PriceHistory& after) {
+  auto then = by_id(before);
+  auto made = by_id(after);
+  auto now = by_id(history);
+  std::vector<Change> changes;
+  for (std::int64_t id = 1; id <= after.last_id(); ++id) {
+    if (same(then[id], made[id])) continue;
+    const SeriesInfo& info = (then[id] ? then[id] : made[id])->info();
+    const SeriesPtr namesake = history.find(info.name);
+    if (!same(made[id], now[id]) || (namesake && namesake->info().id != id)) {
+      throw Refused("CHANGED_SINCE", "{} has changed again since revision {}; undo the later revisions first",
+                    info.name, after.revision());
+    }
+    changes.push_back({.info = info, .rows = difference(rows_of(now[id]), rows_of(then[id]))});
+  }
+  return changes;
+}
+
+}  // namespace ballast::market

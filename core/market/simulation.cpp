@@ -1,0 +1,80 @@
+#include "core/market/simulation.h"
+
+#include <cmath>
+#include <format>
+
+#include "core/base/random.h"
+
+namespace ballast::market {
+namespace {
+
+constexpr double kDays = 252;
+constexpr double kDriftMemory = 1 - 1.0 / 250;
+
+/// Fat-tailed shocks of unit long-run variance, whose size clusters.
+class Shocks {
+ public:
+  double next(Random& random, double feedback) {
+    constexpr double kPersistence = 0.97;
+    const double scale = random.student_scale(6);
+    const double shock = std::sqrt(variance_) * scale * random.normal();
+    variance_ = 1 - kPersistence + feedback * shock * shock + (kPersistence - feedback) * variance_;
+    return shock;
+  }
+
+ private:
+  double variance_ = 1;
+};
+
+struct Asset {
+  double beta;
+  double own_volatility;
+  double price;
+  double drift;
+  Shocks shocks;
+};
+
+}  // namespace
+
+Simulation simulate(const SimulationOptions& options) {
+  namespace chrono = std::chrono;
+  Random random(options.seed);
+  std::vector<Asset> assets;
+  std::vector<Change> changes(options.assets);
+  for (int i = 0; i < options.assets; ++i) {
+    assets.push_back({random.uniform(0.5, 1.4),
+                      random.uniform(0.12, 0.3) / std::sqrt(kDays),
+                      random.uniform(10, 60),
+                      random.normal(),
+                      {}});
+    changes[i].info.id = i + 1;
+    changes[i].info.name = std::format("SIM{:02}", i + 1);
+  }
+
+  Simulation simulation;
+  Shocks market_shocks;
+  bool stressed = false;
+  const Date end = chrono::year(options.first_year + options.years) / 1 / 1;
+  for (Date date = chrono::year(options.first_year) / 1 / 1; date < end; date += Days(1)) {
+    if (chrono::weekday(date).iso_encoding() > 5) continue;
+    if (random.uniform() * 21 * (stressed ? options.stressed_months : options.calm_months) < 1) stressed = !stressed;
+    simulation.dates.push_back(date);
+    simulation.stressed.push_back(stressed);
+    const double level = stressed ? options.stress_volatility : 1;
+    const double market_volatility = level * 0.12 / std::sqrt(kDays);
+    const double market = market_volatility * market_shocks.next(random, options.volatility_feedback);
+    for (int i = 0; i < options.assets; ++i) {
+      Asset& asset = assets[i];
+      asset.drift = kDriftMemory * asset.drift + std::sqrt(1 - kDriftMemory * kDriftMemory) * random.normal();
+      const double own = std::sqrt(level) * asset.own_volatility;
+      const double variance = own * own + std::pow(asset.beta * market_volatility, 2);
+      asset.price *= std::exp((options.annual_return + options.signal * asset.drift) / kDays - variance / 2 +
+                              asset.beta * market + own * asset.shocks.next(random, options.volatility_feedback));
+      changes[i].rows.push_back({date, asset.price, asset.price});
+    }
+  }
+  simulation.history = PriceHistory().with(1, std::move(changes));
+  return simulation;
+}
+
+}  // namespace ballast::market

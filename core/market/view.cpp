@@ -1,0 +1,212 @@
+#include "core/market/view.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/errors.h"
+#include "core/market/quality.h"
+
+namespace ballast::market {
+namespace {
+
+constexpr Days kRewind{430};
+constexpr Index kMargin = 70;  // rows before the look-back, so that no span in it is cut short
+
+Days allowed_age(Frequency frequency, int max_age_days) {
+  if (frequency == Frequency::daily) return Days(max_age_days);
+  return Days(max_age_days + (frequency == Frequency::weekly ? 6 : 30));
+}
+
+int returns_needed(Frequency frequency) {
+  return frequency == Frequency::daily ? 20 : 12;
+}
+
+/// Counts returns in the two years up to `as_of`, and stops when there are enough.
+int recent_returns(const Series& series, Date as_of) {
+  const int needed = returns_needed(series.info().frequency);
+  int count = 0;
+  for (std::size_t i = series.count_until(as_of); i > 0 && count < needed; --i) {
+    if (series.rows()[i - 1].date < as_of - Days(730)) break;
+    count += std::isnan(series.log_returns()[i - 1]) ? 0 : 1;
+  }
+  return count;
+}
+
+/// A date early enough that the assets' calendar has a full look-back between it and `earliest`.
+Date panel_start(const std::vector<SeriesPtr>& assets, Date earliest) {
+  constexpr auto kRows = static_cast<std::size_t>(kLookback + kMargin);
+  Date first = Date::max();
+  Date enough = Date::min();
+  for (const SeriesPtr& series : assets) {
+    first = std::min(first, series->rows().front().date);
+    const std::size_t count = series->count_until(earliest);
+    if (count > kRows) enough = std::max(enough, series->rows()[count - kRows - 1].date);
+  }
+  return std::max(first, enough);
+}
+
+}  // namespace
+
+struct MarketView::Panel {
+  std::vector<SeriesPtr> assets;
+  std::vector<SeriesPtr> indicators;
+  std::vector<std::string> names;
+  Date earliest;
+  std::vector<Date> dates;  // of the rows; the calendar's first date has no return and no row
+  RowMatrix values;
+  SpanMatrix spans;
+  std::vector<int> incomplete_before;  // how many rows before each have a span other than 1
+};
+
+std::vector<Date> calendar(std::span<const SeriesPtr> assets, Date from, Date to) {
+  std::vector<Date> dates;
+  if (to < from) return dates;
+  std::vector<char> quoted(static_cast<std::size_t>((to - from).count()) + 1, 0);
+  for (const SeriesPtr& series : assets) {
+    const auto rows = series->rows().first(series->count_until(to)).subspan(series->count_until(from - Days(1)));
+    for (const Row& row : rows) quoted[(row.date - from).count()] = 1;
+  }
+  for (std::size_t day = 0; day < quoted.size(); ++day) {
+    if (quoted[day] != 0) dates.push_back(from + Days(day));
+  }
+  return dates;
+}
+
+MarketView::MarketView(std::vector<SeriesPtr> assets, Date as_of, std::optional<Date> earliest,
+                       std::vector<SeriesPtr> indicators)
+    : as_of_(as_of) {
+  for (SeriesPtr& series : assets) {
+    if (series->in_spike(as_of)) series = series->known_on(as_of);
+  }
+  auto panel = std::make_shared<Panel>();
+  panel->earliest = std::min(earliest.value_or(as_of), as_of) - kRewind;
+  const Date start = panel_start(assets, panel->earliest);
+  panel->dates = calendar(assets, start + Days(1), as_of);
+  end_ = std::ssize(panel->dates);
+
+  std::vector<int> row_of(static_cast<std::size_t>(std::max<Index>((as_of - start).count(), 0)) + 1, -1);
+  for (int row = 0; row < end_; ++row) row_of[(panel->dates[row] - start).count()] = row;
+  panel->values.setZero(end_, std::ssize(assets));
+  panel->spans.setZero(end_, std::ssize(assets));
+  std::vector<int> regular(end_, 0);
+  for (Index i = 0; i < std::ssize(assets); ++i) {
+    const Series& series = *assets[i];
+    panel->names.push_back(series.name());
+    int previous = -1;
+    for (std::size_t k = series.count_until(start), end = series.count_until(as_of); k < end; ++k) {
+      const int row = row_of[(series.rows()[k].date - start).count()];
+      if (const double value = series.log_returns()[k]; !std::isnan(value)) {
+        panel->values(row, i) = value;
+        panel->spans(row, i) = static_cast<std::uint8_t>(row - previous);
+        regular[row] += row - previous == 1 ? 1 : 0;
+      }
+      previous = row;
+    }
+  }
+  panel->incomplete_before.assign(end_ + 1, 0);
+  for (Index row = 0; row < end_; ++row) {
+    panel->incomplete_before[row + 1] = panel->incomplete_before[row] + (regular[row] < std::ssize(assets) ? 1 : 0);
+  }
+  panel->assets = std::move(assets);
+  panel->indicators = std::move(indicators);
+  panel_ = std::move(panel);
+}
+
+MarketView MarketView::at(Date earlier) const {
+  if (earlier > as_of_ || earlier < panel_->earliest) {
+    throw InternalError("OUTSIDE_VIEW", "a view of {} cannot show {}", ballast::to_string(as_of_),
+                        ballast::to_string(earlier));
+  }
+  if (std::ranges::any_of(panel_->assets, [&](const SeriesPtr& series) { return series->in_spike(earlier); })) {
+    return {panel_->assets, earlier, panel_->earliest + kRewind, panel_->indicators};
+  }
+  MarketView view = *this;
+  view.as_of_ = earlier;
+  view.end_ = std::ranges::upper_bound(panel_->dates, earlier) - panel_->dates.begin();
+  return view;
+}
+
+Index MarketView::size() const {
+  return std::ssize(panel_->assets);
+}
+
+Frequency MarketView::frequency() const {
+  return info(0).frequency;
+}
+
+const std::vector<std::string>& MarketView::names() const {
+  return panel_->names;
+}
+
+const SeriesInfo& MarketView::info(Index asset) const {
+  return panel_->assets[asset]->info();
+}
+
+std::optional<Row> MarketView::last_row(Index asset) const {
+  return panel_->assets[asset]->last_row(as_of_);
+}
+
+std::span<const Row> MarketView::indicator(const std::string& name, std::size_t count) const {
+  const auto found = std::ranges::find(panel_->indicators, name, &Series::name);
+  if (found == panel_->indicators.end() || !fresh(**found, as_of_, 2 * kDefaultMaxAgeDays)) {
+    throw Refused("STALE_PRICE",
+                  "the model reads the indicator {}, which has no fresh value on {}; import it with --indicator", name,
+                  ballast::to_string(as_of_));
+  }
+  const std::size_t known = (*found)->count_until(as_of_);
+  return (*found)->rows().first(known).last(std::min(count, known));
+}
+
+Returns MarketView::returns(Index periods) const {
+  const Index rows = std::min({periods, kLookback, end_});
+  const Index first = end_ - rows;
+  return {.values = {panel_->values.data() + first * size(), rows, size()},
+          .spans = {panel_->spans.data() + first * size(), rows, size()},
+          .complete = panel_->incomplete_before[end_] == panel_->incomplete_before[first]};
+}
+
+Returns MarketView::returns_since(Date start) const {
+  return returns(std::max<Index>(0, end_ - (std::ranges::upper_bound(panel_->dates, start) - panel_->dates.begin())));
+}
+
+Vector MarketView::growth_since(Date start) const {
+  Vector growth = Vector::Constant(size(), NAN);
+  for (Index i = 0; i < size(); ++i) {
+    const auto before = panel_->assets[i]->last_row(std::min(start, as_of_));
+    const auto now = last_row(i);
+    if (before && now) growth[i] = now->adjusted / before->adjusted - 1;
+  }
+  return growth;
+}
+
+bool fresh(const Series& series, Date as_of, int max_age_days) {
+  const auto row = series.last_row(as_of);
+  return row && as_of - row->date <= allowed_age(series.info().frequency, max_age_days);
+}
+
+bool usable(const Series& series, Date as_of, int max_age_days) {
+  return fresh(series, as_of, max_age_days) &&
+         recent_returns(series, as_of) >= returns_needed(series.info().frequency) &&
+         holding_alert(series, as_of) == nullptr;
+}
+
+void MarketView::require_usable(int max_age_days) const {
+  for (const SeriesPtr& series : panel_->assets) {
+    if (usable(*series, as_of_, max_age_days)) continue;
+    require_no_hold(*series, as_of_);
+    const auto row = series->last_row(as_of_);
+    if (row && !fresh(*series, as_of_, max_age_days)) {
+      throw Refused("STALE_PRICE",
+                    "the last price of {} on or before {} is from {}, more than {} days earlier; import newer prices "
+                    "or ask as of that date",
+                    series->name(), ballast::to_string(as_of_), ballast::to_string(row->date),
+                    allowed_age(frequency(), max_age_days).count());
+    }
+    throw Refused("TOO_LITTLE_HISTORY",
+                  "{} has {} {} returns up to {} and needs {}; import more history or leave it out", series->name(),
+                  recent_returns(*series, as_of_), to_string(frequency()), ballast::to_string(as_of_),
+                  returns_needed(frequency()));
+  }
+}
+
+}  // namespace ballast::market
