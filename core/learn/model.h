@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/allocate/limits.h"
+#include "core/base/errors.h"
+#include "core/forecast/forecaster.h"
+
+namespace ballast::learn {
+
+/// Something learned, loaded for serving. Immutable; it may be used from any thread.
+class Model {
+ public:
+  virtual ~Model() = default;
+};
+
+struct Proposal {
+  Vector weights;
+  std::optional<forecast::Regime> regime;
+};
+
+/// A model that proposes weights.
+class Policy : public Model {
+ public:
+  /// `held` is all zero for an account in cash. Throws Refused if the view does not suit the model.
+  [[nodiscard]] virtual Proposal propose(const market::MarketView& view, const Vector& held) const = 0;
+  [[nodiscard]] virtual allocate::Stance stance() const { return {}; }
+  /// The one number of assets that it takes.
+  [[nodiscard]] virtual int assets() const = 0;
+};
+
+struct ScenarioOptions {
+  int months = 1;
+  int paths = 5000;
+  std::uint64_t seed = 0;
+};
+
+/// For each path: what one unit grew to, and its deepest fall from a peak.
+struct Scenarios {
+  std::vector<double> growth;
+  std::vector<double> drawdowns;
+  forecast::Forecast start;
+};
+
+/// A model of the market itself, for any assets.
+class WorldModel : public Model, public forecast::Forecaster {
+ public:
+  /// Daily paths of a portfolio that keeps `weights`.
+  [[nodiscard]] virtual Scenarios simulate(const market::MarketView& view, const Vector& weights,
+                                           const ScenarioOptions& options) const = 0;
+};
+
+inline void require_daily(const market::MarketView& view) {
+  if (view.frequency() != market::Frequency::daily) {
+    throw Refused("NEEDS_DAILY_PRICES", "learned strategies need daily prices, and these are {}",
+                  to_string(view.frequency()));
+  }
+}
+
+}  // namespace ballast::learn

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+
+#include "core/learn/algorithms.h"
+#include "core/learn/episodes.h"
+#include "core/learn/nn/network.h"
+
+namespace ballast::learn::model_free {
+
+using nn::Tensor;
+
+inline constexpr Index kWidth = 64;
+
+/// docs/learners.md describes each setting.
+struct AgentSettings {
+  explicit AgentSettings(Settings& settings);
+
+  /// The market's state and, where trading costs anything, the drifted holdings.
+  [[nodiscard]] Index state_size() const { return features.size() + (cost > 0 ? features.assets() : 0); }
+
+  Schedule schedule;
+  StateFeatures features;
+  double cost;
+  int batch;
+  int prefill;
+  double learning_rate;
+  double discount;
+  double target_rate;
+};
+
+/// Months drawn from the replay: [batch, ...].
+struct Transitions {
+  Tensor states;
+  Tensor actions;
+  Tensor rewards;
+  Tensor next_states;
+};
+
+/// A model-free update rule. An action has a number from -1 to 1 for each asset.
+class Agent {
+ public:
+  virtual ~Agent() = default;
+
+  /// The action served, or with `noise` one that explores.
+  [[nodiscard]] virtual Tensor act(const Tensor& states, nn::Noise* noise) const = 0;
+  virtual Losses update(const Transitions& batch, nn::Noise& noise) = 0;
+  /// The first is all that `act` needs.
+  [[nodiscard]] virtual std::vector<nn::Network*> networks() = 0;
+};
+
+using MakeAgent = std::unique_ptr<Agent> (*)(const AgentSettings&, nn::Noise&);
+
+[[nodiscard]] std::unique_ptr<Algorithm> start_agent(MakeAgent make, Settings& settings, const TrainingTask& task);
+[[nodiscard]] std::shared_ptr<const Model> load_agent(MakeAgent make, Settings& settings, const Checkpoint& checkpoint);
+
+/// The row of the algorithms' table for one kind of agent.
+template <class Kind>
+[[nodiscard]] Learner learner_of() {
+  static constexpr MakeAgent kMake = [](const AgentSettings& settings, nn::Noise& noise) -> std::unique_ptr<Agent> {
+    return std::make_unique<Kind>(settings, noise);
+  };
+  return {[](Settings& settings) { std::ignore = AgentSettings(settings); },
+          [](Settings& settings, const TrainingTask& task) { return start_agent(kMake, settings, task); },
+          [](Settings& settings, const Checkpoint& checkpoint) { return load_agent(kMake, settings, checkpoint); },
+          {{"learning_rate", 1e-4, 3e-3}, {"discount", 0, 0.99}}};
+}
+
+/// A network and a slowly following copy of it, which gives steady targets.
+struct Tracked {
+  Tracked(const std::string& name, const nn::BlockShape& shape, nn::Noise& noise)
+      : live(name, shape, noise), target(name + "_target", shape, noise) {
+    target.freeze();
+    track(1);
+  }
+
+  void track(double rate) { target.follow(live, rate); }
+
+  nn::Block live;
+  nn::Block target;
+};
+
+[[nodiscard]] inline nn::BlockShape critic_shape(const AgentSettings& settings) {
+  return {settings.state_size() + settings.features.assets(), kWidth, 1};
+}
+
+}  // namespace ballast::learn::model_free

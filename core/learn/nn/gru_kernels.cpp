@@ -1,0 +1,96 @@
+#include <vector>
+
+#include "core/learn/nn/kernels.h"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/learn/nn/gru_kernels.cpp"
+#include <hwy/foreach_target.h>  // compiles this file once for each instruction set
+#include "core/learn/nn/vectors-inl.h"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace ballast::learn::nn::kernels::HWY_NAMESPACE {
+namespace {
+
+// A row of gates holds the reset gate, the update gate, the state's part of the candidate, and the candidate.
+
+void recur_rows(const Recurrence& gru, const float* input) {
+  const Index w = gru.width;
+  float* gates = gru.gates;
+  float* state = gru.states;
+  for (Index t = 0; t < gru.steps; ++t) {
+    multiply(Product<float>{gru.rows, 3 * w, w, state, w, 1, gru.weights, 3 * w, gates, 4 * w});
+    for (Index r = 0; r < gru.rows; ++r, input += 3 * w, gates += 4 * w, state += w) {
+      each(w, [&](auto at) {
+        const Floats reset = sigmoid(at(input) + at(gates));
+        const Floats update = sigmoid(at(input + w) + at(gates + w));
+        const Floats candidate =
+            all(2) * sigmoid(all(2) * hn::MulAdd(reset, at(gates + 2 * w), at(input + 2 * w))) - all(1);
+        at.store(reset, gates);
+        at.store(update, gates + w);
+        at.store(candidate, gates + 3 * w);
+        at.store(hn::MulAdd(update, at(state) - candidate, candidate), state + gru.rows * w);
+      });
+    }
+  }
+}
+
+void recur_back(const Recurrence& gru, const float* state_gradients, float* input_gradients, float* weight_gradients) {
+  const Index w = gru.width;
+  std::vector<float> transposed(3 * w * w);
+  transpose(gru.weights, w, 3 * w, transposed.data());
+  std::vector<float> carried(gru.rows * w, 0.0F);
+  std::vector<float> recurrent(gru.rows * 3 * w);
+  for (Index t = gru.steps - 1; t >= 0; --t) {
+    for (Index r = 0; r < gru.rows; ++r) {
+      const Index row = t * gru.rows + r;
+      const float* gates = gru.gates + row * 4 * w;
+      float* to_input = input_gradients + row * 3 * w;
+      float* to_state = recurrent.data() + r * 3 * w;
+      float* carry = carried.data() + r * w;
+      each(w, [&](auto at) {
+        const Floats upstream = at(state_gradients + row * w) + at(carry);
+        const Floats reset = at(gates);
+        const Floats update = at(gates + w);
+        const Floats candidate = at(gates + 3 * w);
+        const Floats of_candidate = upstream * (all(1) - update) * (all(1) - candidate * candidate);
+        const Floats of_update = upstream * (at(gru.states + row * w) - candidate) * update * (all(1) - update);
+        const Floats of_reset = of_candidate * at(gates + 2 * w) * reset * (all(1) - reset);
+        for (float* to : {to_input, to_state}) {
+          at.store(of_reset, to);
+          at.store(of_update, to + w);
+        }
+        at.store(of_candidate, to_input + 2 * w);
+        at.store(of_candidate * reset, to_state + 2 * w);
+        at.store(upstream * update, carry);
+      });
+    }
+    multiply(Product<float>{gru.rows, w, 3 * w, recurrent.data(), 3 * w, 1, transposed.data(), w, carried.data(), w,
+                            Update::add});
+    multiply(Product<float>{w, 3 * w, gru.rows, gru.states + t * gru.rows * w, 1, w, recurrent.data(), 3 * w,
+                            weight_gradients, 3 * w, Update::add});
+  }
+}
+
+}  // namespace
+}  // namespace ballast::learn::nn::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ballast::learn::nn::kernels {
+
+HWY_EXPORT(recur_rows);
+HWY_EXPORT(recur_back);
+
+void recur(const Recurrence& recurrence, const float* inputs) {
+  HWY_DYNAMIC_DISPATCH(recur_rows)(recurrence, inputs);
+}
+
+void recur_backward(const Recurrence& recurrence, const float* state_gradients, float* input_gradients,
+                    float* weight_gradients) {
+  HWY_DYNAMIC_DISPATCH(recur_back)(recurrence, state_gradients, input_gradients, weight_gradients);
+}
+
+}  // namespace ballast::learn::nn::kernels
+#endif

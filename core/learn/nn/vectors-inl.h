@@ -1,0 +1,66 @@
+// Shorthand for loops over floats. Highway includes this once for each instruction set, hence the toggling guard.
+#if defined(BALLAST_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BALLAST_VECTORS_INL_H
+#undef BALLAST_VECTORS_INL_H
+#else
+#define BALLAST_VECTORS_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include "core/learn/nn/kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ballast::learn::nn::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<float>;
+using Floats = hn::Vec<Tag>;
+
+HWY_INLINE Floats all(float value) {
+  return hn::Set(Tag(), value);
+}
+
+HWY_INLINE float total(Floats values) {
+  return hn::ReduceSum(Tag(), values);
+}
+
+HWY_INLINE Floats exp_of_negative(Floats x) {
+  return hn::Exp(Tag(), hn::Max(hn::Neg(x), all(-80)));
+}
+
+HWY_INLINE Floats sigmoid(Floats x) {
+  return all(1) / (all(1) + exp_of_negative(hn::Max(x, all(-80))));
+}
+
+/// One vector's place in a row. In the last, partial one, lanes past the end read as zero and are not written.
+template <bool kWhole>
+struct Place {
+  Index first;
+  std::size_t count;
+
+  HWY_INLINE Floats operator()(const float* row) const {
+    return kWhole ? hn::LoadU(Tag(), row + first) : hn::LoadN(Tag(), row + first, count);
+  }
+  HWY_INLINE void store(Floats values, float* row) const {
+    kWhole ? hn::StoreU(values, Tag(), row + first) : hn::StoreN(values, Tag(), row + first, count);
+  }
+  [[nodiscard]] HWY_INLINE Floats masked(Floats values) const {
+    return kWhole ? values : hn::IfThenElseZero(hn::FirstN(Tag(), count), values);
+  }
+};
+
+/// Calls `body` with each Place of a row of `size` floats.
+template <class Body>
+HWY_INLINE HWY_FLATTEN void each(Index size, const Body& body) {
+  constexpr Index kLanes = hn::MaxLanes(Tag());
+  Index i = 0;
+  for (; i + kLanes <= size; i += kLanes) body(Place<true>{i, kLanes});
+  if (i < size) body(Place<false>{i, static_cast<std::size_t>(size - i)});
+}
+
+}  // namespace ballast::learn::nn::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

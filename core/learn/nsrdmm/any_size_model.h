@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/learn/checkpoint.h"
+#include "core/learn/model.h"
+
+namespace ballast::learn::nsrdmm {
+
+/// A trained `nsrdmm`, for serving.
+[[nodiscard]] std::shared_ptr<const Model> load_any_size(Settings& settings, const Checkpoint& checkpoint);
+
+}  // namespace ballast::learn::nsrdmm

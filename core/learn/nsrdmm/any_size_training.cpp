@@ -1,0 +1,285 @@
+#include <ATen/Parallel.h>
+
+#include "core/learn/learners.h"
+#include "core/learn/nsrdmm/any_size_model.h"
+#include "core/learn/nsrdmm/networks.h"
+
+namespace ballast::learn {
+namespace nsrdmm {
+namespace {
+
+using nn::Noise;
+
+constexpr Index kDays = 23;  // the most in a month; fewer are padded
+constexpr std::array<int, 4> kSizes = {10, 20, 5, 40};
+constexpr int kAssetsPerStep = 480;
+constexpr int kReuse = 4;  // how often each collected month is replayed, on average
+constexpr double kEnoughAssetMonths = 6000;
+
+/// Months of portfolios of one size, with what followed.
+struct Batch {
+  Seen seen;
+  Tensor later_months;  // the months as they stood a month later
+  Tensor returns;       // [batch, day, asset], in the default estimator's deviations
+  Tensor present;       // [batch, day]: 1 for a day on which every asset has a return
+};
+
+/// The negative log-likelihood of the days, for each asset and day, without its constant.
+Tensor student_loss(const Tensor& covariance, const Batch& batch) {
+  const Index n = covariance.size(-1);
+  const Tensor factor = std::get<0>(at::linalg_cholesky_ex(covariance));
+  const Tensor distances = at::linalg_solve_triangular(factor, batch.returns.transpose(1, 2), false).square().sum(1);
+  const Tensor days = factor.diagonal(0, 1, 2).log().sum(1, true) +
+                      static_cast<double>(kDegrees + n) / 2 * (distances / (kDegrees - 2)).log1p();
+  return (days * batch.present).sum() / batch.present.sum().clamp_min(1) / n;
+}
+
+/// The log of the volatility that the long-only minimum-variance portfolio went on to have, over that of equal risks.
+/// Which assets it holds is found without gradients, by a few primal-dual active-set steps.
+Tensor decision_loss(const Tensor& covariance, const Batch& batch) {
+  const Tensor inverse = batch.seen.deviation.reciprocal();
+  const Tensor budget = (inverse / inverse.mean(1, true)).unsqueeze(-1);
+  const auto solve = [&](const Tensor& matrix, const Tensor& held) {
+    const Tensor reduced = matrix * held * held.transpose(1, 2) + at::diag_embed(1 - held.squeeze(-1));
+    return std::get<0>(at::linalg_solve_ex(reduced, budget * held));
+  };
+  Tensor held = at::ones_like(budget);
+  const Tensor fixed = covariance.detach();
+  for (int i = 0; i < 4; ++i) {
+    const Tensor amounts = solve(fixed, held);
+    held = at::where(held > 0, amounts > 0, fixed.bmm(amounts) < budget).to(at::kFloat);
+  }
+  const Tensor amounts = solve(covariance, held);
+  const Tensor variance = batch.returns.bmm(amounts / (amounts * budget).sum(1, true)).square().sum({1, 2});
+  return ((variance + 1e-3).log() - (batch.returns.mean(2).square().sum(1) + 1e-3).log()).mean() / 2;
+}
+
+/// Next month's return against the other assets', in monthly deviations.
+Tensor relative_returns(const Batch& batch) {
+  const Tensor month = (batch.returns.sum(1) / std::sqrt(21.0)).clamp(-4, 4);
+  return month - month.mean(1, true);
+}
+
+class AnySizeTraining final : public Algorithm {
+ public:
+  AnySizeTraining(Settings& settings, const TrainingTask& task)
+      : seed_(task.seed),
+        device_(task.device),
+        networks_(AnySizeSettings(settings), Noise(seed_, 0, device_)),
+        settings_(networks_.settings),
+        periods_(task) {
+    std::ignore = periods_.training_starts(2, kMonths);
+    double asset_months = 0;
+    for (int month = 0; month + 2 <= periods_.training_end(); ++month) {
+      const auto count = std::ssize(periods_.usable(month, month + 2));
+      if (count >= 2) starts_.push_back(month);
+      most_assets_ = std::max(most_assets_, static_cast<int>(count));
+      asset_months += static_cast<double>(count);
+    }
+    networks_.evidence = static_cast<float>(std::min(1.0, std::sqrt(asset_months / kEnoughAssetMonths)));
+    learn_what_is_familiar();
+    prepare_validation();
+  }
+
+  [[nodiscard]] Schedule schedule() const override { return settings_.schedule; }
+
+  Losses step(int step, Replay& replay) override {
+    Noise noise(seed_, step + 1, device_);
+    const int size = std::min(kSizes.at(step % kSizes.size()), most_assets_);
+    const int count = std::min(kAssetsPerStep / size, 48);
+    collect(size, step < std::ssize(kSizes) ? count : count / kReuse, replay, noise);
+    for (; indexed_ < replay.size(); ++indexed_) by_size_[replay[indexed_].actions.size()].push_back(indexed_);
+    std::vector<const Trajectory*> picks(count);
+    for (const Trajectory*& pick : picks) pick = &replay[by_size_[size][noise.below(by_size_[size].size())]];
+    const Batch batch = gather(picks);
+
+    const auto belief = networks_.believe(at::cat({batch.seen.months, batch.later_months}), &noise);
+    const nn::Gaussian prior{belief.next.mean.slice(0, 0, count), belief.next.deviation.slice(0, 0, count)};
+    const nn::Gaussian posterior{belief.present.mean.slice(0, count), belief.present.deviation.slice(0, count)};
+    const Reading reading = networks_.read(batch.seen, &noise);
+    const Tensor latent = posterior.sample(noise);
+    const Tensor divergence = nn::divergence(posterior, prior).sum() / count;
+    const Tensor state =
+        -networks_.next_month(batch.seen.months, latent, &noise).log_density(batch.later_months.select(1, -1)).sum() /
+        count;
+    const Tensor reward = student_loss(networks_.covariance(reading, latent), batch);
+
+    // The bound explains a month with hindsight of its regime. Serving has only the prior, so that forecast is
+    // fitted too, and judged by the portfolio that it leads to.
+    const Tensor served = networks_.covariance(reading, prior.mean);
+    const Tensor forecast = student_loss(served, batch);
+    const Tensor decision = decision_loss(served, batch);
+    const Tensor mean =
+        ((reading.tilt - relative_returns(batch)).square() + settings_.mean_penalty * reading.tilt.square()).mean();
+    const Tensor bound = reward + (state + divergence) / 21;
+    nn::descend(bound + forecast + 2 * settings_.decision_weight * decision + mean, networks_.all(),
+                settings_.learning_rate * (1 - static_cast<double>(step) / settings_.schedule.steps));
+    return {{"state", state.item<double>()},       {"reward", reward.item<double>()},
+            {"kl", divergence.item<double>()},     {"forecast", forecast.item<double>()},
+            {"decision", decision.item<double>()}, {"mean", mean.item<double>()}};
+  }
+
+  Validation validate(int /*steps_done*/) override {
+    const at::NoGradGuard no_gradients;
+    Validation validation;
+    for (const Batch& batch : validation_) {
+      const Reading reading = networks_.read(batch.seen, nullptr);
+      const Tensor served = networks_.covariance(reading, networks_.believe(batch.seen.months, nullptr).next.mean);
+      validation.losses["forecast"] += student_loss(served, batch).item<double>() / 2;
+      validation.losses["decision"] += decision_loss(served, batch).item<double>() / 2;
+      networks_.tilt_share = borne_out(reading.tilt, batch);
+    }
+    validation.score = -validation.losses["forecast"] - validation.losses["decision"];
+    return validation;
+  }
+
+  [[nodiscard]] Checkpoint save(bool resumable) const override {
+    Checkpoint checkpoint;
+    networks_.save(checkpoint, resumable);
+    return checkpoint;
+  }
+
+  void load(const Checkpoint& checkpoint) override { networks_.load(checkpoint); }
+
+ private:
+  /// A portfolio from `date` to `end`, which lie between the month ends `first` and `last`.
+  struct Draw {
+    std::vector<int> assets;
+    int first;
+    int last;
+    Date date;
+    Date end;
+  };
+
+  /// Any day will do for a start, which gives far more different months than the month ends alone.
+  [[nodiscard]] Draw draw(int size, Random& random) const {
+    while (true) {
+      const int month = starts_[random.below(starts_.size())];
+      std::vector<int> usable = periods_.usable(month, month + 2);
+      if (std::ssize(usable) < size) continue;
+      const Date date = periods_.date(month) + Days(random.below(28));
+      return {random.sample(std::move(usable), size), month, month + 2, date, date + Days(30)};
+    }
+  }
+
+  /// The holder keeps equal weights; the rewards are each asset's daily returns, and then which days are present.
+  [[nodiscard]] Trajectory live(const Draw& draw) const {
+    const market::MarketView whole = periods_.view(draw.assets, draw.first, draw.last);
+    const Observation observation = observe(whole.at(draw.date), settings_.indicators);
+    const market::MarketView later = whole.at(draw.end);
+    const Index n = whole.size();
+    Trajectory month{.actions = std::vector(n, 1 / static_cast<float>(n)),
+                     .rewards = std::vector<float>(kDays * (n + 1), 0)};
+    flatten(observation, month.states);
+    const RowMatrix later_months = observe_months(later, settings_.indicators);
+    month.states.insert(month.states.end(), later_months.data(), later_months.data() + later_months.size());
+    const market::Returns returns = later.returns_since(draw.date);
+    for (Index day = 0; day < std::min(kDays, returns.values.rows()); ++day) {
+      if ((returns.spans.row(day).array() != 1).any()) continue;
+      for (Index i = 0; i < n; ++i)
+        month.rewards[day * n + i] =
+            static_cast<float>(std::clamp(returns.values(day, i) / observation.deviation[i], -50.0, 50.0));
+      month.rewards[kDays * n + day] = 1;
+    }
+    return month;
+  }
+
+  [[nodiscard]] Replay live_all(const std::vector<Draw>& draws) const {
+    Replay months(draws.size());
+    at::parallel_for(0, std::ssize(draws), 1, [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) months[i] = live(draws[i]);
+    });
+    return months;
+  }
+
+  [[nodiscard]] Batch gather(const std::vector<const Trajectory*>& picks) const {
+    const Index n = std::ssize(picks.front()->actions);
+    const Tensor states = nn::stack(picks, &Trajectory::states, device_);
+    const Tensor rewards = nn::stack(picks, &Trajectory::rewards, device_);
+    return {Seen::from(states, n, settings_.month_features()),
+            states.slice(1, -kMonths * settings_.month_features()).unflatten(1, {kMonths, -1}),
+            rewards.slice(1, 0, kDays * n).unflatten(1, {kDays, n}), rewards.slice(1, kDays * n)};
+  }
+
+  [[nodiscard]] Batch gather_all(const Replay& months) const {
+    std::vector<const Trajectory*> all;
+    for (const Trajectory& month : months) all.push_back(&month);
+    return gather(all);
+  }
+
+  void collect(int size, int count, Replay& replay, Noise& noise) const {
+    const at::NoGradGuard no_gradients;
+    std::vector<Draw> draws(count);
+    for (Draw& one : draws) one = draw(size, noise);
+    Replay months = live_all(draws);
+    const auto belief = networks_.believe(gather_all(months).seen.months, nullptr);
+    for (int i = 0; i < count; ++i) {
+      months[i].previous_latent = nn::to_values(belief.present.mean[i]);
+      months[i].latent = nn::to_values(belief.next.mean[i]);
+      replay.push_back(std::move(months[i]));
+    }
+  }
+
+  void learn_what_is_familiar() {
+    constexpr Index kPortfolios = 600;
+    const int size = std::min(10, most_assets_);
+    Random random(1);
+    RowMatrix traits(kPortfolios * size, kTraits);
+    for (Index i = 0; i < kPortfolios; ++i) {
+      const Draw one = draw(size, random);
+      traits.middleRows(i * size, size) =
+          observe(periods_.view(one.assets, one.first, one.first), settings_.indicators).traits;
+    }
+    networks_.familiarity = Familiarity(traits);
+  }
+
+  /// Fixed portfolios, small and then large, month by month.
+  void prepare_validation() {
+    Random random(1, 1);
+    for (const auto& [wanted, count] : {std::pair(10, 24), std::pair(40, 6)}) {
+      const int first = periods_.training_end();
+      const std::vector<int> usable = periods_.usable(first, periods_.validation_end());
+      std::vector<Draw> draws;
+      for (int month = first; month < periods_.validation_end(); ++month) {
+        for (int i = 0; i < count; ++i) {
+          draws.push_back({random.sample(usable, std::min<std::size_t>(wanted, usable.size())), month, month + 1,
+                           periods_.date(month), periods_.date(month + 1)});
+        }
+      }
+      validation_.push_back(gather_all(live_all(draws)));
+    }
+  }
+
+  /// The slope of returns on the tilt over the validation months, less two standard errors between months.
+  [[nodiscard]] static float borne_out(const Tensor& tilt, const Batch& batch) {
+    const Tensor centred = tilt - tilt.mean(1, true);
+    const Tensor slopes =
+        (centred * relative_returns(batch)).view({kMonths, -1}).mean(1) / (centred.square().mean() + 1e-12);
+    return (slopes.mean() - 2 * slopes.std() / std::sqrt(kMonths)).clamp(0, 1).item<float>();
+  }
+
+  std::uint64_t seed_;
+  at::Device device_;
+  Networks networks_;
+  const AnySizeSettings& settings_;
+  Periods periods_;
+  std::vector<int> starts_;
+  int most_assets_ = 0;
+  std::vector<Batch> validation_;
+  std::map<std::size_t, std::vector<std::size_t>> by_size_;  // positions in the replay
+  std::size_t indexed_ = 0;
+};
+
+}  // namespace
+}  // namespace nsrdmm
+
+Learner nsrdmm_any_size() {
+  return {.read_settings = [](Settings& settings) { std::ignore = nsrdmm::AnySizeSettings(settings); },
+          .start = [](Settings& settings, const TrainingTask& task) -> std::unique_ptr<Algorithm> {
+            return std::make_unique<nsrdmm::AnySizeTraining>(settings, task);
+          },
+          .load = nsrdmm::load_any_size,
+          .ranges = {{"learning_rate", 3e-4, 1e-2}, {"dropout", 0, 0.4}, {"decision_weight", 0, 3}}};
+}
+
+}  // namespace ballast::learn

@@ -1,0 +1,231 @@
+#include "core/learn/learners.h"
+#include "core/learn/nsrdmm/paper_model.h"
+
+namespace ballast::learn {
+namespace nsrdmm {
+namespace {
+
+using nn::Gaussian;
+using nn::Noise;
+
+/// The three terms of the negative evidence lower bound, for each trajectory.
+struct Bound {
+  Tensor state;
+  Tensor reward;
+  Tensor divergence;
+  Gaussian prior;
+
+  [[nodiscard]] Losses losses() const {
+    return {{"state", state.item<double>()}, {"reward", reward.item<double>()}, {"kl", divergence.item<double>()}};
+  }
+};
+
+/// The thesis's Algorithm 6.
+class PaperTraining final : public Algorithm {
+ public:
+  PaperTraining(Settings& settings, const TrainingTask& task)
+      : seed_(task.seed),
+        device_(task.device),
+        model_(PaperSettings(settings), Noise(seed_, 0, device_)),
+        settings_(model_.settings),
+        episodes_(task, model_.settings.features, 2 * kMonths) {
+    const Paths paths = episodes_.validation(kMonths);
+    validation_states_ = nn::to_tensor(paths.states, {Episodes::kValidationPortfolios, 2 * kMonths + 1, -1}, device_);
+    validation_returns_ = nn::to_tensor(paths.returns, {Episodes::kValidationPortfolios, 2 * kMonths, -1}, device_);
+  }
+
+  [[nodiscard]] Schedule schedule() const override { return settings_.schedule; }
+
+  Losses step(int step, Replay& replay) override {
+    Noise noise(seed_, step + 1, device_);
+    step_ = step;
+    for (int i = 0; i < (step == 0 ? settings_.prefill + 1 : 1); ++i) collect(replay, noise);
+    if (step >= settings_.model_stop || stopping_.exhausted(settings_.model_patience)) {
+      model_.summary.freeze();
+      for (nn::Block* block : {&model_.encoder, &model_.prior, &model_.reward_decoder}) block->freeze();
+    }
+
+    std::vector<const Trajectory*> pairs(std::size_t{2} * settings_.batch);  // the earlier years, then the later
+    for (int i = 0; i < settings_.batch; ++i) {
+      std::size_t later = 0;
+      while (!replay[later].follows) later = noise.below(replay.size());
+      pairs[i] = &replay[later - 1];
+      pairs[settings_.batch + i] = &replay[later];
+    }
+    const Year years = gather(pairs);
+    const bool warming = step < settings_.warm_up;
+    const Bound bound = lower_bound(years, warming, &noise);
+    nn::descend(bound.state + bound.reward + bound.divergence,
+                {&model_.summary, &model_.encoder, &model_.prior, &model_.state_decoder, &model_.reward_decoder},
+                settings_.learning_rate);
+    Losses losses = bound.losses();
+    if (!warming) {
+      const Tensor states = years.states.slice(0, settings_.batch).narrow(1, 0, kMonths);
+      losses["policy"] = improve_policy(states, bound.prior, step < settings_.policy_warm_up, noise);
+    }
+    return losses;
+  }
+
+  Validation validate(int steps_done) override {
+    const at::NoGradGuard no_gradients;
+    const auto window = [&](int first) {
+      return std::pair(validation_states_.narrow(1, first, kMonths + 1), validation_returns_.narrow(1, first, kMonths));
+    };
+    const Year both = PaperModel::equal_weight_year(at::cat({window(0).first, window(kMonths).first}),
+                                                    at::cat({window(0).second, window(kMonths).second}));
+    const bool warming = steps_done <= settings_.warm_up;
+    Validation validation{lower_bound(both, warming, nullptr).losses(), std::nullopt};
+    if (warming) return validation;
+    if (!model_.encoder.frozen()) stopping_.observe(-validation.losses["reward"] - validation.losses["kl"]);
+
+    std::vector<Tensor> earned;
+    for (int month = 0; month < kMonths; ++month) {
+      const auto [states, returns] = window(month);
+      const Gaussian latent = model_.next_latent(PaperModel::equal_weight_year(states, returns), nullptr);
+      earned.push_back(
+          (model_.serve(states.select(1, kMonths), latent) * validation_returns_.select(1, kMonths + month)).sum(-1));
+    }
+    const Tensor returns = at::stack(earned, 1);
+    validation.score = settings_.objective == Objective::least_variance
+                           ? -std::sqrt(12.0) * returns.std(1).mean().item<double>()
+                           : mean_sharpe(nn::to_values(returns));
+    return validation;
+  }
+
+  [[nodiscard]] Checkpoint save(bool resumable) const override {
+    Checkpoint checkpoint;
+    model_.save(checkpoint, resumable);
+    if (!resumable) return checkpoint;
+    checkpoint.tensors["portfolio"] = {{std::ssize(cursor_.assets)}, {cursor_.assets.begin(), cursor_.assets.end()}};
+    checkpoint.numbers["month"] = cursor_.month;
+    stopping_.save(checkpoint, "model_score");
+    return checkpoint;
+  }
+
+  void load(const Checkpoint& checkpoint) override {
+    model_.load(checkpoint);
+    const std::vector<float>& assets = checkpoint.tensor("portfolio").values;
+    cursor_ = {{assets.begin(), assets.end()}, static_cast<int>(checkpoint.number("month"))};
+    stopping_.load(checkpoint, "model_score");
+  }
+
+ private:
+  [[nodiscard]] Year gather(const std::vector<const Trajectory*>& trajectories) const {
+    const auto by_month = [&](auto field, Index months) {
+      return nn::stack(trajectories, field, device_).unflatten(1, {months, -1});
+    };
+    return {by_month(&Trajectory::states, kMonths + 1), by_month(&Trajectory::actions, kMonths),
+            by_month(&Trajectory::rewards, kMonths)};
+  }
+
+  /// Weights drawn from the policy. Decaying exploration replaces its own variance by one that falls in a line to the
+  /// last step, as the optimal exploratory mean-variance policy's falls toward its horizon.
+  [[nodiscard]] Tensor explore(const Tensor& states, const Tensor& latent, bool unit, Noise& noise) const {
+    Gaussian scores = Gaussian::from(model_.policy(states, latent, &noise), unit || settings_.exploration_decays);
+    if (settings_.exploration_decays)
+      scores.deviation *= std::sqrt(1 - static_cast<double>(step_) / settings_.schedule.steps);
+    return model_.to_weights(scores.sample(noise));
+  }
+
+  /// Adds one more year that has the year before it in the replay.
+  void collect(Replay& replay, Noise& noise) {
+    const at::NoGradGuard no_gradients;
+    if (!episodes_.has_year(cursor_)) {
+      cursor_ = episodes_.draw(noise);
+      replay.push_back(roll(noise.normals({1, settings_.latent_size}), noise));
+    }
+    Trajectory next = roll(model_.next_latent(gather({&replay.back()}), &noise).sample(noise), noise);
+    next.previous_latent = replay.back().latent;
+    next.follows = true;
+    replay.push_back(std::move(next));
+  }
+
+  Trajectory roll(const Tensor& latent, Noise& noise) {
+    Paths year = episodes_.next_year(cursor_);
+    const Tensor states = nn::to_tensor(year.states, {1, kMonths + 1, -1}, device_).narrow(1, 0, kMonths);
+    const Tensor weights = explore(states, model_.visible(latent), false, noise);
+    const Tensor rewards = PaperModel::rewards(weights, nn::to_tensor(year.returns, {1, kMonths, -1}, device_));
+    return {.states = std::move(year.states),
+            .actions = nn::to_values(weights),
+            .rewards = nn::to_values(rewards),
+            .latent = nn::to_values(latent)};
+  }
+
+  /// `years` holds a batch of earlier years and then the years that follow them. Without noise, the posterior's mean
+  /// is the only sample.
+  [[nodiscard]] Bound lower_bound(const Year& years, bool warming, Noise* noise) const {
+    const Index batch = years.states.size(0) / 2;
+    const Tensor h = model_.summarise(years, noise);
+    const Tensor encoded = model_.encoder(h, noise);
+    const Tensor earlier = encoded.slice(0, 0, batch).narrow(-1, 0, settings_.latent_size).detach();
+    const Gaussian posterior = Gaussian::from(encoded.slice(0, batch), warming);
+    const Gaussian prior = Gaussian::from(model_.prior(at::cat({earlier, h.slice(0, 0, batch)}, -1), noise), warming);
+    const Tensor latents = model_.visible(
+        noise == nullptr
+            ? posterior.mean.unsqueeze(0)
+            : posterior.mean + posterior.deviation * noise->normals({settings_.samples, batch, settings_.latent_size}));
+
+    const Tensor states = years.states.slice(0, batch);
+    const Tensor inputs = at::cat({states.narrow(1, 0, kMonths), years.actions.slice(0, batch)}, -1);
+    const nn::Spread spread = warming ? nn::Spread::unit : nn::Spread::diagonal;
+    const nn::Spread state_spread = warming || settings_.features.momentum() ? spread : nn::Spread::cholesky;
+    return {model_.state_decoder.likelihood(inputs, latents, states.slice(1, 1), state_spread, noise),
+            model_.reward_decoder.likelihood(inputs, latents, years.rewards.slice(0, batch), spread, noise),
+            nn::divergence(posterior, prior).sum() / batch,
+            {prior.mean.detach(), prior.deviation.detach()}};
+  }
+
+  [[nodiscard]] Tensor utility(const Gaussian& reward) const {
+    switch (settings_.objective) {
+      case Objective::sharpe:
+        return reward.mean / reward.deviation;
+      case Objective::clipped_sharpe:
+        return (reward.mean / reward.deviation).clamp(0, settings_.sharpe_clip);
+      case Objective::least_variance:
+        return -reward.deviation.square();
+      case Objective::variance_penalised:
+        break;
+    }
+    return reward.mean - settings_.risk_aversion * kRewardScale * reward.deviation.square();
+  }
+
+  /// One step up the objective, as the reward decoder sees it.
+  double improve_policy(const Tensor& states, const Gaussian& prior, bool warming, Noise& noise) {
+    const Tensor latent = model_.visible(prior.sample(noise));
+    const Tensor weights = explore(states, latent, warming, noise);
+    const Tensor loss =
+        -utility(Gaussian::from(model_.reward_decoder(at::cat({states, weights}, -1), latent, &noise))).mean();
+    nn::descend(loss, {&model_.policy}, settings_.learning_rate);
+    return loss.item<double>();
+  }
+
+  std::uint64_t seed_;
+  at::Device device_;
+  PaperModel model_;
+  const PaperSettings& settings_;
+  Episodes episodes_;
+  Episodes::Cursor cursor_;
+  EarlyStopping stopping_;
+  int step_ = 0;
+  Tensor validation_states_;
+  Tensor validation_returns_;
+};
+
+}  // namespace
+}  // namespace nsrdmm
+
+Learner nsrdmm_paper() {
+  return {.read_settings = [](Settings& settings) { std::ignore = nsrdmm::PaperSettings(settings); },
+          .start = [](Settings& settings, const TrainingTask& task) -> std::unique_ptr<Algorithm> {
+            return std::make_unique<nsrdmm::PaperTraining>(settings, task);
+          },
+          .load = [](Settings& settings, const Checkpoint& checkpoint) -> std::shared_ptr<const Model> {
+            auto model =
+                std::make_shared<nsrdmm::PaperModel>(nsrdmm::PaperSettings(settings), nn::Noise(0, 0, at::kCPU));
+            model->load(checkpoint);
+            return model;
+          },
+          .ranges = {{"learning_rate", 2e-5, 2e-3}, {"dropout", 0, 0.4}}};
+}
+
+}  // namespace ballast::learn
