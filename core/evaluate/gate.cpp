@@ -1,0 +1,144 @@
+#include "core/evaluate/gate.h"
+
+#include <cmath>
+
+#include "core/base/errors.h"
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/evaluate/likelihood.h"
+#include "core/evaluate/scores.h"
+#include "core/forecast/estimators.h"
+
+namespace ballast::evaluate {
+namespace {
+
+using learn::kMonths;
+
+constexpr Index kPortfolios = 40;
+constexpr double kCritical = 2.2;      // Student's t for 11 degrees, one-sided at 2.5%
+constexpr double kNegligible = 0.002;  // log-likelihood for each asset and day
+constexpr double kLeastRatio = 0.6;    // of realised to forecast volatility, in the median month
+constexpr double kMostRatio = 1.5;
+constexpr double kMostTraded = 0.5;
+constexpr double kLeastSpread = 0.3;  // effective assets, as a share of all
+
+/// The held-out months of some fixed portfolios.
+struct Trial {
+  learn::Periods periods;
+  std::vector<std::vector<int>> portfolios;
+  int threads;
+};
+
+/// For each month, over the portfolios.
+struct Record {
+  Vector log_likelihood;
+  Vector risk_ratio;  // of equal weights
+};
+
+Record record(const forecast::Forecaster& forecaster, const Trial& trial) {
+  Matrix fits(kMonths, kPortfolios);
+  Matrix ratios(kMonths, kPortfolios);
+  const int first = trial.periods.validation_end();
+  parallel_for(kPortfolios, trial.threads, [&](std::size_t portfolio) {
+    const auto p = static_cast<Index>(portfolio);
+    const market::MarketView whole = trial.periods.view(trial.portfolios[p], first, first + kMonths);
+    for (int month = 0; month < kMonths; ++month) {
+      const Date date = trial.periods.date(first + month);
+      const market::MarketView later = whole.at(trial.periods.date(first + month + 1));
+      const Matrix covariance = forecaster.forecast(whole.at(date)).covariance;
+      const Fit fit = forecast_fit(covariance, later, date);
+      fits(month, p) = fit.log_likelihood / std::max(fit.asset_days, 1.0);
+      ratios(month, p) =
+          21 * later.returns_since(date).values.rowwise().sum().array().square().mean() / covariance.sum();
+    }
+  });
+  return {fits.rowwise().mean(), ratios.rowwise().mean().cwiseSqrt()};
+}
+
+Check no_worse(const std::string& name, const Record& own, const Record& other) {
+  const Vector gains = own.log_likelihood - other.log_likelihood;
+  const double error = std::sqrt((gains.array() - gains.mean()).square().sum() / (kMonths * (kMonths - 1)));
+  return {"likelihood against " + name, gains.mean() + kCritical * error >= -kNegligible,
+          std::format("{:+.4f} for each asset and day, with a standard error of {:.4f}", gains.mean(), error)};
+}
+
+void judge_forecasts(const forecast::Forecaster& forecaster, const std::optional<strategy::ModelHandle>& serving,
+                     const Trial& trial, GateVerdict& verdict) {
+  Record own = record(forecaster, trial);
+  verdict.checks.push_back(
+      no_worse("the default estimator", own, record(*forecast::estimator(forecast::estimator_names().front()), trial)));
+  const auto* rival = serving ? dynamic_cast<const learn::WorldModel*>(serving->model.get()) : nullptr;
+  // One that was trained or validated on these months would have an unfair edge.
+  if (rival != nullptr && last_completed_month(serving->last_seen) <=
+                              month_end(trial.periods.date(trial.periods.validation_end() + kMonths))) {
+    try {
+      verdict.checks.push_back(no_worse("the serving model", own, record(*rival, trial)));
+    } catch (const Refused& refusal) {
+      verdict.checks.push_back(
+          {"likelihood against the serving model", true, std::format("it cannot forecast: {}", refusal.what())});
+    }
+  }
+  const auto middle = own.risk_ratio.begin() + kMonths / 2;
+  std::nth_element(own.risk_ratio.begin(), middle, own.risk_ratio.end());
+  verdict.checks.push_back(
+      {"calibration", *middle >= kLeastRatio && *middle <= kMostRatio,
+       std::format("in the median month, volatility was {:.2f} times the forecast; {} to {} passes", *middle,
+                   kLeastRatio, kMostRatio)});
+}
+
+void judge_policy(const strategy::ModelHandle& candidate, const Trial& trial, const learn::TrainingTask& task,
+                  const market::PriceHistory& history, GateVerdict& verdict) {
+  const int first = trial.periods.validation_end();
+  BacktestRequest request{.strategies = {candidate.algorithm},
+                          .from = month_end(trial.periods.date(first), -1) + Days(1),
+                          .to = trial.periods.date(first + kMonths),
+                          .in_sample = true};
+  for (const std::vector<int>& portfolio : trial.portfolios) {
+    auto& names = request.portfolios.emplace_back();
+    for (const int asset : portfolio) names.push_back(task.assets[asset]->name());
+  }
+  const Course course = lay_out(std::move(request), history);
+  const auto models = [&](Date) { return [&](const std::string&, const std::string&) { return candidate; }; };
+  const Walk walk = walk_forward(course, {.models = models, .threads = trial.threads});
+  for (const Path& path : walk.paths.front()) {
+    if (!path.failures.empty()) throw Refused("GATE_FAILED", "{}", path.failures.front().message);
+  }
+  const Result result = score(course, walk, trial.threads).front();
+  const auto size = static_cast<double>(trial.portfolios.front().size());
+  verdict.checks.push_back(
+      {"trading", result.mean.traded_per_month <= kMostTraded,
+       std::format("{} a month; at most {} passes", percent(result.mean.traded_per_month), percent(kMostTraded))});
+  verdict.checks.push_back({"concentration", result.mean.effective_assets >= kLeastSpread * size,
+                            std::format("{:.1f} effective assets of {}; at least {:.1f} passes",
+                                        result.mean.effective_assets, size, kLeastSpread * size)});
+  verdict.checks.push_back({"net performance", result.verdict != Verdict::worse, result.summary});
+}
+
+}  // namespace
+
+GateVerdict judge(const strategy::ModelHandle& candidate, const std::optional<strategy::ModelHandle>& serving,
+                  const learn::TrainingTask& task, const market::PriceHistory& history, int threads) {
+  Trial trial{learn::Periods(task), {}, threads};
+  const int first = trial.periods.validation_end();
+  const std::vector<int> usable = trial.periods.usable(first - kMonths, first + kMonths);
+  const auto* policy = dynamic_cast<const learn::Policy*>(candidate.model.get());
+  const std::size_t size = policy != nullptr ? policy->assets() : std::clamp<std::size_t>(usable.size(), 2, 10);
+  if (usable.size() < size) {
+    return {{{"held-out data", false,
+              std::format("{} assets last through the held-out months, and {} are needed", usable.size(), size)}}};
+  }
+  Random random(2);
+  for (Index i = 0; i < kPortfolios; ++i) trial.portfolios.push_back(random.sample(usable, size));
+
+  GateVerdict verdict;
+  try {
+    if (const auto* world = dynamic_cast<const learn::WorldModel*>(candidate.model.get()))
+      judge_forecasts(*world, serving, trial, verdict);
+    judge_policy(candidate, trial, task, history, verdict);
+  } catch (const Refused& refusal) {
+    verdict.checks.push_back({"decisions", false, refusal.what()});
+  }
+  return verdict;
+}
+
+}  // namespace ballast::evaluate

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/allocate/limits.h"
+#include "core/forecast/expected_returns.h"
+#include "core/forecast/forecaster.h"
+#include "core/learn/model.h"
+
+namespace ballast::strategy {
+
+/// A loaded model and where it came from. Holding one keeps the model alive.
+struct ModelHandle {
+  std::int64_t id = 0;
+  std::string name;
+  std::string algorithm;
+  Date last_seen;
+  std::shared_ptr<const learn::Model> model;
+};
+
+/// The model serving under a name, or the one with an id. Throws if there is none. `algorithm` is what is expected.
+using ModelLookup = std::function<ModelHandle(const std::string& name_or_id, const std::string& algorithm)>;
+
+/// What the caller knows or believes, by the view's assets and for one month.
+struct Beliefs {
+  std::optional<Matrix> covariance;
+  std::optional<Vector> expected_returns;
+  std::vector<forecast::ReturnView> views;
+  double cash_rate = 0;
+};
+
+/// All that a strategy may look at.
+struct Inputs {
+  const market::MarketView& view;
+  const forecast::Forecast& forecast;
+  const allocate::Problem& problem;
+  const Beliefs& beliefs;
+};
+
+/// A strategy's reading of one month.
+struct Plan {
+  /// The weights inside a problem's limits. It may be called again with narrower bounds.
+  std::function<Vector(const allocate::Problem&)> solve;
+  std::optional<forecast::Regime> regime;
+  std::optional<Vector> expected_returns;  ///< Monthly, if the strategy used any.
+};
+
+/// A parsed `NAME[:key=value,...]` with its models loaded. Immutable; it may be used from any thread.
+struct Strategy {
+  std::string name;
+  std::string full_text;  ///< With every default written out.
+  std::shared_ptr<const forecast::Forecaster> forecaster;
+  std::map<std::string, ModelHandle> models;  ///< By the name or id that was looked up.
+  allocate::Stance stance;
+  bool needs_risk = true;  ///< Whether an asset without risk makes its answer meaningless.
+  std::function<Plan(const Inputs&)> plan;
+};
+
+/// Throws InvalidInput for an unknown name or setting, and whatever `lookup` throws.
+[[nodiscard]] Strategy make_strategy(const std::string& text, const ModelLookup& lookup);
+
+/// Every strategy, in the order of the table.
+[[nodiscard]] std::vector<std::string> strategy_names();
+
+/// The classical strategies that GetBenchmarkAllocations shows.
+[[nodiscard]] std::vector<std::string> benchmark_names();
+
+inline constexpr const char* kDefaultStrategy = "nsrdmm";
+
+}  // namespace ballast::strategy
