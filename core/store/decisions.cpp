@@ -1,0 +1,101 @@
+#include "core/store/decisions.h"
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/store/session.h"
+
+namespace ballast::store {
+namespace {
+
+std::string select(const char* bodies) {
+  return std::format(
+      "SELECT position, id, portfolio, as_of - 'epoch'::date, price_date - 'epoch'::date, strategy, revision, "
+      "supersedes, "
+      "(SELECT id FROM decisions later WHERE later.supersedes = decisions.id), {}, build, caller, "
+      "extract(epoch FROM created_at) FROM decisions ",
+      bodies);
+}
+
+Decision unpack(pqxx::row_ref row) {
+  const auto text = [&](int column) { return std::string(row[column].view()); };
+  return {row[0].as<std::int64_t>(),
+          text(1),
+          text(2),
+          date_of(row[3]),
+          date_of(row[4]),
+          text(5),
+          row[6].as<std::int64_t>(),
+          {},
+          text(7),
+          text(8),
+          bytes_of(row[9]),
+          bytes_of(row[10]),
+          text(11),
+          text(12),
+          time_of(row[13])};
+}
+
+bool is_uuid(std::string_view id) {
+  for (std::size_t i = 0; i < id.size(); ++i) {
+    const bool dash = i == 8 || i == 13 || i == 18 || i == 23;
+    if (dash ? id[i] != '-' : std::isxdigit(static_cast<unsigned char>(id[i])) == 0) return false;
+  }
+  return id.size() == 36;
+}
+
+void check_succession(Session& session, const Decision& decision) {
+  session.lock("portfolio", decision.portfolio);
+  const pqxx::result standing = session(
+      "SELECT id FROM decisions WHERE portfolio = $1 AND portfolio <> '' AND (as_of = $2 OR price_date = $3) "
+      "AND NOT EXISTS (SELECT FROM decisions later WHERE later.supersedes = decisions.id) ORDER BY position DESC LIMIT "
+      "1",
+      decision.portfolio, to_string(decision.as_of), to_string(decision.price_date));
+  const std::string_view id = standing.empty() ? std::string_view() : standing[0][0].view();
+  if (id == lowercase(decision.supersedes)) return;
+  if (id.empty()) {
+    throw Conflict("NOTHING_TO_SUPERSEDE", "portfolio {} has no decision for {} to supersede",
+                   quote(decision.portfolio), to_string(decision.as_of));
+  }
+  throw Conflict("ALREADY_DECIDED",
+                 "portfolio {0} already has decision {1} for {2}, and its orders may have been sent; to replace it, "
+                 "pass --supersedes {1}",
+                 quote(decision.portfolio), id, to_string(decision.price_date));
+}
+
+}  // namespace
+
+void add_decision(Session& session, const Decision& decision, const Head& head) {
+  if (!decision.portfolio.empty()) check_succession(session, decision);
+  const pqxx::result inserted = session(
+      "INSERT INTO decisions (id, portfolio, as_of, price_date, strategy, revision, model_ids, supersedes, request, "
+      "reply, build, caller) "
+      "SELECT $1, $2, $3, $4, $5, $6, $7::bigint[], nullif($8, '')::uuid, $9, $10, $11, $12 "
+      "WHERE (SELECT coalesce(max(id), 0) FROM revisions) = $6 "
+      "AND (cardinality($7::bigint[]) = 0 OR (SELECT coalesce(max(id), 0) FROM promotions) = $13)",
+      decision.id, decision.portfolio, to_string(decision.as_of), to_string(decision.price_date), decision.strategy,
+      head.revision, decision.models, decision.supersedes, binary(decision.request), binary(decision.reply),
+      decision.build, decision.caller, head.promotions);
+  if (inserted.affected_rows() == 0)
+    throw Interrupted("CONCURRENT_CHANGE", "prices or models changed during the decision; retry it");
+}
+
+Decision get_decision(Session& session, const std::string& id) {
+  if (is_uuid(id)) {
+    const pqxx::result rows = session(select("request, reply") + "WHERE id = $1", id);
+    if (!rows.empty()) return unpack(rows[0]);
+  }
+  throw NotFound("UNKNOWN_DECISION", "there is no decision {}; `ballast decisions list` shows them", quote(id));
+}
+
+std::vector<Decision> list_decisions(Session& session, const std::string& portfolio, const Page& page) {
+  const char* filter = portfolio.empty() ? "$1 = ''" : "portfolio = $1 AND portfolio <> ''";
+  std::vector<Decision> decisions;
+  for (const auto row : session(std::format("{} WHERE {} AND position < $2 ORDER BY position DESC LIMIT $3",
+                                            select("''::bytea, ''::bytea"), filter),
+                                portfolio, page.before, page.size)) {
+    decisions.push_back(unpack(row));
+  }
+  return decisions;
+}
+
+}  // namespace ballast::store

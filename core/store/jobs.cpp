@@ -1,0 +1,169 @@
+#include "core/store/jobs.h"
+
+#include <array>
+
+#include "core/base/errors.h"
+#include "core/store/session.h"
+
+namespace ballast::store {
+namespace {
+
+constexpr std::array<std::string_view, 6> kStates = {"queued",    "running", "waiting",
+                                                     "succeeded", "failed",  "cancelled"};
+constexpr int kMostUnfinished = 1000;
+
+std::string columns(bool whole) {
+  return std::format(
+      "id, kind, state, parent_id, {}, revision, caller, attempt, lapses, stage, steps_done, steps, {}, extract(epoch "
+      "FROM created_at)",
+      whole ? "request" : "''::bytea", whole ? "result" : "''::bytea");
+}
+
+Job unpack(pqxx::row_ref row) {
+  return {row[0].as<std::int64_t>(),
+          row[1].as<std::string>(),
+          static_cast<JobState>(std::ranges::find(kStates, row[2].view()) - kStates.begin()),
+          row[3].as<std::optional<std::int64_t>>(),
+          bytes_of(row[4]),
+          row[5].as<std::int64_t>(),
+          row[6].as<std::string>(),
+          row[7].as<int>(),
+          row[8].as<int>(),
+          {row[9].as<std::string>(), row[10].as<std::int64_t>(), row[11].as<std::int64_t>()},
+          bytes_of(row[12]),
+          time_of(row[13])};
+}
+
+std::vector<Job> unpack_all(const pqxx::result& rows) {
+  std::vector<Job> jobs;
+  for (const auto row : rows) jobs.push_back(unpack(row));
+  return jobs;
+}
+
+void wake_trainers(Session& session) {
+  session("NOTIFY ballast_jobs");
+}
+
+/// A job that has ended needs no checkpoint, and may have a parent to wake. The parent's row is locked whatever its
+/// state, so that it cannot be going to sleep at this moment.
+void after_ending(Session& session, std::int64_t id) {
+  session("DELETE FROM checkpoints WHERE job_id = $1", id);
+  const auto parents = session(
+      "UPDATE jobs SET state = CASE state WHEN 'waiting' THEN 'queued' ELSE state END "
+      "WHERE id = (SELECT parent_id FROM jobs WHERE id = $1)",
+      id);
+  if (parents.affected_rows() > 0) wake_trainers(session);
+}
+
+[[noreturn]] void lost(const Lease& lease) {
+  throw Interrupted("LEASE_LOST", "attempt {} at job {} is over: it was cancelled, or its lease ran out", lease.attempt,
+                    lease.job);
+}
+
+constexpr const char* kHeld = "id = $1 AND attempt = $2 AND state = 'running' AND lease_until > clock_timestamp()";
+
+}  // namespace
+
+Job enqueue(Session& session, const Job& job) {
+  if (session("SELECT count(*) FROM jobs WHERE ended_at IS NULL")[0][0].as<int>() >= kMostUnfinished) {
+    throw TooLarge("QUEUE_FULL", "{} jobs are unfinished, which is the limit; cancel some or start more trainers",
+                   kMostUnfinished);
+  }
+  wake_trainers(session);
+  return unpack(
+      session("INSERT INTO jobs (kind, parent_id, request, revision, caller) VALUES ($1, $2, $3, $4, $5) RETURNING " +
+                  columns(false),
+              job.kind, job.parent, binary(job.request), job.revision, job.caller)[0]);
+}
+
+Job get_job(Session& session, std::int64_t id) {
+  const pqxx::result rows = session("SELECT " + columns(true) + " FROM jobs WHERE id = $1", id);
+  if (rows.empty()) throw NotFound("UNKNOWN_JOB", "there is no job {}; `ballast jobs list` shows them", id);
+  return unpack(rows[0]);
+}
+
+std::vector<Job> list_jobs(Session& session, const Page& page) {
+  return unpack_all(session("SELECT " + columns(false) + " FROM jobs WHERE id < $1 ORDER BY id DESC LIMIT $2",
+                            page.before, page.size));
+}
+
+std::vector<Job> children(Session& session, std::int64_t parent) {
+  return unpack_all(session("SELECT " + columns(true) + " FROM jobs WHERE parent_id = $1 ORDER BY id", parent));
+}
+
+void cancel_job(Session& session, std::int64_t id) {
+  // Children first, as a trainer locks a child before its parent; and again, for any that the parent added meanwhile.
+  for (const char* column : {"parent_id", "id", "parent_id"}) {
+    for (const auto row : session(std::format("UPDATE jobs SET state = 'cancelled', ended_at = now() WHERE {} = $1 AND "
+                                              "ended_at IS NULL RETURNING id",
+                                              column),
+                                  id)) {
+      after_ending(session, row[0].as<std::int64_t>());
+    }
+  }
+}
+
+bool claim_scheduled_run(Session& session, const std::string& schedule, Date month) {
+  return session("INSERT INTO scheduled_runs VALUES ($1, $2) ON CONFLICT DO NOTHING", schedule, to_string(month))
+             .affected_rows() == 1;
+}
+
+std::optional<Job> claim(Session& session, std::chrono::milliseconds lease) {
+  const pqxx::result rows = session(
+      "UPDATE jobs SET lapses = lapses + (state = 'running')::int, state = 'running', attempt = attempt + 1, "
+      "lease_until = clock_timestamp() + $1 * interval '1 ms' WHERE id = (SELECT id FROM jobs WHERE ended_at IS NULL "
+      "AND (state = 'queued' OR (state = 'running' AND lease_until <= clock_timestamp())) "
+      "ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) RETURNING " +
+          columns(true),
+      lease.count());
+  return rows.empty() ? std::nullopt : std::optional(unpack(rows[0]));
+}
+
+// One statement and no transaction, so that a trainer paused here holds no lock.
+void heartbeat(Database& database, const Lease& lease, const Progress& progress) {
+  database.read([&](Session& session) {
+    const auto updated =
+        session(std::format("UPDATE jobs SET lease_until = clock_timestamp() + $3 * interval '1 ms', stage = $4, "
+                            "steps_done = $5, steps = $6 WHERE {}",
+                            kHeld),
+                lease.job, lease.attempt, lease.length.count(), progress.stage, progress.done, progress.total);
+    if (updated.affected_rows() == 0) lost(lease);
+  });
+}
+
+// The job's row stays locked from the check to the commit, so no other trainer can claim it in between. So that a
+// trainer paused in that moment does not block the job for ever, the database ends a transaction that stalls for a
+// lease.
+void write_fenced(Database& database, const Lease& lease, const std::function<void(Session&)>& work) {
+  database.write([&](Session& session) {
+    session(
+        "SELECT set_config(name, $1, true) FROM unnest(ARRAY['idle_in_transaction_session_timeout', "
+        "'transaction_timeout']) name "
+        "WHERE current_setting(name, true) IS NOT NULL",
+        std::to_string(lease.length.count()));
+    if (session(std::format("UPDATE jobs SET lease_until = clock_timestamp() + $3 * interval '1 ms' WHERE {}", kHeld),
+                lease.job, lease.attempt, lease.length.count())
+            .affected_rows() == 0) {
+      lost(lease);
+    }
+    work(session);
+  });
+}
+
+void set_progress(Session& session, std::int64_t job, const Progress& progress) {
+  session("UPDATE jobs SET stage = $2, steps_done = $3, steps = $4 WHERE id = $1", job, progress.stage, progress.done,
+          progress.total);
+}
+
+void release(Session& session, const Lease& lease, JobState state, const std::string& result) {
+  const bool ended = state >= JobState::succeeded;
+  session(
+      "UPDATE jobs SET state = $2, result = $3, ended_at = CASE WHEN $4 THEN now() END, stage = CASE WHEN $4 THEN '' "
+      "ELSE stage END, "
+      "steps_done = CASE $2 WHEN 'succeeded' THEN steps ELSE steps_done END WHERE id = $1",
+      lease.job, std::string(kStates.at(static_cast<std::size_t>(state))), binary(result), ended);
+  if (ended) after_ending(session, lease.job);
+  if (state == JobState::queued) wake_trainers(session);
+}
+
+}  // namespace ballast::store

@@ -1,0 +1,119 @@
+#include "core/store/models.h"
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/store/session.h"
+
+namespace ballast::store {
+namespace {
+
+constexpr const char* kSelect =
+    "SELECT id, job_id, name, algorithm, last_seen - 'epoch'::date, passed_gate, judged_against, details, "
+    "id IN (SELECT model_id FROM serving), extract(epoch FROM created_at) FROM models ";
+
+Model unpack(pqxx::row_ref row) {
+  return {row[0].as<std::int64_t>(),
+          row[1].as<std::int64_t>(),
+          row[2].as<std::string>(),
+          row[3].as<std::string>(),
+          date_of(row[4]),
+          row[5].as<bool>(),
+          row[6].as<std::optional<std::int64_t>>(),
+          bytes_of(row[7]),
+          row[8].as<bool>(),
+          time_of(row[9])};
+}
+
+pqxx::result existing(pqxx::result rows, std::int64_t id) {
+  if (rows.empty()) throw NotFound("UNKNOWN_MODEL", "there is no model {}; `ballast models list` shows them", id);
+  return rows;
+}
+
+}  // namespace
+
+std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint) {
+  return session(
+             "INSERT INTO models (job_id, name, algorithm, last_seen, passed_gate, judged_against, details, "
+             "checkpoint) "
+             "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+             model.job, model.name, model.algorithm, to_string(model.last_seen), model.passed_gate,
+             model.judged_against, binary(model.details), binary(checkpoint))[0][0]
+      .as<std::int64_t>();
+}
+
+Model get_model(Session& session, std::int64_t id) {
+  return unpack(existing(session(std::string(kSelect) + "WHERE id = $1", id), id)[0]);
+}
+
+std::string load_checkpoint(Session& session, std::int64_t id) {
+  return bytes_of(existing(session("SELECT checkpoint FROM models WHERE id = $1", id), id)[0][0]);
+}
+
+std::vector<Model> list_models(Session& session, const Page& page) {
+  std::vector<Model> models;
+  for (const auto row :
+       session(std::string(kSelect) + "WHERE id < $1 ORDER BY id DESC LIMIT $2", page.before, page.size)) {
+    models.push_back(unpack(row));
+  }
+  return models;
+}
+
+std::vector<Promotion> list_promotions(Session& session, std::int64_t model) {
+  std::vector<Promotion> promotions;
+  for (const auto row : session("SELECT extract(epoch FROM created_at), caller, forced, is_rollback FROM promotions "
+                                "WHERE model_id = $1 ORDER BY id",
+                                model)) {
+    promotions.push_back({time_of(row[0]), row[1].as<std::string>(), row[2].as<bool>(), row[3].as<bool>()});
+  }
+  return promotions;
+}
+
+void promote(Session& session, std::int64_t id, bool force, const std::string& caller) {
+  session.lock("promotions");
+  const Model model = get_model(session, id);
+  if (model.serving) return;
+  const pqxx::result current = session("SELECT model_id, promotion_id FROM serving WHERE name = $1", model.name);
+  const auto field = [&](int column) {
+    return current.empty() ? std::nullopt : std::optional(current[0][column].as<std::int64_t>());
+  };
+  const bool outdated = field(0) != model.judged_against;
+  if (!force && !model.passed_gate) {
+    throw Refused("GATE_FAILED",
+                  "model {0} failed the gate; `ballast models show {0}` says why, and --force overrules it", id);
+  }
+  if (!force && outdated) {
+    throw Refused("VERDICT_OUTDATED",
+                  "model {} began to serve as {} after model {} was judged; train again, or use --force",
+                  field(0).value_or(0), quote(model.name), id);
+  }
+  session(
+      "INSERT INTO promotions (name, model_id, rolls_back_to, is_rollback, forced, caller) VALUES ($1, $2, $3, false, "
+      "$4, $5)",
+      model.name, id, field(1), outdated || !model.passed_gate, caller);
+}
+
+std::int64_t roll_back(Session& session, const std::string& name, const std::string& caller) {
+  session.lock("promotions");
+  const pqxx::result restored = session(
+      "INSERT INTO promotions (name, model_id, rolls_back_to, is_rollback, forced, caller) "
+      "SELECT name, model_id, rolls_back_to, true, false, $2 FROM promotions "
+      "WHERE id = (SELECT rolls_back_to FROM serving WHERE name = $1) RETURNING model_id",
+      name, caller);
+  if (restored.empty()) throw Refused("NOTHING_TO_ROLL_BACK", "no earlier model has served as {}", quote(name));
+  return restored[0][0].as<std::int64_t>();
+}
+
+Head read_head(Session& session) {
+  const pqxx::result rows =
+      session("SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT coalesce(max(id), 0) FROM promotions)");
+  return {rows[0][0].as<std::int64_t>(), rows[0][1].as<std::int64_t>()};
+}
+
+std::map<std::string, std::int64_t> serving_models(Session& session) {
+  std::map<std::string, std::int64_t> serving;
+  for (const auto row : session("SELECT name, model_id FROM serving"))
+    serving[row[0].as<std::string>()] = row[1].as<std::int64_t>();
+  return serving;
+}
+
+}  // namespace ballast::store

@@ -1,0 +1,127 @@
+#include "core/store/prices.h"
+
+#include <cmath>
+
+#include "core/base/bytes.h"
+#include "core/store/session.h"
+
+namespace ballast::store {
+namespace {
+
+using market::Alert;
+using market::Frequency;
+
+constexpr std::size_t kAlertFields = 6;
+
+std::vector<double> pack(const std::vector<Alert>& alerts) {
+  std::vector<double> fields;
+  for (const Alert& alert : alerts) {
+    fields.insert(fields.end(), {static_cast<double>(alert.kind), static_cast<double>(day_number(alert.date)),
+                                 static_cast<double>(day_number(alert.until)), alert.ratio, alert.holds ? 1.0 : 0.0,
+                                 alert.accepted ? 1.0 : 0.0});
+  }
+  return fields;
+}
+
+std::vector<Alert> unpack_alerts(std::string_view bytes) {
+  const std::vector<double> fields = from_bytes<double>(bytes);
+  std::vector<Alert> alerts;
+  for (std::size_t i = 0; i + kAlertFields <= fields.size(); i += kAlertFields) {
+    alerts.push_back({static_cast<market::AlertKind>(std::lround(fields[i])), Date(Days(std::lround(fields[i + 1]))),
+                      Date(Days(std::lround(fields[i + 2]))), fields[i + 3], fields[i + 4] != 0, fields[i + 5] != 0});
+  }
+  return alerts;
+}
+
+std::vector<market::Row> unpack_rows(std::string_view day_bytes, std::string_view adjusted_bytes,
+                                     std::string_view close_bytes) {
+  const auto days = from_bytes<std::int32_t>(day_bytes);
+  const auto adjusted = from_bytes<double>(adjusted_bytes);
+  const auto closes = from_bytes<double>(close_bytes);
+  if (adjusted.size() != days.size() || (!closes.empty() && closes.size() != days.size())) {
+    throw Corrupt("CORRUPT_DATA", "a stored series has more dates or prices than the other");
+  }
+  std::vector<market::Row> rows(days.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i] = {Date(Days(days[i])), adjusted[i], closes.empty() ? NAN : closes[i]};
+  return rows;
+}
+
+market::Change unpack(pqxx::row_ref row) {
+  market::SeriesInfo info{.id = row[0].as<std::int64_t>(),
+                          .name = row[1].as<std::string>(),
+                          .kind = row[2].view() == "asset" ? market::Kind::asset : market::Kind::indicator,
+                          .currency = row[4].as<std::string>(),
+                          .price_only = row[5].as<bool>(),
+                          .alerts = unpack_alerts(bytes_of(row[6]))};
+  for (const Frequency frequency : {Frequency::weekly, Frequency::monthly}) {
+    if (row[3].view() == to_string(frequency)) info.frequency = frequency;
+  }
+  return {std::move(info), unpack_rows(bytes_of(row[9]), bytes_of(row[10]), bytes_of(row[11])), row[7].as<double>(),
+          date_of(row[8])};
+}
+
+}  // namespace
+
+std::int64_t lock_prices(Session& session) {
+  session.lock("prices");
+  return session("SELECT coalesce(max(id), 0) FROM revisions")[0][0].as<std::int64_t>();
+}
+
+void add_revision(Session& session, Revision& revision, const std::vector<market::Change>& changes) {
+  revision.series_changed = static_cast<int>(changes.size());
+  revision.created =
+      time_of(session("INSERT INTO revisions (id, description, series_changed, caller) VALUES ($1, $2, $3, $4) "
+                      "RETURNING extract(epoch FROM created_at)",
+                      revision.id, revision.description, revision.series_changed, revision.caller)[0][0]);
+  for (const market::Change& change : changes) {
+    std::vector<std::int32_t> days;
+    std::vector<double> adjusted;
+    std::vector<double> closes;
+    for (const market::Row& row : change.rows) {
+      days.push_back(day_number(row.date));
+      adjusted.push_back(row.adjusted);
+      closes.push_back(row.close);
+    }
+    if (std::ranges::all_of(closes, [](double close) { return std::isnan(close); })) closes.clear();
+    const market::SeriesInfo& info = change.info;
+    session(
+        "INSERT INTO price_changes (revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, "
+        "scale_until, days, adjusted_closes, closes) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+        revision.id, info.id, info.name, std::string(info.kind == market::Kind::asset ? "asset" : "indicator"),
+        std::string(to_string(info.frequency)), info.currency, info.price_only, binary(as_text(pack(info.alerts))),
+        change.scale, to_string(change.scale_until), binary(as_text(days)), binary(as_text(adjusted)),
+        binary(as_text(closes)));
+  }
+}
+
+market::PriceHistory load_prices(Session& session, const market::PriceHistory& base, std::int64_t revision) {
+  constexpr int kPage = 200;  // so that the text of only a few series is in memory at once
+  std::vector<market::Change> changes;
+  for (std::pair<std::int64_t, std::int64_t> after{base.revision(), INT64_MAX};;) {
+    const pqxx::result rows = session(
+        "SELECT series_id, name, kind, frequency, currency, price_only, alerts, scale, scale_until - 'epoch'::date, "
+        "days, "
+        "adjusted_closes, closes, revision FROM price_changes WHERE (revision, series_id) > ($1, $2) AND revision <= "
+        "$3 "
+        "ORDER BY revision, series_id LIMIT $4",
+        after.first, after.second, revision, kPage);
+    for (const auto row : rows) changes.push_back(unpack(row));
+    if (rows.size() < kPage) return base.with(revision, std::move(changes));
+    after = {rows.back()[12].as<std::int64_t>(), changes.back().info.id};
+  }
+}
+
+std::vector<Revision> list_revisions(Session& session, const Page& page) {
+  std::vector<Revision> revisions;
+  for (const auto row :
+       session("SELECT id, description, series_changed, caller, extract(epoch FROM created_at) FROM revisions "
+               "WHERE id < $1 ORDER BY id DESC LIMIT $2",
+               page.before, page.size)) {
+    revisions.push_back({row[0].as<std::int64_t>(), row[1].as<std::string>(), row[2].as<int>(),
+                         row[3].as<std::string>(), time_of(row[4])});
+  }
+  return revisions;
+}
+
+}  // namespace ballast::store
