@@ -1,0 +1,27 @@
+find_package(CLI11 REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(spdlog REQUIRED)
+
+ballast_library(service common ballast_evaluate ballast_store ballast_proto_objects)
+target_link_libraries(ballast_service PRIVATE spdlog::spdlog CLI11::CLI11)
+
+execute_process(COMMAND git rev-parse --short=12 HEAD WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+execute_process(COMMAND git rev-parse --path-format=absolute --git-path logs/HEAD WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                OUTPUT_VARIABLE head_log OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(EXISTS "${head_log}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${head_log}")
+endif()
+set_source_files_properties(common/build.cpp PROPERTIES COMPILE_DEFINITIONS "BALLAST_COMMIT=\"${commit}\"")
+target_link_libraries(ballast_service PRIVATE ballast_simd)
+
+ballast_library(api api ballast_service ballast_proto prometheus-cpp::pull)
+add_executable(ballast-server api/main.cpp)
+target_link_libraries(ballast-server PRIVATE ballast_api gRPC::grpc++_reflection)
+
+ballast_library(trainer trainer ballast_service)
+add_executable(ballast-trainer trainer/main.cpp)
+target_link_libraries(ballast-trainer PRIVATE ballast_trainer ballast_proto)
+
+install(TARGETS ballast-server ballast-trainer)

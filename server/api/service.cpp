@@ -1,0 +1,81 @@
+#include "server/api/service.h"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
+#include "core/base/text.h"
+#include "google/rpc/status.pb.h"
+#include "server/common/log.h"
+
+namespace ballast::server {
+namespace {
+
+grpc::Status to_status(const v1::Failure& failure) {
+  google::rpc::ErrorInfo info;
+  info.set_reason(failure.reason());
+  info.set_domain("ballast");
+  google::rpc::Status details;
+  details.set_code(failure.code());
+  details.set_message(failure.message());
+  std::ignore = details.add_details()->PackFrom(info);
+  return {static_cast<grpc::StatusCode>(failure.code()), failure.message(), details.SerializeAsString()};
+}
+
+}  // namespace
+
+grpc::Status Backend::serve(const char* method, const std::function<void()>& handler) const {
+  const auto start = std::chrono::steady_clock::now();
+  v1::Failure failure;
+  try {
+    handler();
+  } catch (const std::exception& error) {
+    failure = to_failure(error);
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  metrics.count_call(method, failure.code(), elapsed.count());
+  if (failure.code() == grpc::OK) {
+    log(Level::info, "call", {{"method", method}, {"seconds", elapsed.count()}});
+    return grpc::Status::OK;
+  }
+  const bool ours =
+      failure.code() == grpc::INTERNAL || failure.code() == grpc::DATA_LOSS || failure.code() == grpc::UNAVAILABLE;
+  log(ours ? Level::error : Level::info, "call",
+      {{"method", method}, {"seconds", elapsed.count()}, {"reason", failure.reason()}, {"message", failure.message()}});
+  return to_status(failure);
+}
+
+std::string caller_of(const grpc::ServerContext& context) {
+  const auto found = context.client_metadata().find("ballast-caller");
+  if (found == context.client_metadata().end()) return "anonymous";
+  std::string caller(found->second.begin(), found->second.end());
+  check_name("ballast-caller", caller);
+  return caller;
+}
+
+std::uint64_t fingerprint(const google::protobuf::MessageLite& message) {
+  std::string bytes(message.GetTypeName());
+  {
+    google::protobuf::io::StringOutputStream stream(&bytes);
+    google::protobuf::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);  // maps in the order of their keys
+    std::ignore = message.SerializeToCodedStream(&coded);
+  }
+  return checksum(bytes);
+}
+
+store::Call make_call(std::string caller, const std::string& request_id, const google::protobuf::MessageLite& request) {
+  if (request_id.empty()) return {.caller = std::move(caller)};
+  check_name("request_id", request_id);
+  return {std::move(caller), request_id, fingerprint(request)};
+}
+
+int page_size(int asked) {
+  if (asked < 0) throw InvalidInput("INVALID_ARGUMENT", "page_size is {}; it must not be negative", asked);
+  return asked == 0 ? 100 : std::min(asked, 1000);
+}
+
+store::Page page_of(int size, const std::string& token) {
+  return {token.empty() ? store::Page().before : parse_id("page_token", token), page_size(size)};
+}
+
+}  // namespace ballast::server

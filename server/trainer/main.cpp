@@ -1,0 +1,101 @@
+#include "ballast/v1/job_service.pb.h"
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/learn/algorithms.h"
+#include "core/store/training.h"
+#include "server/common/convert.h"
+#include "server/common/log.h"
+#include "server/trainer/jobs.h"
+
+namespace ballast::server {
+namespace {
+
+constexpr int kMostLapses = 4;
+
+struct TrainerOptions {
+  std::string device = "auto";
+  int threads = std::min(processor_count(), 8);
+  int lease_seconds = 15;
+  int keep_trajectories = 5;
+};
+
+void dispatch(const Workshop& workshop, const store::Job& job, const store::Lease& lease, const Shutdown& shutdown) {
+  if (job.lapses > kMostLapses) {
+    throw Refused(
+        "TOO_MANY_ATTEMPTS",
+        "{} trainers in a row died or stalled on this job without progress; it may need more memory than they have",
+        job.lapses);
+  }
+  Attempt attempt(workshop.database, lease, shutdown);
+  if (job.kind == "train") run_training(workshop, job, attempt);
+  if (job.kind == "backtest") run_backtest(workshop, job, attempt);
+  if (job.kind == "tune") run_tuning(workshop, job, attempt);
+}
+
+/// A job that is interrupted goes back to the queue, if it is still this trainer's to give; any other failure ends it.
+void work_on(const Workshop& workshop, const store::Job& job, const store::Lease& lease, const Shutdown& shutdown) {
+  log(Level::info, "job taken", {{"job", job.id}, {"kind", job.kind}, {"attempt", job.attempt}});
+  try {
+    dispatch(workshop, job, lease, shutdown);
+    log(Level::info, "job released", {{"job", job.id}});
+  } catch (const std::exception& error) {
+    const bool again =
+        dynamic_cast<const Interrupted*>(&error) != nullptr || dynamic_cast<const Unavailable*>(&error) != nullptr;
+    log(again ? Level::warning : Level::error, again ? "job interrupted" : "job failed",
+        {{"job", job.id}, {"message", error.what()}});
+    if (again && !shutdown.requested()) return;  // its lease runs out, which counts against it
+    v1::Job result;
+    if (!again) *result.mutable_failure() = to_failure(error);
+    store::write_fenced(workshop.database, lease, [&](store::Session& session) {
+      store::release(session, lease, again ? store::JobState::queued : store::JobState::failed,
+                     result.SerializeAsString());
+    });
+  }
+}
+
+void work(const TrainerOptions& options, const Environment& environment) {
+  if (options.device != "auto" && options.device != "cpu" && options.device != "cuda") {
+    throw InvalidInput("INVALID_ARGUMENT", "--device is {}; it must be auto, cpu or cuda", quote(options.device));
+  }
+  const std::string device = learn::prepare_runtime(options.device, options.threads);
+  store::Database database(environment.database_url, 4);
+  Catalog catalog(database);
+  store::QueueListener listener(environment.database_url);
+  const Workshop workshop{database, catalog, device, options.threads};
+  const std::chrono::seconds lease(options.lease_seconds);
+  log(Level::info, "ready", {{"device", device}, {"threads", options.threads}});
+  environment.announce_ready(device + "\n");
+
+  for (bool healthy = true; !environment.shutdown.requested();) {
+    try {
+      const auto job = database.read([&](store::Session& session) { return store::claim(session, lease); });
+      healthy = true;
+      if (job) {
+        work_on(workshop, *job, {job->id, job->attempt, lease}, environment.shutdown);
+        if (job->kind == "train")
+          database.read(
+              [&](store::Session& session) { store::prune_trajectories(session, options.keep_trajectories); });
+        continue;
+      }
+      std::ignore = catalog.current();  // so that the next job finds its prices loaded
+    } catch (const Error& error) {
+      if (std::exchange(healthy, false)) log(Level::warning, "waiting", {{"message", error.what()}});
+    }
+    listener.wait(std::chrono::milliseconds(250));
+  }
+  log(Level::info, "stopped");
+}
+
+}  // namespace
+}  // namespace ballast::server
+
+int main(int argc, char** argv) {
+  using namespace ballast::server;
+  TrainerOptions options;
+  return run_program(argc, argv, "Takes training, tuning and backtest jobs from Ballast's queue.",
+                     {{"device", &options.device, "auto, cpu or cuda"},
+                      {"threads", &options.threads, "For one job", 1, 1024},
+                      {"lease-seconds", &options.lease_seconds, "How long a silent trainer keeps its job", 1, 3600},
+                      {"keep-trajectories", &options.keep_trajectories, "For how many ended jobs the replay is kept"}},
+                     [&](const Environment& environment) { work(options, environment); });
+}
