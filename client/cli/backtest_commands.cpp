@@ -1,0 +1,128 @@
+#include "ballast/v1/job_service.grpc.pb.h"
+#include "client/cli/jobs.h"
+#include "client/cli/output.h"
+#include "client/files/estimates.h"
+#include "client/files/text_file.h"
+#include "client/report/report.h"
+#include "core/base/settings.h"
+#include "core/base/text.h"
+
+namespace ballast::cli {
+namespace {
+
+class Backtest final : public Command {
+  std::vector<Option> options() override {
+    return {{"--strategy", &strategies_, "NAME[:key=value,...]; one or more. 1/N is always shown", kRequired},
+            {"--from", request_.mutable_from_date(), "The first decision is at this month's last close", kRequired},
+            {"--to", request_.mutable_to_date(), "The last return ends here", kRequired},
+            {"--assets", &assets_, "A,B,...: one portfolio"},
+            {"--portfolios", &portfolios_, "A file with a portfolio on each line"},
+            {"--random", &random_, "This many random portfolios"},
+            {"--size", &size_, "Of this many assets"},
+            {"--seed", &seed_, "For the draw and for retraining; by default 0"},
+            {"--cost-bps", &cost_, "Charged on what is traded; by default the mandate's, or 10"},
+            {"--lag-days", &lag_, "Trading days from a decision to its trades; by default 1"},
+            {"--mandate", &mandate_, "A JSON file of limits"},
+            {"--cash-series", request_.mutable_cash_series(), "An indicator in percent a year that cash earns"},
+            {"--retrain-every", &retrain_, "Retrain learned strategies every so many months"},
+            {"--set", &settings_, "KEY=VALUE for that training"},
+            {"--in-sample", &in_sample_, "Allow models that have seen these prices"},
+            {"--report", &report_, "Write an HTML report"},
+            {"--returns", &returns_, "Write the monthly returns as CSV"},
+            {"--weights", &weights_, "Write the monthly weights as CSV"},
+            {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"}};
+  }
+
+  void run(const Globals& globals) override {
+    fill_request();
+    const auto open = [](const std::string& path) {
+      return path.empty() ? nullptr : std::make_unique<files::OutputFile>(path);
+    };
+    const auto report = open(report_);
+    const auto returns = open(returns_);
+    const auto weights = open(weights_);
+    request_.set_detail(report || returns || weights);
+    const Connection connection(globals);
+    const v1::Job job = wait_for(connection, connection.call(&v1::JobService::Stub::StartBacktest, request_).job_id());
+    const v1::BacktestResult& result = job.backtest();
+    if (!printed_as_json(globals, result)) print(result);
+    if (returns) returns->write([&](std::ostream& out) { report::write_returns(result, out); });
+    if (weights) weights->write([&](std::ostream& out) { report::write_weights(result, out); });
+    if (report) report->write([&](std::ostream& out) { report::write_html(result, out); });
+  }
+
+  void fill_request() {
+    if (std::ranges::count(std::array{!assets_.empty(), !portfolios_.empty(), random_.has_value()}, true) != 1 ||
+        random_.has_value() != size_.has_value()) {
+      throw InvalidInput("INVALID_ARGUMENT", "give one of --assets, --portfolios, and --random with --size");
+    }
+    request_.mutable_strategies()->Assign(strategies_.begin(), strategies_.end());
+    std::vector<std::vector<std::string>> portfolios;
+    if (!assets_.empty()) portfolios = {split(assets_, ',')};
+    if (!portfolios_.empty())
+      portfolios = files::read_portfolios(files::Table(portfolios_, files::read_text(portfolios_)));
+    for (const auto& assets : portfolios)
+      request_.add_portfolios()->mutable_assets()->Assign(assets.begin(), assets.end());
+    request_.set_random_count(random_.value_or(0));
+    request_.set_random_size(size_.value_or(0));
+    request_.set_seed(seed_.value_or(0));
+    if (cost_) request_.set_cost_bps(*cost_);
+    if (lag_) request_.set_lag_days(*lag_);
+    if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
+    request_.set_retrain_every_months(retrain_.value_or(0));
+    for (const auto& [key, value] : parse_settings(settings_)) (*request_.mutable_training_settings())[key] = value;
+    request_.set_in_sample(in_sample_);
+  }
+
+  v1::StartBacktestRequest request_;
+  std::vector<std::string> strategies_, settings_;
+  std::string assets_, portfolios_, mandate_, report_, returns_, weights_;
+  std::optional<int> random_, size_, seed_, lag_, retrain_;
+  std::optional<double> cost_;
+  bool in_sample_ = false;
+};
+
+void print_cautions(const v1::StrategyResult& one) {
+  if (one.in_sample()) say(one.strategy() + " is IN SAMPLE: its model had seen some of these prices.");
+  if (one.failures().empty()) return;
+  const v1::MonthFailure& first = one.failures(0);
+  say(std::format(
+      "{}: {} failed months kept their holdings, and {} portfolios failed in their first month. Portfolio {} on {}: {}",
+      one.strategy(), one.failed_months(), one.failed_portfolios(), first.portfolio(), first.date(), first.message()));
+}
+
+}  // namespace
+
+void print(const v1::BacktestResult& result) {
+  say(std::format("{} portfolio(s), {} months from {} to {}, at {} bp and a lag of {} day(s).",
+                  result.portfolios_size(), result.dates_size() - 1, result.dates(0),
+                  result.dates(result.dates_size() - 1), result.cost_bps(), result.lag_days()));
+  say("");
+  Rows rows = {{"strategy", "Sharpe", "Sortino", "return", "log return", "volatility", "daily", "forecast", "drawdown",
+                "CVaR", "traded", "costs", "assets"}};
+  for (const v1::StrategyResult& one : result.results()) {
+    rows.push_back({one.strategy(), as_fixed(one.sharpe(), 4), as_fixed(one.sortino()), as_percent(one.annual_return()),
+                    as_fixed(one.log_return(), 4), as_percent(one.volatility()), as_percent(one.daily_volatility(), 2),
+                    as_percent(one.forecast_volatility()), as_percent(one.max_drawdown()), as_percent(one.cvar()),
+                    as_percent(one.traded_per_month()), as_percent(one.cost_per_year(), 2),
+                    as_fixed(one.effective_assets(), 1)});
+  }
+  print_table(rows);
+  say("");
+  for (const v1::StrategyResult& one : result.results()) {
+    if (one.against_equal_weight().verdict() != v1::VERDICT_BASELINE) {
+      say(one.strategy() + ": " + one.against_equal_weight().summary());
+    } else if (one.late_listings() + one.delistings() > 0) {
+      say(std::format("Assets joined late {} times, and left {} times and were sold at their last price.",
+                      one.late_listings(), one.delistings()));
+    }
+  }
+  for (const v1::StrategyResult& one : result.results()) print_cautions(one);
+  for (const std::string& note : result.notes()) say("Note: " + note);
+}
+
+std::vector<Entry> backtest_commands() {
+  return {entry<Backtest>("backtest", "Walk strategies forward over history, and compare them with 1/N")};
+}
+
+}  // namespace ballast::cli

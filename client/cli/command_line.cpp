@@ -1,0 +1,80 @@
+#include "client/cli/command_line.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+#include <utf8_validity.h>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+
+namespace ballast::cli {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+  CLI::Option* added = std::visit(
+      [&]<class Value>(Value* value) {
+        if constexpr (std::is_same_v<Value, bool>) {
+          return app.add_flag(option.name, *value, option.help);
+        } else {
+          return app.add_option(option.name, *value, option.help);
+        }
+      },
+      option.value);
+  added->required(option.required);
+  // An unset shell variable must not quietly drop a mandate or a name.
+  if (!std::holds_alternative<bool*>(option.value))
+    added->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
+}
+
+void dispatch(std::vector<std::string> arguments, CLI::App& app) {
+  if (!std::ranges::all_of(arguments, [](const std::string& text) { return utf8_range::IsStructurallyValid(text); })) {
+    throw InvalidInput("INVALID_ARGUMENT", "an argument is not UTF-8 text");
+  }
+  Globals globals;
+  app.set_version_flag("--version", BALLAST_VERSION);
+  app.add_flag("--json", globals.json, "Print the reply as JSON");
+  app.add_option("--server", globals.server, "HOST:PORT; by default the server that `ballast up` started")
+      ->envname("BALLAST_SERVER");
+  app.require_subcommand(1)->fallthrough();
+  std::vector<std::pair<CLI::App*, std::shared_ptr<Command>>> commands;
+  for (const auto list : {stack_commands, price_commands, rebalance_commands, decision_commands, backtest_commands,
+                          training_commands, model_commands, outlook_commands, demo_commands}) {
+    for (const Entry& entry : list()) {
+      const std::vector<std::string> words = split(entry.words, ' ');
+      CLI::App* added =
+          (words.size() == 1 ? &app : app.get_subcommand(words.front()))->add_subcommand(words.back(), entry.help);
+      added->require_subcommand(entry.command ? 0 : 1, 1);
+      if (!entry.command) continue;
+      for (const Option& option : entry.command->options()) declare(*added, option);
+      commands.emplace_back(added, entry.command);
+    }
+  }
+  std::ranges::reverse(arguments);
+  app.parse(arguments);
+  for (const auto& [parser, command] : commands) {
+    if (parser->parsed()) command->run(globals);
+  }
+  if (!std::cout.flush()) throw Unavailable("UNWRITABLE_FILE", "the output could not be written");
+}
+
+}  // namespace
+
+int run_command(std::vector<std::string> arguments) {
+  CLI::App app("Decides what a portfolio should hold, and which orders get it there.", "ballast");
+  try {
+    dispatch(std::move(arguments), app);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    std::cerr << "ballast: " << printable(error.what()) << "; --help lists the commands and options\n";
+    return 2;
+  } catch (const std::exception& error) {
+    std::cout.flush();
+    std::cerr << "ballast: " << printable(error.what()) << '\n';
+    return 1;
+  }
+}
+
+}  // namespace ballast::cli

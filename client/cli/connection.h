@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include "client/cli/command_line.h"
+
+namespace ballast::cli {
+
+/// A channel to the server that --server or BALLAST_SERVER names, or else to the local stack's.
+class Connection {
+ public:
+  /// Throws Unavailable if no server is named and the local one is not running.
+  explicit Connection(const Globals& globals);
+
+  [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  /// Says who is calling.
+  [[nodiscard]] static std::unique_ptr<grpc::ClientContext> context();
+  /// Throws the server's message unless the call succeeded.
+  void check(const grpc::Status& status) const;
+
+  template <class Stub, class Request, class Reply>
+  Reply call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*), const Request& request) const {
+    Reply reply;
+    check((Stub(channel_).*method)(context().get(), request, &reply));
+    return reply;
+  }
+
+  /// Follows a list's pages to the end, and returns them as one.
+  template <class Stub, class Request, class Reply>
+  Reply list(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*), Request request) const {
+    Reply all = call(method, request);
+    while (!all.next_page_token().empty()) {
+      request.set_page_token(all.next_page_token());
+      all.clear_next_page_token();
+      all.MergeFrom(call(method, request));
+    }
+    return all;
+  }
+
+ private:
+  std::string address_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace ballast::cli

@@ -1,0 +1,87 @@
+#include "ballast/v1/allocation_service.grpc.pb.h"
+#include "client/cli/connection.h"
+#include "client/cli/decision_output.h"
+#include "client/cli/output.h"
+#include "client/files/text_file.h"
+#include "core/base/text.h"
+
+namespace ballast::cli {
+namespace {
+
+using Stub = v1::AllocationService::Stub;
+
+class List final : public Command {
+  std::vector<Option> options() override {
+    return {{"--portfolio", request_.mutable_portfolio(), "Only this portfolio's"},
+            {"--limit", &limit_, "How many; by default 100, and at most 1,000"},
+            {"--page-token", request_.mutable_page_token(), "Carry on from an earlier page"}};
+  }
+
+  void run(const Globals& globals) override {
+    request_.set_page_size(limit_.value_or(0));
+    const auto reply = Connection(globals).call(&Stub::ListDecisions, request_);
+    if (printed_as_json(globals, reply)) return;
+    Rows rows = {{"decision", "made", "as of", "portfolio", "strategy", "superseded by"}};
+    for (const v1::Decision& one : reply.decisions()) {
+      rows.push_back({one.decision_id(), as_time(one.create_time()), one.as_of(), one.portfolio(),
+                      split(one.strategy(), ':').front(), one.superseded_by()});
+    }
+    print_table(rows);
+    if (!reply.next_page_token().empty()) remark("For older ones, add --page-token " + reply.next_page_token());
+  }
+
+  v1::ListDecisionsRequest request_;
+  std::optional<int> limit_;
+};
+
+class Show final : public Command {
+  std::vector<Option> options() override {
+    return {{"id", request_.mutable_decision_id(), "The decision", kRequired},
+            {"--orders", &orders_, "Write its orders to this CSV file"}};
+  }
+
+  void run(const Globals& globals) override {
+    const v1::Decision decision = Connection(globals).call(&Stub::GetDecision, request_);
+    if (!orders_.empty())
+      files::OutputFile(orders_).write(
+          [&](std::ostream& out) { write_orders(decision.reply(), decision.portfolio(), out); });
+    if (printed_as_json(globals, decision)) return;
+    print(decision.reply());
+    say(std::format("Made at {} for {}, by build {}.", as_time(decision.create_time()), decision.caller(),
+                    decision.build()));
+    if (!decision.superseded_by().empty()) say("Superseded by " + decision.superseded_by() + ".");
+  }
+
+  v1::GetDecisionRequest request_;
+  std::string orders_;
+};
+
+class Replay final : public Command {
+  std::vector<Option> options() override { return {{"id", request_.mutable_decision_id(), "The decision", kRequired}}; }
+
+  void run(const Globals& globals) override {
+    const auto reply = Connection(globals).call(&Stub::ReplayDecision, request_);
+    if (printed_as_json(globals, reply)) return;
+    Rows rows = {{"asset", "weight"}};
+    for (const v1::Position& position : reply.positions())
+      rows.push_back({position.asset(), as_percent(position.weight(), 4)});
+    print_table(rows);
+    say(reply.identical()
+            ? "Identical to the stored decision."
+            : std::format("Not identical: the weights differ by up to {:.3g}. It was made by {}, and this is {}.",
+                          reply.max_weight_difference(), reply.original_build(), reply.build()));
+  }
+
+  v1::ReplayDecisionRequest request_;
+};
+
+}  // namespace
+
+std::vector<Entry> decision_commands() {
+  return {{"decisions", "Look at stored decisions", nullptr},
+          entry<List>("decisions list", "List them, newest first"),
+          entry<Show>("decisions show", "Show one"),
+          entry<Replay>("decisions replay", "Decide one again from its stored request, prices and model")};
+}
+
+}  // namespace ballast::cli

@@ -1,0 +1,148 @@
+#include "client/cli/price_import.h"
+
+#include "ballast/v1/market_data_service.grpc.pb.h"
+#include "client/cli/connection.h"
+#include "client/cli/output.h"
+#include "client/files/prices.h"
+#include "core/base/settings.h"
+#include "core/base/text.h"
+
+namespace ballast::cli {
+namespace {
+
+constexpr std::size_t kRowsPerMessage = 100'000;
+constexpr int kMostListed = 12;
+
+void print(const v1::ImportPricesResponse& reply, bool dry_run) {
+  std::string first = "9";
+  std::string last;
+  std::map<std::string, std::vector<std::string>> remarks;
+  Rows alerts = {{"asset", "date", "state", "finding"}};
+  std::vector<std::string> names;
+  for (const v1::ImportedSeries& series : reply.series()) {
+    const v1::Asset& asset = series.asset();
+    names.push_back(asset.asset());
+    first = std::min(first, asset.first_date());
+    last = std::max(last, asset.last_date());
+    if (asset.frequency() != "daily") remarks["Prices are " + asset.frequency()].push_back(asset.asset());
+    if (asset.price_only() && !asset.indicator())
+      remarks["Price-only, without dividends (--total-return overrules that)"].push_back(asset.asset());
+    if (series.rescaled_by() != 1)
+      remarks["Stored history rescaled to join the new prices"].push_back(
+          std::format("{} by {:.4g}", asset.asset(), series.rescaled_by()));
+    for (const v1::PriceAlert& alert : asset.alerts())
+      alerts.push_back({alert.asset(), alert.date(), alert.state(), alert.finding()});
+  }
+  say(std::format("{} series from {} to {}: {}", names.size(), first, last, listed(names)));
+  say(std::format("{} new prices, {} corrected, {} already stored.", reply.rows_added(), reply.rows_corrected(),
+                  reply.rows_unchanged()));
+  for (const auto& [what, assets] : remarks) say(what + ": " + listed(assets));
+  if (alerts.size() > 1) {
+    say(std::format("{} new alerts; `ballast prices alerts` lists them all:", alerts.size() - 1));
+    alerts.resize(std::min<std::size_t>(alerts.size(), kMostListed + 1));
+    print_table(alerts);
+  }
+  if (reply.stored()) {
+    say(std::format("Stored as revision {}.", reply.price_revision()));
+  } else {
+    say(dry_run ? "This was a dry run; nothing was stored." : "Nothing changed.");
+  }
+}
+
+class Import final : public Command {
+  std::vector<Option> options() override {
+    return {{"files", &paths_, "CSV, gzip or Parquet files, or folders of them", kRequired},
+            {"--asset", &reading_.asset, "The name of a file's one asset; by default the file's"},
+            {"--indicator", &reading_.indicator, "The series are rates or levels, such as the VIX, and cannot be held"},
+            {"--currency", &currency_, "Declare the assets' currency"},
+            {"--price-column", &reading_.price_column, "The heading of the price to use"},
+            {"--wide", &reading_.wide, "Every column is an asset, whatever it is called"},
+            {"--dates", &dates_, "dmy or mdy, where the file cannot tell"},
+            {"--decimal", &decimal_, "point or comma, where the file cannot tell"},
+            {"--price-only", &price_only_, "The prices leave out dividends"},
+            {"--total-return", &total_return_, "The prices include dividends"},
+            {"--replace", &replace_, "Supersede each series' stored history instead of joining it"},
+            {"--dry-run", &dry_run_, "Say what would be stored, and stop"},
+            {"--request-id", &request_id_, "Makes a retry return the first answer"}};
+  }
+
+  void run(const Globals& globals) override {
+    settle_options();
+    const Connection connection(globals);
+    connection.channel()->GetState(true);  // connects while the files are read
+    const std::vector<files::Path> paths = files::expand_folders(paths_);
+    if (paths.size() > 1 && !reading_.asset.empty())
+      throw InvalidInput("INVALID_ARGUMENT", "--asset names one file's asset; import the files one by one");
+    v1::ImportPricesResponse reply;
+    const auto context = Connection::context();
+    v1::MarketDataService::Stub stub(connection.channel());
+    const auto stream = stub.ImportPrices(context.get(), &reply);
+    v1::ImportPricesRequest message;
+    message.set_request_id(request_id_);
+    message.set_source(files::Path(paths_.front()).filename().string() + (paths_.size() > 1 ? " and others" : ""));
+    message.set_dry_run(dry_run_);
+    message.set_replace(replace_);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      files::PriceFile file = files::read_prices(files::Table(paths[i], files::read_text(paths[i])), reading_);
+      const auto tell = globals.json ? remark : say;
+      if (i < kMostListed) tell(std::format("{}: {}", paths[i].string(), file.layout));
+      for (const std::string& what : file.skipped) tell(std::format("{}: skipped {}", paths[i].string(), what));
+      for (files::PriceColumn& column : file.series) send(std::move(column), message, *stream);
+    }
+    message.set_last(true);
+    stream->Write(message);
+    stream->WritesDone();
+    connection.check(stream->Finish());
+    if (!printed_as_json(globals, reply)) print(reply, dry_run_);
+  }
+
+  void settle_options() {
+    Settings given("prices import", {{"--dates", dates_.empty() ? "dmy" : dates_},
+                                     {"--decimal", decimal_.empty() ? "point" : decimal_}});
+    if (!dates_.empty())
+      reading_.day_order =
+          given.choice("--dates", {"dmy", "mdy"}) == "dmy" ? files::DayOrder::day_first : files::DayOrder::month_first;
+    if (!decimal_.empty()) reading_.decimal_mark = given.choice("--decimal", {"point", "comma"}) == "point" ? '.' : ',';
+    if (price_only_ && total_return_)
+      throw InvalidInput("INVALID_ARGUMENT", "give --price-only or --total-return, not both");
+    if (price_only_ || total_return_) reading_.price_only = price_only_;
+  }
+
+  /// Adds the column to `message`, which is sent whenever it is full. A write that fails is explained by `Finish`.
+  void send(files::PriceColumn column, v1::ImportPricesRequest& message,
+            grpc::ClientWriter<v1::ImportPricesRequest>& stream) {
+    v1::PriceSeries& series = *message.add_series();
+    series.set_asset(std::move(column.asset));
+    series.set_indicator(reading_.indicator);
+    series.set_currency(currency_.empty() ? column.currency : currency_);
+    if (column.price_only) series.set_price_only(*column.price_only);
+    series.mutable_epoch_days()->Assign(column.days.begin(), column.days.end());
+    series.mutable_adjusted_closes()->Assign(column.adjusted.begin(), column.adjusted.end());
+    series.mutable_closes()->Assign(column.closes.begin(), column.closes.end());
+    unsent_ += column.days.size();
+    if (unsent_ < kRowsPerMessage) return;
+    stream.Write(message);
+    message.Clear();
+    unsent_ = 0;
+  }
+
+  std::vector<std::string> paths_;
+  files::PriceOptions reading_;
+  std::string currency_;
+  std::string dates_;
+  std::string decimal_;
+  std::string request_id_;
+  bool price_only_ = false;
+  bool total_return_ = false;
+  bool replace_ = false;
+  bool dry_run_ = false;
+  std::size_t unsent_ = 0;
+};
+
+}  // namespace
+
+Entry price_import_command() {
+  return entry<Import>("prices import", "Add prices to the history, all or nothing");
+}
+
+}  // namespace ballast::cli

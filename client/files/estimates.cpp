@@ -1,0 +1,121 @@
+#include "client/files/estimates.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "client/files/numbers.h"
+#include "core/base/text.h"
+
+namespace ballast::files {
+namespace {
+
+constexpr std::string_view kRemedy = "write it without a thousands mark, or with another number of decimals";
+
+std::string_view without_percent(std::string_view cell) {
+  return cell.ends_with('%') ? cell.substr(0, cell.size() - 1) : cell;
+}
+
+bool is_figure(const std::string& cell) {
+  return is_number(without_percent(cell));
+}
+
+double figure(const Table& table, std::size_t row, std::string_view cell, char mark) {
+  const auto value = parse_number(without_percent(cell), mark);
+  if (!value) table.fail(row, std::format("{} is not a number", quote(cell)));
+  return cell.ends_with('%') ? *value / 100 : *value;
+}
+
+/// A line of words alone, such as a title or a footnote.
+bool is_remark(const std::vector<std::string>& cells) {
+  return cells.empty() || cells.front().starts_with('#') ||
+         (cells.front().find(' ') != std::string::npos && std::ranges::none_of(cells, is_figure));
+}
+
+}  // namespace
+
+std::map<std::string, double> read_named_values(const Table& table, std::initializer_list<std::string_view> keys) {
+  std::vector<std::string> header;
+  std::size_t first = 0;
+  for (; first < table.rows(); ++first) {
+    std::vector<std::string> cells = table.cells(first);
+    const bool headed = find_asset_column(header) || find_column(header, keys);
+    if (headed || (cells.size() > 1 && !is_remark(cells) &&
+                   std::ranges::any_of(cells.begin() + 1, cells.end(), is_figure) && !cells.front().empty()))
+      break;
+    header = std::move(cells);
+  }
+  if (first == table.rows())
+    throw InvalidInput("INVALID_FILE", "{} has no row with an asset and a number", table.name());
+  const std::size_t names = find_asset_column(header).value_or(0);
+  const std::size_t width = std::max<std::size_t>(header.size(), 2);
+  const std::optional<std::size_t> headed = find_column(header, keys);
+  if (!headed && width > 2)
+    table.fail(first - 1, std::format("cannot tell which column to use; head it {}", *keys.begin()));
+  const std::size_t column = headed.value_or(1 - names);
+  const char mark = find_decimal_mark(table, first, std::array{column}, kRemedy);
+
+  std::map<std::string, double> values;
+  for (std::size_t row = first; row < table.rows(); ++row) {
+    std::vector<std::string> cells = table.cells(row);
+    if (is_remark(cells) || cells == header) continue;
+    if (cells.size() > width) table.fail(row, "the row has too many cells; is a comma in a number unquoted?");
+    cells.resize(width);
+    const double value = figure(table, row, cells[column], mark);
+    if (values.emplace(table.name_in(row, cells[names]), value).first->second != value)
+      table.fail(row, std::format("{} has two different values", quote(cells[names])));
+  }
+  return values;
+}
+
+NamedMatrix read_matrix(const Table& table) {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto cells = table.cells(row);
+    if (cells.size() > 1 && !cells.front().starts_with('#') && (rows.empty() || !is_remark(cells))) rows.push_back(row);
+  }
+  if (rows.size() < 2)
+    throw InvalidInput("INVALID_FILE", "{} must have the assets across the top and down the side", table.name());
+  const std::size_t width = table.cells(rows.back()).size();
+  while (rows.size() > width) rows.erase(rows.begin());  // titles
+  const std::vector<std::string> header = table.cells(rows.front());
+  if (rows.size() != width || header.size() + 1 < width || header.size() > width) {
+    table.fail(rows.front(), "the table must be square, with the assets across the top and down the side");
+  }
+  NamedMatrix matrix;
+  std::map<std::string, std::size_t> places;
+  for (const std::string& cell : std::span(header).last(width - 1)) {
+    if (!places.emplace(matrix.assets.emplace_back(table.name_in(rows.front(), cell)), places.size()).second)
+      table.fail(rows.front(), quote(cell) + " heads two columns");
+  }
+  std::vector<std::size_t> columns(width - 1);
+  std::iota(columns.begin(), columns.end(), 1);
+  const char mark = find_decimal_mark(table, rows[1], columns, kRemedy);
+  for (const std::size_t row : std::span(rows).subspan(1)) {
+    if (table.cells(row).size() != width)
+      table.fail(row, std::format("the row must have an asset and {} numbers", width - 1));
+  }
+  matrix.values.resize(columns.size() * columns.size());
+  for (const std::size_t row : std::span(rows).subspan(1)) {
+    const auto cells = table.cells(row);
+    const auto place = places.extract(table.name_in(row, cells[0]));
+    if (!place) table.fail(row, std::format("{} heads no column, or has a row already", quote(cells[0])));
+    for (const std::size_t column : columns)
+      matrix.values[place.mapped() * columns.size() + column - 1] = figure(table, row, cells[column], mark);
+  }
+  return matrix;
+}
+
+std::vector<std::vector<std::string>> read_portfolios(const Table& table) {
+  std::vector<std::vector<std::string>> portfolios;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::vector<std::string> cells = table.cells(row);
+    if (cells.empty() || cells.front().starts_with('#')) continue;
+    auto& assets = portfolios.emplace_back();
+    for (const std::string& cell : cells) {
+      if (!cell.empty()) assets.push_back(table.name_in(row, cell));
+    }
+  }
+  return portfolios;
+}
+
+}  // namespace ballast::files

@@ -1,0 +1,124 @@
+#include "client/files/numbers.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+
+namespace ballast::files {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::array kMissing = {"null"sv, "."sv,        "-"sv,   "--"sv,  "na"sv,   "n/a"sv, "nan"sv, "none"sv,
+                                 "#n/a"sv, "#n/a n/a"sv, "#na"sv, "#nv"sv, "<na>"sv, "–"sv,   "—"sv};
+constexpr std::array kCurrencies = {"US$"sv, "C$"sv,  "A$"sv,  "R$"sv,  "$"sv,   "€"sv,   "£"sv,   "¥"sv,
+                                    "₹"sv,   "USD"sv, "EUR"sv, "GBP"sv, "CHF"sv, "JPY"sv, "CAD"sv, "INR"sv};
+constexpr std::array kSpaces = {" "sv, "\u00a0"sv, "\u202f"sv, "\u2009"sv, "'"sv, "’"sv};
+
+/// Takes currency signs and spaces off both ends, and then or before them one sign. Returns whether it is negative.
+bool strip(std::string_view& cell) {
+  std::optional<bool> negative;
+  const auto take = [&](std::string_view mark, bool at_either_end) {
+    if (cell.starts_with(mark)) {
+      cell.remove_prefix(mark.size());
+      return true;
+    }
+    if (!at_either_end || !cell.ends_with(mark)) return false;
+    cell.remove_suffix(mark.size());
+    return true;
+  };
+  const auto take_any = [&](const auto& marks) {
+    return std::ranges::any_of(marks, [&](std::string_view mark) { return take(mark, true); });
+  };
+  while (true) {
+    if (take_any(kCurrencies) || take_any(kSpaces)) continue;
+    if (negative) return *negative;
+    if (cell.size() > 2 && cell.front() == '(' && cell.back() == ')') {
+      cell = cell.substr(1, cell.size() - 2);
+      negative = true;
+    } else if (take("-", true) || take("−", false)) {
+      negative = true;
+    } else if (take("+", false)) {
+      negative = false;
+    } else {
+      return false;
+    }
+  }
+}
+
+/// The digits of a whole part, if its groups are well formed: threes, or in the Indian way twos before the last three.
+std::optional<std::string> ungroup(std::string_view whole, char group_mark) {
+  std::string digits;
+  std::size_t run = 0;
+  bool grouped = false;
+  while (!whole.empty()) {
+    if (whole.front() >= '0' && whole.front() <= '9') {
+      digits += whole.front();
+      ++run;
+      whole.remove_prefix(1);
+      continue;
+    }
+    const auto* const space =
+        std::ranges::find_if(kSpaces, [&](std::string_view mark) { return whole.starts_with(mark); });
+    if ((whole.front() != group_mark && space == kSpaces.end()) || run > 3 || run < (grouped ? 2U : 1U) ||
+        digits.front() == '0')
+      return std::nullopt;
+    whole.remove_prefix(space == kSpaces.end() ? 1 : space->size());
+    grouped = true;
+    run = 0;
+  }
+  return grouped && run != 3 ? std::nullopt : std::optional(digits);
+}
+
+}  // namespace
+
+bool is_missing(std::string_view cell) {
+  return cell.empty() || (cell.size() <= 8 && std::ranges::find(kMissing, lowercase(cell)) != kMissing.end());
+}
+
+std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
+  if (decimal_mark == '.') {
+    if (const auto plain = to_number(cell)) return plain;
+  }
+  const bool negative = strip(cell);
+  const std::size_t end = std::min({cell.find(decimal_mark), cell.find_first_of("eE"), cell.size()});
+  std::optional<std::string> text = ungroup(cell.substr(0, end), decimal_mark == '.' ? ',' : '.');
+  if (!text) return std::nullopt;
+  *text += cell.substr(end);
+  if (decimal_mark == ',') {
+    if (text->find('.') != std::string::npos) return std::nullopt;
+    std::ranges::replace(*text, ',', '.');
+  }
+  const auto value = to_number(*text);
+  return value && negative ? std::optional(-*value) : value;
+}
+
+bool is_number(std::string_view cell) {
+  return parse_number(cell, '.') || parse_number(cell, ',');
+}
+
+char find_decimal_mark(const Table& table, std::size_t first_row, std::span<const std::size_t> columns,
+                       std::string_view remedy) {
+  std::optional<std::pair<std::size_t, std::string>> doubtful;
+  Cells cells;
+  for (std::size_t row = first_row; row < table.rows(); ++row) {
+    table.read(row, cells);
+    for (const std::size_t column : columns) {
+      std::string_view cell = cells[column];
+      if (cell.find_first_of(".,") == std::string_view::npos) continue;
+      if (cell.ends_with('%')) cell.remove_suffix(1);
+      const bool by_point = parse_number(cell, '.').has_value();
+      if (by_point != parse_number(cell, ',').has_value()) return by_point ? '.' : ',';
+      const bool may_be_european =
+          table.separator() == ';' || (table.separator() != ',' && cell.find(',') != std::string_view::npos);
+      if (by_point && may_be_european && !doubtful) doubtful = {row, std::string(cell)};
+    }
+  }
+  if (doubtful)
+    table.fail(doubtful->first,
+               std::format("{} could have a decimal or a thousands mark; {}", quote(doubtful->second), remedy));
+  return '.';
+}
+
+}  // namespace ballast::files

@@ -1,0 +1,227 @@
+#include "client/files/price_layout.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "client/files/numbers.h"
+#include "core/base/text.h"
+
+namespace ballast::files {
+namespace {
+
+using Headings = std::vector<std::string>;
+
+constexpr std::size_t kMostTitles = 100;
+
+bool heads(const std::string& heading, std::initializer_list<std::string_view> keys) {
+  return std::ranges::find(keys, heading_key(heading)) != keys.end();
+}
+
+std::optional<std::size_t> date_column(const Headings& headings) {
+  return find_column(headings, {"date", "datum", "tradedate", "pricedate", "observationdate", "datadate", "datetime",
+                                "timestamp", "fecha", "data", "day", "time", "month"});
+}
+
+std::optional<std::size_t> close_column(const Headings& headings) {
+  return find_column(headings,
+                     {"close", "closelast", "closeprice", "closingprice", "pxlast", "lastprice", "last", "schlusskurs",
+                      "schluss", "clture", "dernier", "cierre", "ultimo", "ltimo", "zuletzt", "nav"});
+}
+
+/// A day's other figures: with one of them present, the columns are fields and not assets.
+bool is_day_figure(const std::string& heading) {
+  return heads(heading, {"open", "high", "low", "volume", "vol", "erster", "hoch", "tief", "volumen", "erffnung",
+                         "ouverture", "apertura"});
+}
+
+/// The first row with a date and, elsewhere, a number; the header is the row above it.
+void find_data(const Table& table, PriceLayout& layout) {
+  Headings above;
+  for (std::size_t row = 0; row < std::min(table.rows(), kMostTitles); ++row) {
+    Headings cells = table.cells(row);
+    const auto headed = date_column(above);
+    layout.serial_dates = headed && *headed < cells.size() && is_date(cells[*headed], true);
+    layout.date = layout.serial_dates ? headed.value_or(0) : std::ranges::find_if(cells, [](const std::string& cell) {
+                                                               return is_date(cell);
+                                                             }) - cells.begin();
+    const auto figures = std::ranges::count_if(cells, [&](const std::string& cell) {
+      return &cell != cells.data() + layout.date && (is_number(cell) || is_missing(cell));
+    });
+    const bool no_prices_yet = layout.serial_dates && cells.size() == layout.date + 1 && above.size() > cells.size();
+    if (layout.date < cells.size() && (figures > 0 || no_prices_yet) && !(date_column(cells) && !layout.serial_dates)) {
+      if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
+      layout.first_row = row;
+      layout.titles = row - 1;
+      return;
+    }
+    above = std::move(cells);
+  }
+  throw InvalidInput("INVALID_FILE",
+                     "{}: no row near the top has both a date and a price; the dates must run down a column",
+                     table.name());
+}
+
+/// Picks the prices among one asset's fields; the headings of other columns are empty.
+Source choose_fields(const Table& table, std::size_t header, const Headings& fields, const PriceOptions& options) {
+  Source source{.adjusted = find_column(fields, {"adjclose", "adjustedclose", "closeadj", "adjprice", "adjustedprice",
+                                                 "adjusted", "totalreturnindex"}),
+                .close = close_column(fields)};
+  const bool has_figures = std::ranges::any_of(fields, is_day_figure);
+  const auto vague = find_column(fields, {"price", "kurs", "prix", "value"});
+  if (!source.close && (has_figures || source.adjusted)) source.close = vague;
+  const auto dividend = find_column(fields, {"dividend", "dividends", "dividendamount", "divcash", "exdividend"});
+  const auto split = find_column(fields, {"split", "splits", "splitcoefficient", "splitfactor", "splitratio"});
+  std::vector<std::string> named;
+  std::ranges::copy_if(fields, std::back_inserter(named), [](const std::string& field) { return !field.empty(); });
+
+  if (!options.price_column.empty()) {
+    const auto chosen = std::ranges::find(fields, lowercase(options.price_column), lowercase);
+    if (chosen == fields.end())
+      table.fail(header,
+                 std::format("there is no column {}; there are {}", quote(options.price_column), listed(named, 12)));
+    const auto column = static_cast<std::size_t>(chosen - fields.begin());
+    if (column != source.close && column != source.adjusted) return {.adjusted = column};
+    if (column == source.close) source.adjusted.reset();
+  }
+  if (source.adjusted) return {.adjusted = source.adjusted, .close = source.close, .price_only = false};
+  // yfinance's Close already allows for the dividends and splits that it lists beside it.
+  if (source.close && find_column(fields, {"stocksplits"})) return {.adjusted = source.close, .price_only = false};
+  if (source.close || (vague && dividend))
+    return {
+        .close = source.close ? source.close : vague, .dividend = dividend, .split = split, .price_only = !dividend};
+  if (vague) return {.adjusted = vague};
+  if (find_column(fields, {"return", "returns", "ret", "dailyreturn", "logreturn", "pctchange", "change"}) &&
+      !options.indicator) {
+    table.fail(header, "the file holds returns, not prices; import the price history instead");
+  }
+  if (named.size() == 1 && !has_figures)
+    return {.adjusted = static_cast<std::size_t>(std::ranges::find(fields, named.front()) - fields.begin())};
+  table.fail(
+      header,
+      std::format(
+          "cannot tell which of {} is the price; name it with --price-column, or use --wide if each column is an asset",
+          listed(named, 12)));
+}
+
+std::string describe(const Source& source, const Headings& headings) {
+  std::vector<std::string> parts;
+  for (const auto& [column, role] :
+       {std::pair(source.adjusted, "adjusted close"), std::pair(source.close, "plain close"),
+        std::pair(source.dividend, "dividends"), std::pair(source.split, "splits")}) {
+    if (column) parts.push_back(std::format("{} from {}", role, quote(headings[*column])));
+  }
+  return listed(parts);
+}
+
+/// yfinance writes a row of fields and a row of tickers, in either order, and usually a third that heads the dates.
+bool lay_out_three_rows(const Table& table, const PriceOptions& options, PriceLayout& layout) {
+  std::size_t row = layout.first_row;
+  if (table.cells(row - 1).size() == 1) --row;
+  if (row < 2) return false;
+  Headings fields = table.cells(row - 2);
+  Headings tickers = table.cells(row - 1);
+  if (fields.size() != tickers.size() || fields.size() < 2) return false;
+  if (heads(fields[0], {"ticker", "symbols"})) std::swap(fields, tickers);
+  if (!heads(tickers[0], {"ticker", "symbols"}) || !heads(fields[0], {"price", "attributes"})) return false;
+
+  std::map<std::string, std::vector<std::size_t>> columns_of;
+  for (std::size_t column = 1; column < fields.size(); ++column) columns_of[tickers[column]].push_back(column);
+  for (const auto& [ticker, columns] : columns_of) {
+    Headings own;
+    for (const std::size_t column : columns) own.push_back(fields[column]);
+    Source source = choose_fields(table, row - 2, own, options);
+    if (!source.adjusted)
+      source = {.adjusted = source.close, .price_only = false};  // its default is to adjust the Close
+    for (auto* column : {&source.adjusted, &source.close}) {
+      if (*column) *column = columns[**column];
+    }
+    source.asset = table.name_in(row - 1, ticker);
+    layout.sources.push_back(std::move(source));
+  }
+  layout.width = fields.size();
+  layout.titles = row - 2;
+  layout.description = "yfinance's header, " + describe(layout.sources.front(), fields);
+  return true;
+}
+
+std::string name_from_file(const Table& table, std::size_t header) {
+  std::filesystem::path name = std::filesystem::path(table.name()).filename();
+  while (heads(name.extension().string(), {"gz", "csv", "tsv", "txt", "parquet"})) name = name.stem();
+  return table.name_in(header, name.string());
+}
+
+void lay_out_wide(const Table& table, std::size_t header, const Headings& fields, PriceLayout& layout) {
+  std::map<std::string, std::size_t> seen;
+  for (std::size_t column = 0; column < fields.size(); ++column) {
+    if (fields[column].empty()) continue;
+    if (!seen.emplace(fields[column], column).second)
+      table.fail(header, std::format("{} heads two columns", quote(fields[column])));
+    layout.sources.push_back({.asset = table.name_in(header, fields[column]), .adjusted = column});
+  }
+  if (layout.sources.empty()) table.fail(header, "the header names no asset");
+  layout.description = "a column of adjusted closes for each asset";
+}
+
+void lay_out_one_row(const Table& table, const PriceOptions& options, PriceLayout& layout) {
+  const std::size_t header = layout.first_row - 1;
+  Headings fields = table.cells(header);
+  const Headings first = table.cells(layout.first_row);
+  // R leaves out the heading of its row names, which are the dates.
+  if (layout.date == 0 && first.size() == fields.size() + 1 && !date_column(fields) && !fields.front().empty())
+    fields.insert(fields.begin(), "");
+  layout.width = fields.size();
+  fields.resize(std::max(fields.size(), layout.date + 1));
+  fields[layout.date].clear();
+  for (std::size_t column = 0; column < fields.size(); ++column) {
+    if (fields[column].starts_with("Unnamed: ") || (column < layout.date && heads(fields[column], {"index", "id"})))
+      fields[column].clear();
+    if (column > layout.date && fields[column].empty() && column < first.size() && !first[column].empty())
+      table.fail(header, std::format("column {} has no heading", column + 1));
+  }
+  const auto holds_text = [&](std::optional<std::size_t> column) {
+    return column && *column < first.size() && !is_missing(first[*column]) &&
+           first[*column].find('.') == std::string::npos;
+  };
+  const auto not_a_price = [&](std::optional<std::size_t> column) {
+    return holds_text(column) ||
+           (column && *column < first.size() && !is_missing(first[*column]) && !is_number(first[*column]));
+  };
+  if (const auto column = find_asset_column(fields); !options.wide && not_a_price(column)) layout.asset = column;
+  if (const auto column = find_column(fields, {"currency", "whrung"}); not_a_price(column)) layout.currency = column;
+  const Headings headings = fields;
+  for (const auto column : {layout.asset, layout.currency}) {
+    if (column) fields[*column].clear();
+  }
+
+  const auto count = std::ranges::count_if(fields, [](const std::string& field) { return !field.empty(); });
+  const auto figures = std::ranges::count_if(fields, is_day_figure);
+  const bool has_price = close_column(fields) || find_column(fields, {"adjclose", "adjustedclose", "adjprice", "price",
+                                                                      "value", "kurs", "return", "returns"});
+  // LOW and OPEN are tickers too, so among many columns a few such names prove nothing.
+  const bool of_fields = count <= 24 && (figures >= 2 || (has_price && (count <= 4 || figures > 0)));
+  if (options.wide ||
+      (!layout.asset && !of_fields && options.price_column.empty() && (options.asset.empty() || count == 1))) {
+    lay_out_wide(table, header, fields, layout);
+    return;
+  }
+  Source& source = layout.sources.emplace_back(choose_fields(table, header, fields, options));
+  if (!layout.asset) source.asset = name_from_file(table, header);
+  layout.description =
+      (layout.asset ? std::format("assets from {}, ", quote(headings[*layout.asset])) : "one asset, ") +
+      describe(source, headings);
+}
+
+}  // namespace
+
+PriceLayout find_layout(const Table& table, const PriceOptions& options) {
+  PriceLayout layout;
+  find_data(table, layout);
+  if (!lay_out_three_rows(table, options, layout)) lay_out_one_row(table, options, layout);
+  for (Source& source : layout.sources) {
+    if (options.price_only) source.price_only = options.price_only;
+  }
+  return layout;
+}
+
+}  // namespace ballast::files
