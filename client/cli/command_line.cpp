@@ -32,7 +32,7 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   if (!std::ranges::all_of(arguments, [](const std::string& text) { return utf8_range::IsStructurallyValid(text); })) {
     throw InvalidInput("INVALID_ARGUMENT", "an argument is not UTF-8 text");
   }
-  Globals globals;
+  Globals globals{.arguments = arguments};
   app.set_version_flag("--version", BALLAST_VERSION);
   app.add_flag("--json", globals.json, "Print the reply as JSON");
   app.add_option("--server", globals.server, "HOST:PORT; by default the server that `ballast up` started")

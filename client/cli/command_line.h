@@ -23,6 +23,7 @@ inline constexpr bool kRequired = true;
 struct Globals {
   bool json = false;
   std::string server;
+  std::vector<std::string> arguments;  ///< The whole command line.
 };
 
 /// A command's options, which point into the command, and what it does with them.

@@ -8,6 +8,7 @@
 
 #include "client/stack/stack.h"
 #include "core/base/errors.h"
+#include "google/rpc/status.pb.h"
 
 namespace ballast::cli {
 
@@ -44,7 +45,11 @@ void Connection::check(const grpc::Status& status) const {
     throw Unavailable("NO_SERVER", "the server at {} is not running or cannot be reached; `ballast up` starts one",
                       address_);
   }
-  throw std::runtime_error(status.error_message());
+  google::rpc::Status details;
+  google::rpc::ErrorInfo info;
+  const bool has_reason = details.ParseFromString(status.error_details()) && !details.details().empty() &&
+                          details.details(0).UnpackTo(&info);
+  throw CallFailed(status.error_message(), has_reason ? info.reason() : "");
 }
 
 }  // namespace ballast::cli

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include <grpcpp/channel.h>
@@ -10,6 +11,13 @@
 #include "client/cli/command_line.h"
 
 namespace ballast::cli {
+
+/// The server's answer to a call that failed.
+struct CallFailed : std::runtime_error {
+  CallFailed(const std::string& message, std::string why) : std::runtime_error(message), reason(std::move(why)) {}
+
+  std::string reason;
+};
 
 /// A channel to the server that --server or BALLAST_SERVER names, or else to the local stack's.
 class Connection {
@@ -20,7 +28,7 @@ class Connection {
   [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   /// Says who is calling.
   [[nodiscard]] static std::unique_ptr<grpc::ClientContext> context();
-  /// Throws the server's message unless the call succeeded.
+  /// Throws CallFailed unless the call succeeded.
   void check(const grpc::Status& status) const;
 
   template <class Stub, class Request, class Reply>

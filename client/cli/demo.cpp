@@ -78,7 +78,7 @@ void tour(const std::string& prices, const std::string& server) {
   const Date until =
       std::min(std::max(month_end(choice.last, -kBacktestMonths), month_end(choice.first, kTrainingMonths)),
                month_end(choice.last, -4));
-  std::cout << "\nThis is a shortened schedule: 400 steps, where the default is 1,000.\n";
+  std::cout << "\nThis is a shortened schedule: 400 steps, where the default is 2,000.\n";
   step({"train", "--until", to_string(until), "--set", "steps=400", "--promote", "--wait"});
   // Named by its id, so that the tour goes on, having said so, even if the gate turned the model down.
   const std::string strategy = "nsrdmm:model=1";

@@ -13,6 +13,17 @@ namespace {
 
 using Stub = v1::AllocationService::Stub;
 
+std::string shell_word(const std::string& word) {
+  const auto plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("-_.,:/=+@").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + "'";
+}
+
 files::Table table(const std::string& path) {
   return {path, files::read_text(path)};
 }
@@ -75,11 +86,27 @@ class Rebalance final : public Command {
     std::optional<files::OutputFile> orders;
     if (!orders_.empty()) orders.emplace(orders_);
 
-    const v1::RebalanceResponse reply = Connection(globals).call(&Stub::Rebalance, request_);
+    const v1::RebalanceResponse reply = call(globals);
     if (!printed_as_json(globals, reply)) print(reply);
     if (orders)
       orders->write(
           [&](std::ostream& out) { write_orders(reply, account_.empty() ? request_.portfolio() : account_, out); });
+  }
+
+  /// With no model to decide, offers the same command with a strategy that needs none.
+  [[nodiscard]] v1::RebalanceResponse call(const Globals& globals) const {
+    try {
+      return Connection(globals).call(&Stub::Rebalance, request_);
+    } catch (const CallFailed& failure) {
+      if (failure.reason != "NO_MODEL") throw;
+      std::string command = "ballast";
+      for (std::size_t i = 0; i < globals.arguments.size(); ++i) {
+        const std::string& word = globals.arguments[i];
+        i += word == "--strategy" ? 1 : 0;
+        if (!word.starts_with("--strategy")) command += " " + shell_word(word);
+      }
+      throw Refused("NO_MODEL", "{}, or use a classical strategy: `{} --strategy equal-risk`", failure.what(), command);
+    }
   }
 
   void read_holdings(v1::Account& account) {

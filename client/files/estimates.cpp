@@ -28,7 +28,8 @@ double figure(const Table& table, std::size_t row, std::string_view cell, char m
 /// A line of words alone, such as a title or a footnote.
 bool is_remark(const std::vector<std::string>& cells) {
   return cells.empty() || cells.front().starts_with('#') ||
-         (cells.front().find(' ') != std::string::npos && std::ranges::none_of(cells, is_figure));
+         (cells.front().find(' ') != std::string::npos && std::ranges::none_of(cells, is_figure) &&
+          !find_asset_column(cells));
 }
 
 }  // namespace
@@ -39,11 +40,12 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
   for (; first < table.rows(); ++first) {
     std::vector<std::string> cells = table.cells(first);
     const bool headed = find_asset_column(header) || find_column(header, keys);
-    if (headed || (cells.size() > 1 && !is_remark(cells) &&
-                   std::ranges::any_of(cells.begin() + 1, cells.end(), is_figure) && !cells.front().empty()))
-      break;
+    // A row that heads nothing known is data, so that a first row with a bad number is not taken for the header.
+    const bool heads = find_asset_column(cells) || find_column(cells, keys);
+    if (headed || (cells.size() > 1 && !heads && !is_remark(cells) && !cells.front().empty())) break;
     header = std::move(cells);
   }
+  if (is_remark(header)) header.clear();
   if (first == table.rows())
     throw InvalidInput("INVALID_FILE", "{} has no row with an asset and a number", table.name());
   const std::size_t names = find_asset_column(header).value_or(0);

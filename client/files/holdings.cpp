@@ -121,8 +121,10 @@ class Reader {
     if (key == "total" || key == "totals" || key == "accounttotal" || key == "grandtotal" || key == "subtotal" ||
         key == "positionstotal")
       return true;
-    const bool has_figures = std::ranges::any_of(std::array{columns_.shares, columns_.weight, columns_.value},
-                                                 [&](Column column) { return is_number(cell(column)); });
+    const bool has_figures =
+        std::ranges::any_of(std::array{columns_.shares, columns_.weight, columns_.value}, [&](Column column) {
+          return is_number(cell(column)) || (!cell(column).empty() && cell(column).find(' ') == std::string_view::npos);
+        });
     const bool has_symbol = !cell(columns_.asset).empty() && cell(columns_.asset).find(' ') == std::string_view::npos;
     return cells_[0].starts_with('#') || (!has_figures && !has_symbol && std::ranges::count(cells_[0], ' ') >= 2);
   }
@@ -153,7 +155,9 @@ class Reader {
     file.weights = !columns_.shares;
     std::optional<double> amount = number(row, columns_.shares ? columns_.shares : columns_.weight);
     const std::optional<double> price = number(row, columns_.price);
-    const std::string asset = table_.name_in(row, cell(columns_.asset));
+    // A bond often has no symbol. Under its name it can still be kept, or quoted and sold.
+    const std::string asset =
+        table_.name_in(row, cell(cell(columns_.asset).empty() ? columns_.description : columns_.asset));
     if (is_cash(price)) {
       const std::optional<double> value =
           file.weights || !number(row, columns_.value) ? amount : number(row, columns_.value);

@@ -51,6 +51,12 @@ void find_data(const Table& table, PriceLayout& layout) {
     const bool no_prices_yet = layout.serial_dates && cells.size() == layout.date + 1 && above.size() > cells.size();
     if (layout.date < cells.size() && (figures > 0 || no_prices_yet) && !(date_column(cells) && !layout.serial_dates)) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
+      if (layout.date < above.size() &&
+          std::ranges::count_if(
+              above[layout.date], [](char c) { return c >= '0' && c <= '9'; }) >= 4 &&
+          above.size() > 1) {
+        table.fail(row - 1, "the row is neither a header nor a date with prices");
+      }
       layout.first_row = row;
       layout.titles = row - 1;
       return;

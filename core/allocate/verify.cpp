@@ -73,7 +73,7 @@ std::vector<std::string> binding_limits(const Problem& problem, const Vector& we
 }
 
 bool satisfies(const Problem& problem, const Vector& weights) {
-  bool satisfied = weights.allFinite();
+  bool satisfied = (weights.array() >= problem.lower.array() && weights.array() <= problem.upper.array()).all();
   visit_limits(problem, {weights, weights - problem.held},
                [&](double excess, bool, const auto&) { satisfied = satisfied && excess <= 1e-12; });
   return satisfied;

@@ -25,7 +25,7 @@ struct Outcome {
 /// The limits, by name, that the weights reach. Being fully invested and holding none of an asset are not listed.
 [[nodiscard]] std::vector<std::string> binding_limits(const Problem& problem, const Vector& weights);
 
-/// Whether the weights meet every limit to within rounding error.
+/// Whether the weights lie within the problem's own bounds, and meet every other limit to within rounding error.
 [[nodiscard]] bool satisfies(const Problem& problem, const Vector& weights);
 
 /// Throws InternalError, naming the limits, if the outcome breaks any.

@@ -99,11 +99,9 @@ std::int64_t model_id(const Snapshot& snapshot, const std::string& name_or_id, c
   if (is_id(name_or_id)) return parse_id("the model's id", name_or_id);
   const auto found = snapshot.serving.find(name_or_id);
   if (found != snapshot.serving.end()) return found->second;
-  throw Refused("NO_MODEL",
-                "no model is serving as {}; train one with `ballast train --algorithm {}{} --promote --wait`, or use a "
-                "classical strategy: `ballast rebalance --strategy equal-risk`",
-                quote(name_or_id), algorithm,
-                name_or_id == algorithm ? "" : " --name " + printable(name_or_id.substr(0, 64)));
+  throw Refused(
+      "NO_MODEL", "no model is serving as {}; train one with `ballast train --algorithm {}{} --promote --wait`",
+      quote(name_or_id), algorithm, name_or_id == algorithm ? "" : " --name " + printable(name_or_id.substr(0, 64)));
 }
 
 }  // namespace ballast::server

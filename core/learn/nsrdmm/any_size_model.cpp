@@ -54,10 +54,10 @@ class AnySizeModel final : public WorldModel {
     nn::Gaussian prior{first.prior.mean.expand({options.paths, -1}), first.prior.deviation.expand({options.paths, -1})};
     for (int month = 0; month < options.months; ++month) {
       const Tensor latent = prior.sample(noise);
-      const Tensor next = networks_.next_month(months, latent, nullptr).sample(noise).clamp(-3, 3);
+      const nn::Gaussian next = networks_.next_month(months, latent, nullptr);
       const Tensor ratio =
           month == 0 ? (networks_.blend(latent).matmul(parts) / networks_.blend(first.prior.mean).matmul(parts)).sqrt()
-                     : (next.select(1, 0) - usual).exp();
+                     : (next.mean.select(1, 0) - usual).exp();
       const std::vector<float> ratios = nn::to_values(ratio);
       for (int path = 0; path < options.paths; ++path) {
         double& wealth = scenarios.growth[path];
@@ -70,7 +70,7 @@ class AnySizeModel final : public WorldModel {
         }
       }
       if (month + 1 == options.months) break;
-      months = at::cat({months.slice(1, 1), next.unsqueeze(1)}, 1);
+      months = at::cat({months.slice(1, 1), next.sample(noise).clamp(-3, 3).unsqueeze(1)}, 1);
       prior = networks_.believe(months, nullptr).next;
     }
     return scenarios;

@@ -250,12 +250,12 @@ class AnySizeTraining final : public Algorithm {
     }
   }
 
-  /// The slope of returns on the tilt over the validation months, less two standard errors between months.
+  /// The slope of returns on the tilt over the validation months, less three standard errors between months.
   [[nodiscard]] static float borne_out(const Tensor& tilt, const Batch& batch) {
     const Tensor centred = tilt - tilt.mean(1, true);
     const Tensor slopes =
         (centred * relative_returns(batch)).view({kMonths, -1}).mean(1) / (centred.square().mean() + 1e-12);
-    return (slopes.mean() - 2 * slopes.std() / std::sqrt(kMonths)).clamp(0, 1).item<float>();
+    return (slopes.mean() - 3 * slopes.std() / std::sqrt(kMonths)).clamp(0, 1).item<float>();
   }
 
   std::uint64_t seed_;

@@ -9,21 +9,24 @@ namespace {
 
 constexpr Index kSummary = 16;
 constexpr Index kComponents = kCorrelations + 2;
-constexpr Index kInputs = 2 * (kAssetFeatures + kCorrelations) + 1;
+constexpr Index kInputs = 3 * (kAssetFeatures + kCorrelations) + 1;
 constexpr std::array<float, kComponents> kFirstShares = {1.5F, 0, 0, -1, -1};  // as logits
 
 // What all the assets share differs only from month to month, of which there are few, so it is turned down.
 constexpr double kPooledScale = 0.3;
 
+// How sharply an asset attends to those most correlated with it.
+constexpr double kAttention = 10;
+
 }  // namespace
 
 AnySizeSettings::AnySizeSettings(Settings& settings)
-    : schedule(read_schedule(settings, 1000)),
+    : schedule(read_schedule(settings, 2000)),
       indicators(split(settings.text("indicators", ""), ',')),
       uses_latent(settings.flag("latent", true)),
       latent_size(settings.integer("latent_size", 4, 1, 32)),
-      width(settings.integer("width", 32, 8, 256)),
-      dropout(static_cast<float>(settings.number("dropout", 0.1, 0, 0.9))),
+      width(settings.integer("width", 64, 8, 256)),
+      dropout(static_cast<float>(settings.number("dropout", 0.2, 0, 0.9))),
       learning_rate(settings.number("learning_rate", 2e-3, 1e-8, 1)),
       decision_weight(settings.number("decision_weight", 1, 0, 100)),
       mean_penalty(settings.number("mean_penalty", 1, 0, 1000)) {
@@ -78,14 +81,17 @@ Reading Networks::read(const Seen& seen, nn::Noise* noise) const {
   const Tensor pooled = features.mean(1, true);
   const Tensor relative = features - pooled;
   const double size = std::log(static_cast<double>(std::clamp<Index>(n, 5, 40)) / 15) / 2;  // as far as training goes
-  const Tensor inputs = at::cat(
-      {relative, (kPooledScale * pooled).expand_as(relative), at::full_like(seen.deviation, size).unsqueeze(-1)}, -1);
+  const Tensor identity = at::eye(n, features.options());
+  const Tensor neighbours = (kAttention * (seen.correlations.select(1, 0) - 10 * identity)).softmax(-1).bmm(relative);
+  const Tensor inputs = at::cat({relative, neighbours, (kPooledScale * pooled).expand_as(relative),
+                                 at::full_like(seen.deviation, size).unsqueeze(-1)},
+                                -1);
   const Tensor outputs = (risk_decoder_(inputs, noise) + nn::project(inputs, skip_)).clamp(-3, 3);
 
   const Tensor shares =
       (2 * outputs.slice(-1, 1) + nn::to_tensor(kFirstShares, {kComponents}, inputs.device())).log_softmax(-1);
   const Tensor amplitudes = (outputs.slice(-1, 0, 1) + shares / 2).exp().transpose(1, 2);
-  const Tensor own = at::eye(n, inputs.options()).expand({inputs.size(0), 1, n, n});
+  const Tensor own = identity.expand({inputs.size(0), 1, n, n});
   const Tensor common = own.maximum((2 * mean_correlation.select(1, 0).mean(1)).clamp(0, 0.95).view({-1, 1, 1, 1}));
   return {at::cat({seen.correlations, common, own}, 1) * amplitudes.unsqueeze(-1) * amplitudes.unsqueeze(-2),
           mean_decoder_(relative, noise).squeeze(-1)};

@@ -52,8 +52,8 @@ struct Reading {
   Tensor tilt;  ///< [batch, asset]: next month's return against the others', in monthly deviations.
 };
 
-/// The networks of `nsrdmm`. Each asset goes through the same ones, beside the mean over all, so they serve any
-/// number of assets in any order.
+/// The networks of `nsrdmm`. Each asset goes through the same ones, beside the mean over its neighbours and over all,
+/// so they serve any number of assets in any order.
 class Networks {
  public:
   Networks(AnySizeSettings given, nn::Noise noise);

@@ -14,12 +14,14 @@ using market::Decay;
 using market::Returns;
 
 constexpr Index kWindow = 1024;
+constexpr Index kFastWindow = 224;
 constexpr Index kMonthDays = 21;
 constexpr std::array kDecays = {0.8, 0.94, 0.985, 0.996, 0.9995};
 constexpr std::array<Index, 4> kSeasons = {63, 126, 189, 252};
 constexpr Index kSpeeds = kDecays.size();
 constexpr double kAbsoluteToDeviation = 1.25;  // for a normal variable
 constexpr double kLeastDeviation = 1e-7;
+constexpr double kTypicalDeviation = 0.015;  // of a stock's daily return; it only centres the features
 
 /// A row for each decay; then for each season, the month that began that long ago and the quarter around it.
 RowMatrix make_weights() {
@@ -58,12 +60,27 @@ void describe_assets(const Returns& returns, Observation& seen) {
   for (Index k = kSpeeds; k < weights.rows(); k += 2) {
     put((covered.row(k).array() > 10).select((squares.row(k).array() / squares.row(k + 1).array()).log() / 2, 0));
   }
-  put((seen.deviation.transpose().array() / 0.015).log());
+  put((seen.deviation.transpose().array() / kTypicalDeviation).log());
 
   seen.traits.resize(n, kTraits);
   const Vector level = (sizes.row(kSpeeds - 1).transpose().array() * seen.deviation.array()).log();
   seen.traits.col(0) = (covered.row(kSpeeds - 1).transpose().array() > 120).select(level, NAN);
   seen.traits.col(1) = level.array() - level.mean();
+}
+
+/// The slow correlation of returns that are each divided by their asset's volatility at the time.
+Matrix steady_correlation(const Returns& returns, const Vector& deviation) {
+  static const Decay slow(0.998);
+  constexpr double kSpeed = 0.06;
+  RowMatrix steady = returns.values * deviation.cwiseInverse().asDiagonal();
+  Eigen::RowVectorXd variance = Eigen::RowVectorXd::Ones(steady.cols());
+  for (Index t = 0; t < steady.rows(); ++t) {
+    for (Index i = 0; i < steady.cols(); ++i)
+      variance[i] += returns.spans(t, i) == 0 ? 0 : kSpeed * (steady(t, i) * steady(t, i) - variance[i]);
+    steady.row(t).array() *= (variance.array() + 0.01).rsqrt();
+  }
+  return forecast::filled_correlation({{steady.data(), steady.rows(), steady.cols()}, returns.spans, returns.complete},
+                                      slow.last(steady.rows()));
 }
 
 /// Each month's mean level of the indicator, in deviations from its mean over two years.
@@ -94,6 +111,7 @@ RowMatrix observe_months(const market::MarketView& view, const std::vector<std::
   const Vector usual = kAbsoluteToDeviation * returns.values.cwiseAbs().colwise().sum().transpose().cwiseQuotient(
                                                   coverage(returns, Vector::Ones(rows)));
   const Vector scale = usual.cwiseMax(kLeastDeviation).cwiseInverse();
+  const double level = std::clamp(-(kTypicalDeviation * scale).array().log().mean(), -2.0, 2.0);
   Vector common = common_returns(returns, scale);
   common /= std::max(kAbsoluteToDeviation * common.cwiseAbs().mean(), kLeastDeviation);
 
@@ -103,8 +121,9 @@ RowMatrix observe_months(const market::MarketView& view, const std::vector<std::
     const auto days = common.segment(first, kMonthDays);
     const double squares = returns.values.middleRows(first, kMonthDays).colwise().squaredNorm().dot(scale.cwiseAbs2());
     const double count = std::max(returns.spans.middleRows(first, kMonthDays).cast<double>().sum(), 1.0);
-    months.row(kMonths - back).head(kMonthFeatures) << std::log(days.squaredNorm() / kMonthDays + 0.01) / 2,
-        std::log(squares / count + 0.01) / 2, days.sum() / std::sqrt(4.0 * kMonthDays);
+    const double of_assets = std::log(squares / count + 0.01) / 2;
+    months.row(kMonths - back).head(kMonthFeatures) << std::log(days.squaredNorm() / kMonthDays + 0.01) / 2, of_assets,
+        days.sum() / std::sqrt(4.0 * kMonthDays), of_assets + level;
   }
   for (Index k = 0; k < std::ssize(indicators); ++k)
     months.col(kMonthFeatures + k) = indicator_months(view.indicator(indicators[k], 504));
@@ -112,15 +131,14 @@ RowMatrix observe_months(const market::MarketView& view, const std::vector<std::
 }
 
 Observation observe(const market::MarketView& view, const std::vector<std::string>& indicators) {
-  static const std::array speeds = {std::pair(Decay(0.99), Index{640}), std::pair(Decay(0.97), Index{224})};
+  static const Decay fast(0.97);
   forecast::TwoSpeed estimate = forecast::two_speed(view);
   Observation seen{.deviation = estimate.deviation.cwiseMax(kLeastDeviation),
                    .months = observe_months(view, indicators)};
   seen.correlations[0] = std::move(estimate.correlation);
-  for (Index k = 1; k < kCorrelations; ++k) {
-    const Returns returns = view.returns(speeds[k - 1].second);
-    seen.correlations[k] = forecast::filled_correlation(returns, speeds[k - 1].first.last(returns.values.rows()));
-  }
+  seen.correlations[1] = steady_correlation(view.returns(kWindow), seen.deviation);
+  const Returns recent = view.returns(kFastWindow);
+  seen.correlations[2] = forecast::filled_correlation(recent, fast.last(recent.values.rows()));
   describe_assets(view.returns(kWindow), seen);
   seen.traits.col(2) =
       (seen.correlations[0].colwise().sum().array() - 1) / std::max(static_cast<double>(view.size()) - 1, 1.0);

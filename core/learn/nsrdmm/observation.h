@@ -13,11 +13,12 @@ namespace ballast::learn::nsrdmm {
 /// a year ago, when earnings fell in them. All but the last, its level, are relative to its own volatility.
 inline constexpr Index kAssetFeatures = 20;
 
-/// The default estimator's, and two faster ones.
+/// The default estimator's, a slower one that weighs calm and wild days alike, and a fast one.
 inline constexpr Index kCorrelations = 3;
 
-/// A month of the whole portfolio: its volatility, its assets' volatility and its return; then each indicator.
-inline constexpr Index kMonthFeatures = 3;
+/// A month of the whole portfolio: its volatility and its assets' against their usual, its return, and its assets'
+/// volatility itself. Each indicator follows.
+inline constexpr Index kMonthFeatures = 4;
 
 /// What makes an asset familiar: its long-run volatility, that against the others', and its mean correlation.
 inline constexpr Index kTraits = 3;
