@@ -9,3 +9,4 @@ dependencies:
   - numpy=2.5.4
   - pandas=3.0.6
   - scipy=1.18.1
+  - fastparquet=2025.12.0

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+# ballast_tests(NAME FOLDERS... LIBRARIES ...): the program NAME_tests, from every *_test.cpp in those folders.
+function(ballast_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND "/*_test.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  target_compile_options(${name}_tests PRIVATE -O1)
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+endfunction()
+
+ballast_tests(core core/base core/market core/forecast core/allocate core/strategy core/evaluate LIBRARIES ballast_evaluate)
+ballast_tests(learn core/learn LIBRARIES ballast_evaluate torch)
+
+if(NOT BALLAST_CORE_ONLY)
+  ballast_tests(client client LIBRARIES ballast_files)
+  # Prints the learners' features, for tests/system to compare with the Python baselines'.
+  add_executable(print_features tools/print_features.cpp)
+  target_link_libraries(print_features PRIVATE ballast_files ballast_market)
+endif()

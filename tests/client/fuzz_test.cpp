@@ -1,0 +1,89 @@
+// Seeded mutations of every kind of file. `./run check` runs many more of them, under the sanitisers.
+
+#include <algorithm>
+#include <cmath>
+
+#include "client/files/estimates.h"
+#include "client/files/holdings.h"
+#include "client/files/prices.h"
+#include "core/base/random.h"
+#include "tests/support/expect.h"
+
+namespace ballast::test {
+namespace {
+
+using namespace files;
+
+constexpr std::array kSeeds = {
+    "Title\ndate,A,B\n2024-01-12,1234.5,2\n2024-01-15,1236,\nThe end\n",
+    "Datum;Erster;Hoch;Schlusskurs\r\n15.01.2024;1.236,00;1;2,5\r\n12.01.2024;1.234,50;2,00;3\r\n",
+    "symbol,date,close,dividend,split,currency\nA,Jan 12 2024,100,0,1,USD\nA,15-Jan-24 16:00,49,1,2,USD\n",
+    "Price,Close,Adj Close,Volume\nTicker,A,A,A\nDate,,,\n2024-01-12,2,1,9\n45306,3,2,9\n",
+    "Account,Symbol,Description,Quantity,Price,Value\n1,X**,MONEY MARKET,,,$1.50\n1,A,\"ACME, "
+    "INC\",10,$2,($20)\n\nDate,Symbol,Shares\n",
+    "asset\tweight\nA\t25%\nCASH\t75%\n",
+    ",A,B\nB,0.01,0.04\nA,0.09,0.01\n"};
+
+constexpr std::array kPieces = {
+    ",",     ";",    "\t",   "\n",     "\r",   "\"", ".", "-", ":", "/", "%", "e", "0", "9999999999999",
+    "1e308", "null", "date", "Ticker", "\xc3", "€",  " ", "(", "'"};
+
+std::string mutated(Random& random) {
+  std::string text = kSeeds[random.below(kSeeds.size())];
+  for (int edits = 1 + random.below(6); edits > 0; --edits) {
+    const std::size_t at = random.below(text.size() + 1);
+    const std::string other = kSeeds[random.below(kSeeds.size())];
+    const std::array replacements = {std::string(), std::string(kPieces[random.below(kPieces.size())]),
+                                     other.substr(random.below(other.size()), random.below(40)),
+                                     std::string(1, static_cast<char>(1 + random.below(255)))};
+    text.replace(at, random.below(2) * random.below(20), replacements[random.below(replacements.size())]);
+  }
+  return text;
+}
+
+void check_prices(const Table& table) {
+  for (const PriceColumn& column : read_prices(table, {}).series) {
+    ASSERT_EQ(column.days.size(), column.adjusted.size());
+    ASSERT_TRUE(column.closes.empty() || column.closes.size() == column.days.size());
+    ASSERT_EQ(std::ranges::adjacent_find(column.days, std::greater_equal<>()), column.days.end());
+  }
+}
+
+void check_holdings(const Table& table) {
+  for (const Position& position : read_holdings(table).positions)
+    ASSERT_TRUE(std::isfinite(position.amount) && !position.asset.empty());
+}
+
+void check_values(const Table& table) {
+  for (const auto& [asset, value] : read_named_values(table, {"price"})) ASSERT_TRUE(std::isfinite(value));
+}
+
+void check_matrix(const Table& table) {
+  const NamedMatrix matrix = read_matrix(table);
+  ASSERT_EQ(matrix.values.size(), matrix.assets.size() * matrix.assets.size());
+}
+
+void check_portfolios(const Table& table) {
+  for (const auto& assets : read_portfolios(table)) ASSERT_FALSE(assets.empty());
+}
+
+TEST(Readers, GiveSoundValuesOrANamedErrorForAnyText) {
+  int accepted = 0;
+  for (int seed = 0; seed < cases(10'000) && !HasFailure(); ++seed) {
+    Random random(seed);
+    const std::string text = mutated(random);
+    SCOPED_TRACE(text);
+    for (const auto check : {check_prices, check_holdings, check_values, check_matrix, check_portfolios}) {
+      try {
+        check(Table("f.csv", text));
+        accepted += check == check_prices ? 1 : 0;
+      } catch (const InvalidInput& error) {
+        EXPECT_NE(std::string_view(error.what()).find("f.csv"), std::string_view::npos) << error.what();
+      }
+    }
+  }
+  EXPECT_GT(accepted, cases(500));
+}
+
+}  // namespace
+}  // namespace ballast::test

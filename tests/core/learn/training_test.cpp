@@ -1,0 +1,140 @@
+#include "core/learn/search.h"
+#include "tests/support/models.h"
+
+namespace ballast::test {
+namespace {
+
+using namespace learn;
+
+class Learners : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { prepare_runtime("cpu", 1); }
+
+  static SettingMap settings() {
+    SettingMap given = {{"steps", "60"}};
+    if (GetParam() != "nsrdmm") given.insert({{"assets", "3"}, {"prefill", "20"}});
+    if (GetParam() == "nsrdmm-paper") given.insert({{"samples", "2"}, {"model_stop", "0.7"}});
+    return given;
+  }
+
+  const TrainingTask task_ = task_on(small_market(), day("2022-12-31"));
+};
+
+TEST_P(Learners, GiveOneModelForOneSeedWhateverComesLater) {
+  const Checkpoint model = trained(GetParam(), settings(), task_).model;
+  // The held-out year must leave no trace either.
+  const auto changed = edited(small_market(), [](market::Row& row) {
+    row.adjusted *= row.date > day("2021-12-31") ? 1 + 0.01 * (day_number(row.date) % 7) : 1;
+  });
+  EXPECT_TRUE(model == trained(GetParam(), settings(), task_on(changed, task_.until)).model);
+  EXPECT_FALSE(model == trained(GetParam(), settings(), task_on(small_market(), task_.until, 1)).model);
+}
+
+TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
+  Replay stored;
+  std::vector<Resumption> points;
+  const TrainingHooks hooks{
+      .trajectories =
+          [&](std::size_t first, std::span<const Trajectory> batch) {
+            EXPECT_EQ(first, stored.size());
+            stored.insert(stored.end(), batch.begin(), batch.end());
+          },
+      .checkpoint = [&](int, std::size_t,
+                        const Checkpoint& checkpoint) { points.push_back({decode(encode(checkpoint)), stored}); }};
+  for (const char* keep : {"best", "last"}) {
+    SettingMap given = settings();
+    given["keep"] = keep;
+    stored.clear();
+    points.clear();
+    const Checkpoint whole = train(*start_algorithm(GetParam(), given, task_), hooks).model;
+    ASSERT_EQ(points.size(), 2U);
+    for (const Resumption& point : points)
+      EXPECT_TRUE(whole == train(*start_algorithm(GetParam(), given, task_), {}, point).model);
+  }
+}
+
+TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
+  EXPECT_FAILS(start_algorithm(GetParam(), settings(), task_on(small_market(), day("2018-06-30"))),
+               "TOO_LITTLE_HISTORY", "months of daily prices");
+}
+
+TEST_P(Learners, TrainOnAGpuAndServeOnTheCpu) {
+  TrainingTask task = task_;
+  task.device = prepare_runtime("auto", 1);
+  if (task.device != "cuda") GTEST_SKIP() << "no GPU";
+  const auto model = handle_of(trained(GetParam(), settings(), task).model, task.until);
+  EXPECT_NEAR(strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = GetParam()},
+                                  small_market(), only(model))
+                  .weights.sum(),
+              1, 1e-9);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(algorithm_names()),
+                         [](const auto& one) { return one.param == "nsrdmm-paper" ? "paper" : one.param; });
+
+/// Scores follow a script, and the model is the number of steps taken.
+class Scripted final : public Algorithm {
+ public:
+  Scripted(Schedule schedule, double loss) : schedule_(schedule), loss_(loss) {}
+  [[nodiscard]] Schedule schedule() const override { return schedule_; }
+  Losses step(int step, Replay& /*replay*/) override {
+    done_ = step + 1;
+    return {{"x", loss_}};
+  }
+  Validation validate(int done) override { return {{}, -std::abs(done - 30.0)}; }
+  [[nodiscard]] Checkpoint save(bool /*resumable*/) const override { return {.numbers = {{"steps", done_}}}; }
+  void load(const Checkpoint& /*checkpoint*/) override {}
+
+ private:
+  Schedule schedule_;
+  double loss_;
+  int done_ = 0;
+};
+
+TEST(Loop, KeepsTheBestOrTheLastAndStopsWhenPatienceRunsOut) {
+  const auto run = [](Schedule schedule, double loss = 0) {
+    Scripted algorithm(schedule, loss);
+    const Trained result = train(algorithm);
+    return std::pair(result.model.number("steps"), result.steps_done);
+  };
+  EXPECT_EQ(run({100, false, 0}), std::pair(30.0, 100));
+  EXPECT_EQ(run({100, true, 0}), std::pair(100.0, 100));
+  EXPECT_EQ(run({100, false, 3}), std::pair(30.0, 45));
+  EXPECT_FAILS(run({100, false, 0}, NAN), "DIVERGED", "x loss");
+}
+
+TEST(Checkpoint, IsRefusedIfAnyByteIsChangedOrMissing) {
+  const std::string bytes = encode({"sac", {{"a", "b"}}, {{"n", 1.5}}, {{"t", {{2}, {1, 2}}}}});
+  EXPECT_EQ(decode(bytes).tensor("t").values, (std::vector<float>{1, 2}));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::string damaged = bytes;
+    damaged[i] = static_cast<char>(damaged[i] + 1);
+    EXPECT_FAILS(decode(damaged), "CORRUPT_CHECKPOINT");
+    EXPECT_FAILS(decode(bytes.substr(0, i)), "CORRUPT_CHECKPOINT");
+  }
+}
+
+TEST(Search, FindsAPeakBetterThanRandomTrialsDo) {
+  const std::vector<Range> ranges = {{"rate", 1e-5, 1e-1}, {"share", 0, 1}};
+  const auto height = [](const std::vector<double>& values) {
+    return -std::pow(std::log10(values[0]) + 2, 2) / 16 - std::pow(values[1] - 0.3, 2);
+  };
+  double guided = 0;
+  double blind = 0;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    std::vector<Trial> scored;
+    std::vector<Trial> unscored;
+    double best_blind = -9;
+    for (int i = 0; i < 16; ++i) {
+      const auto values = propose_trial(ranges, scored, seed);
+      scored.push_back({values, height(values), true});
+      best_blind = std::max(best_blind, height(unscored.emplace_back(propose_trial(ranges, unscored, seed)).values));
+    }
+    guided += std::ranges::max(scored, {}, &Trial::score).score.value();
+    blind += best_blind;
+  }
+  EXPECT_GT(guided, blind / 5);
+}
+
+}  // namespace
+}  // namespace ballast::test

@@ -1,0 +1,212 @@
+// What every row of the table of strategies must do.
+
+#include <algorithm>
+
+#include "core/allocate/linear.h"
+#include "core/base/random.h"
+#include "tests/support/models.h"
+
+namespace ballast::test {
+namespace {
+
+using allocate::Mandate;
+using strategy::Rebalanced;
+using strategy::Request;
+
+class Contract : public ::testing::TestWithParam<std::string> {};
+
+Mandate random_mandate(const std::vector<std::string>& assets, Random& random) {
+  const auto n = static_cast<double>(assets.size());
+  const auto some = [&] { return random.sample(assets, 1 + random.below(assets.size() / 2 + 1)); };
+  const auto maybe = [&](double chance, double value) {
+    return random.uniform() < chance ? std::optional(value) : std::nullopt;
+  };
+  Mandate mandate{.min_weight = maybe(0.3, random.uniform(-0.2, 0.5 / n)),
+                  .max_weight = maybe(0.5, std::min(1.0, random.uniform(0.95, 3) / n)),
+                  .min_cash = maybe(0.3, random.uniform(0, 0.1)),
+                  .min_net = maybe(0.15, random.uniform(0.3, 0.8)),
+                  .max_gross = maybe(0.2, random.uniform(1, 1.5)),
+                  .max_traded = maybe(0.4, random.uniform(0, 1.2)),
+                  .max_volatility = maybe(0.15, random.uniform(0.12, 0.3)),
+                  .cost_bps = maybe(0.6, random.uniform(0, 50)),
+                  .no_trade_band = maybe(0.2, random.uniform(0, 0.04))};
+  for (int g = random.below(3); g > 0; --g) {
+    mandate.groups.push_back(
+        {std::to_string(g), some(), {}, maybe(0.5, random.uniform(0, 0.3)), maybe(0.7, random.uniform(0.3, 0.9))});
+  }
+  if (random.uniform() < 0.2) mandate.assets.push_back({assets.front(), 0.0, random.uniform(0, 0.3), 80.0});
+  for (auto* list : {&mandate.do_not_buy, &mandate.do_not_sell, &mandate.frozen}) {
+    if (random.uniform() < 0.12) *list = random.sample(assets, 1);
+  }
+  mandate.max_tracking_error = maybe(0.12, random.uniform(0.01, 0.1));
+  for (const std::string& asset : assets) {
+    if (mandate.max_tracking_error) mandate.benchmark[asset] = 1 / n;
+  }
+  return mandate;
+}
+
+Request random_request(const std::string& name, int seed) {
+  Random random(seed);
+  const bool fixed_size = name == "nsrdmm-paper" || name == "ddpg" || name == "sac";
+  Request request{.assets = random.sample(first_names(12), fixed_size ? 5 : 1 + random.below(12)),
+                  .as_of = day("2022-01-31") + Days(random.below(690)),
+                  .strategy = name};
+  request.mandate = random_mandate(request.assets, random);
+  const double wealth = std::pow(10, random.uniform(3.5, 8));
+  allocate::Account& account = request.account.emplace();
+  account.cash = wealth * random.uniform(0.001, 0.3);
+  account.lot_shares = std::array{0.0, 0.0, 1.0, 1.0, 10.0}[random.below(5)];
+  account.deposit = random.uniform() < 0.3 ? wealth * random.uniform(-0.2, 0.5) : 0;
+  account.min_trade_value = random.uniform() < 0.2 ? wealth * 0.002 : 0;
+  account.cash_buffer = random.uniform() < 0.2 ? wealth * 0.01 : 0;
+  for (const std::string& asset : request.assets) {
+    account.quotes[asset] = random.uniform(2, 300);
+    const double shares =
+        random.uniform(0, 2) * wealth / static_cast<double>(request.assets.size()) / account.quotes[asset];
+    if (random.uniform() < 0.85) account.holdings.push_back({asset, seed % 2 == 0 ? std::round(shares) : shares});
+  }
+  return request;
+}
+
+/// The account before and after the orders, worked out from the request and the orders alone.
+struct Ledger {
+  Ledger(const Request& request, const std::vector<allocate::Order>& orders) : account(request.account.value()) {
+    cash = before = account.cash + account.deposit;
+    for (const allocate::Holding& holding : account.holdings)
+      before += values[holding.asset] = holding.shares * account.quotes.at(holding.asset);
+    invested = (before - cash) / before;
+    for (const allocate::Order& order : orders) {
+      const bool dear = !request.mandate.assets.empty() && request.mandate.assets[0].asset == order.asset;
+      const double value = trades[order.asset] = order.shares * account.quotes.at(order.asset);
+      values[order.asset] += value;
+      traded += std::abs(value) / before;
+      cash -= value + std::abs(value) * (dear ? 80 : request.mandate.cost_bps.value_or(0)) / 1e4;
+    }
+    after = cash;
+    for (const auto& entry : values) after += entry.second;
+  }
+
+  double weight(const std::vector<std::string>& assets) {
+    double total = 0;
+    for (const std::string& asset : assets) total += values[asset] / after;
+    return total;
+  }
+
+  allocate::Account account;
+  std::map<std::string, double> values;
+  std::map<std::string, double> trades;
+  double before, after, cash, invested, traded = 0;
+};
+
+constexpr double kTolerance = 2e-8;
+
+void check_weights(const Request& request, Ledger& ledger) {
+  const Mandate& mandate = request.mandate;
+  double gross = 0;
+  for (const std::string& asset : request.assets) {
+    const bool own = !mandate.assets.empty() && mandate.assets[0].asset == asset;
+    const double weight = ledger.weight({asset});
+    EXPECT_GE(weight, (own ? 0 : mandate.min_weight.value_or(0)) - kTolerance) << asset;
+    EXPECT_LE(weight, (own ? mandate.assets[0].max_weight : mandate.max_weight).value_or(9) + kTolerance) << asset;
+    gross += std::abs(weight);
+  }
+  EXPECT_LE(gross, mandate.max_gross.value_or(99) + kTolerance);
+  EXPECT_GE(ledger.weight(request.assets), mandate.min_net.value_or(-9) - kTolerance);
+  for (const allocate::Group& group : mandate.groups) {
+    EXPECT_GE(ledger.weight(group.assets), group.min_weight.value_or(-9) - kTolerance);
+    EXPECT_LE(ledger.weight(group.assets), group.max_weight.value_or(9) + kTolerance);
+  }
+}
+
+void check_orders(const Request& request, const allocate::Execution& execution, Ledger& ledger) {
+  const Mandate& mandate = request.mandate;
+  EXPECT_GE(execution.cash, 0);
+  EXPECT_NEAR(execution.cash, ledger.cash, 1e-9 * ledger.before);
+  EXPECT_GE(ledger.cash,
+            mandate.min_cash.value_or(0) * ledger.after + ledger.account.cash_buffer - kTolerance * ledger.before);
+  const double cash_to_move =
+      std::abs(1 - mandate.min_cash.value_or(0) - ledger.invested) + 1.1 * ledger.account.cash_buffer / ledger.before;
+  EXPECT_LE(ledger.traded, mandate.max_traded.value_or(99) + cash_to_move + kTolerance);
+  for (const std::string& asset : mandate.do_not_buy) EXPECT_LE(ledger.trades[asset], 0);
+  for (const std::string& asset : mandate.do_not_sell) EXPECT_GE(ledger.trades[asset], 0);
+  for (const std::string& asset : mandate.frozen) EXPECT_EQ(ledger.trades[asset], 0);
+  EXPECT_TRUE(
+      std::ranges::is_sorted(execution.orders, {}, [](const allocate::Order& order) { return order.shares > 0; }));
+  for (const allocate::Order& order : execution.orders) {
+    if (std::abs(ledger.values[order.asset]) < 1e-9 * ledger.before) continue;  // closing a position
+    EXPECT_GE(std::abs(ledger.trades[order.asset]), ledger.account.min_trade_value * (1 - 1e-9));
+    EXPECT_TRUE(ledger.account.lot_shares == 0 || std::fmod(order.shares, ledger.account.lot_shares) == 0)
+        << order.shares;
+  }
+}
+
+void check_risk(const Request& request, const Rebalanced& result, Ledger& ledger) {
+  const Matrix covariance =
+      result.strategy.forecaster->forecast({small_market().assets(result.assets), request.as_of}).covariance;
+  Vector weights = Vector::NullaryExpr(covariance.rows(), [&](Index i) { return ledger.weight({result.assets[i]}); });
+  EXPECT_LE(std::sqrt(12 * weights.dot(covariance * weights)), request.mandate.max_volatility.value_or(9) + kTolerance);
+  weights.array() -= 1 / static_cast<double>(weights.size());
+  EXPECT_LE(std::sqrt(12 * weights.dot(covariance * weights)),
+            request.mandate.max_tracking_error.value_or(9) + kTolerance);
+}
+
+/// The decision, or the refusal's reason.
+std::variant<Rebalanced, std::string> attempt(const Request& request) {
+  try {
+    return strategy::rebalance(request, small_market(), small_models);
+  } catch (const Refused& refusal) {
+    return refusal.reason();
+  }
+}
+
+// A refusal of the linear limits is only ever made after HiGHS has found them infeasible too (diagnosis.cpp), and
+// otherwise is an InternalError, which fails this test. That leaves the volatility caps, on which every strategy
+// must agree with min-variance.
+TEST_P(Contract, EveryRandomCasePassesAnIndependentCheckOrIsRightlyRefused) {
+  int decided = 0;
+  int unroundable = 0;
+  for (int seed = 0; seed < cases(150) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(std::format("seed {}", seed));
+    Request request = random_request(GetParam(), seed);
+    const auto outcome = attempt(request);
+    std::ranges::reverse(request.assets);
+    std::ranges::reverse(request.account.value().holdings);
+    const auto reversed = attempt(request);
+    ASSERT_EQ(outcome.index(), reversed.index());
+    if (const auto* result = std::get_if<Rebalanced>(&outcome)) {
+      ++decided;
+      EXPECT_EQ(result->execution.value().shares, std::get<Rebalanced>(reversed).execution.value().shares);
+      Ledger ledger(request, result->execution.value().orders);
+      check_weights(request, ledger);
+      check_orders(request, result->execution.value(), ledger);
+      check_risk(request, *result, ledger);
+      continue;
+    }
+    const auto& reason = std::get<std::string>(outcome);
+    unroundable += reason == "ROUNDING" ? 1 : 0;
+    if (reason != "INFEASIBLE" && reason != "TRADING_CAP") continue;
+    request.strategy = GetParam() == "nsrdmm" ? "min-variance:risk=nsrdmm" : "min-variance";
+    const auto safest = attempt(request);
+    EXPECT_TRUE(safest.index() == 1 && std::get<std::string>(safest) == reason);
+  }
+  EXPECT_GT(decided, cases(70));
+  EXPECT_LE(unroundable, cases(8));
+}
+
+TEST_P(Contract, ChangingEveryPriceAfterTheDateChangesNothing) {
+  const Request request{.assets = first_names(5), .as_of = day("2022-06-15"), .strategy = GetParam()};
+  Random random(1);
+  const auto changed = edited(
+      small_market(), [&](market::Row& row) { row.adjusted *= row.date > request.as_of ? random.uniform(0.5, 2) : 1; });
+  EXPECT_EQ(strategy::rebalance(request, small_market(), small_models).weights,
+            strategy::rebalance(request, changed, small_models).weights);
+}
+
+INSTANTIATE_TEST_SUITE_P(Strategies, Contract, ::testing::ValuesIn(strategy::strategy_names()), [](const auto& one) {
+  std::string name = one.param;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+}  // namespace
+}  // namespace ballast::test

@@ -1,0 +1,203 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/models.h"
+
+namespace ballast::test {
+namespace {
+
+using allocate::Account;
+using strategy::Rebalanced;
+using strategy::Request;
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+Request ask(const std::string& name, std::vector<std::string> assets = first_names(3)) {
+  return {.assets = std::move(assets), .as_of = day("2023-06-30"), .strategy = name};
+}
+
+Rebalanced decide(const Request& request, const market::PriceHistory& history = small_market()) {
+  return strategy::rebalance(request, history, no_models);
+}
+
+/// Equal weights for an account in which every share costs 100.
+Request at_100(Account account, int assets = 2) {
+  Request request = ask("equal-weight", first_names(assets));
+  for (const std::string& asset : first_names(12)) account.quotes.try_emplace(asset, 100);
+  request.account = std::move(account);
+  return request;
+}
+
+std::map<std::string, double> orders(const Request& request) {
+  std::map<std::string, double> shares;
+  const Rebalanced result = decide(request);
+  for (const allocate::Order& order : result.execution.value().orders) shares[order.asset] = order.shares;
+  return shares;
+}
+
+using Shares = std::map<std::string, double>;
+
+TEST(Rebalance, RefusesMaximumSharpeWhenEveryMeanIsBelowTheCashRate) {
+  Request request = ask("max-sharpe");
+  request.beliefs = {.expected_returns = {{"SIM01", 0.01}, {"SIM02", 0.02}, {"SIM03", 0.03}}, .cash_rate = 0.05};
+  EXPECT_FAILS(decide(request), "NO_POSITIVE_RETURN", "cash rate", "min-variance");
+  request.fallback = "min-variance";
+  EXPECT_THAT(decide(request).fallback_reason, HasSubstr("cash rate"));
+  EXPECT_EQ(decide(request).weights, decide(ask("min-variance")).weights);
+}
+
+TEST(Rebalance, RefusesFiveAssetsOnThreeDays) {
+  Request request = ask("min-variance", first_names(5));
+  request.as_of = day("2016-01-05");
+  EXPECT_FAILS(decide(request), "TOO_LITTLE_HISTORY", "SIM01", "2 daily returns");
+}
+
+TEST(Rebalance, HandlesTwoIdenticalAssetsUnderEveryEstimator) {
+  const auto history = with_series(small_market(), "TWIN", rows_of(small_market(), "SIM01"));
+  for (const std::string& name : strategy::benchmark_names()) {
+    for (const char* risk : {":risk=ewma", ":risk=sample", ""}) {
+      EXPECT_NEAR(decide(ask(name + risk, {"SIM01", "SIM02", "TWIN"}), history).weights.sum(), 1, 1e-9) << name << risk;
+    }
+  }
+  const Vector weights = decide(ask("min-variance", {"SIM01", "SIM02", "TWIN"}), history).weights;
+  EXPECT_NEAR(weights[0], weights[2], 1e-6);
+}
+
+TEST(Rebalance, DoesNotTakeAPriceThatNeverMovesForLowRisk) {
+  auto rows = rows_of(small_market(), "SIM01");
+  for (market::Row& row : rows) row.adjusted = 1;
+  const auto history = with_series(small_market(), "FLAT", rows);
+  EXPECT_FAILS(decide(ask("inverse-volatility", {"SIM01", "FLAT"}), history), "NO_RISK", "FLAT");
+  EXPECT_TRUE(
+      near(decide(ask("equal-weight", {"SIM01", "FLAT"}), history).risk_contributions, vector_of({0, 1}), 1e-12));
+}
+
+TEST(Rebalance, PutsEverythingInOneAssetAlone) {
+  for (const std::string& name : strategy::benchmark_names())
+    EXPECT_NEAR(decide(ask(name, {"SIM01"})).weights[0], 1, 1e-9) << name;
+}
+
+TEST(Rebalance, KeepsWeightCapsUnderHrp) {
+  Request request = ask("hrp", first_names(8));
+  ASSERT_GT(decide(request).weights.maxCoeff(), 0.15);
+  request.mandate.max_weight = 0.15;
+  EXPECT_EQ(decide(request).weights.maxCoeff(), 0.15);
+  EXPECT_NEAR(decide(request).weights.sum(), 1, 1e-9);
+  EXPECT_THAT(decide(request).binding, Contains(HasSubstr("max_weight of SIM")));
+}
+
+TEST(Rebalance, UsesTheDayBeforeForOneMissingLatestPriceAndSaysSo) {
+  auto rows = rows_of(small_market(), "SIM02");
+  std::erase_if(rows, [](const market::Row& row) { return row.date >= day("2023-06-30"); });
+  const Rebalanced result = decide(ask("equal-risk", {"LATE", "SIM01"}), with_series(small_market(), "LATE", rows));
+  EXPECT_EQ(result.price_dates, (std::vector{day("2023-06-29"), day("2023-06-30")}));
+  EXPECT_NEAR(result.weights[1], decide(ask("equal-risk", {"SIM01", "SIM02"})).weights[0], 0.02);
+}
+
+TEST(Rebalance, MatchesTheCallersCovarianceByNameAndRefusesAnImpossibleOne) {
+  Request request = ask("inverse-volatility", {"SIM01", "SIM02"});
+  request.beliefs = {.covariance_assets = {"SIM02", "OTHER", "SIM01"}, .covariance = {0.09, 0, 0, 0, 1, 0, 0, 0, 0.01}};
+  EXPECT_TRUE(near(decide(request).weights, vector_of({0.75, 0.25}), 1e-12));
+  request.beliefs = {.covariance_assets = {"SIM02", "SIM01"}, .covariance = {0.04, 0.05, 0.05, 0.04}};
+  EXPECT_FAILS(decide(request), "INVALID_COVARIANCE", "not positive semi-definite", "SIM02");
+  request.beliefs.covariance = {0.04, 0.01, 0.02, 0.04};
+  EXPECT_FAILS(decide(request), "INVALID_COVARIANCE", "not symmetric");
+}
+
+TEST(Rebalance, TiltsTowardAViewFromTheEquilibrium) {
+  Request request = ask("max-sharpe:returns=equilibrium");
+  EXPECT_TRUE(near(decide(request).weights, Vector::Constant(3, 1.0 / 3), 1e-7));
+  request.beliefs.views = {{{{"SIM02", 1}}, 0.25, 0.5}};
+  EXPECT_GT(decide(request).weights[1], 0.4);
+}
+
+TEST(Rebalance, RefusesAMandateThatMisspellsAnAssetAndTooManyAssets) {
+  Request request = ask("hrp");
+  request.mandate.do_not_buy = {"sim01"};
+  EXPECT_FAILS(decide(request), "UNKNOWN_ASSET", "mandate", "SIM01");
+  EXPECT_FAILS(decide(ask("hrp", std::vector<std::string>(2001, "A"))), "TOO_MANY_ASSETS", "2001", "2000");
+}
+
+TEST(Orders, SpendCashThatExactlyCoversThemAndTheirCost) {
+  Request request = at_100({.cash = 1001}, 1);
+  request.mandate.cost_bps = 10;
+  EXPECT_EQ(orders(request), (Shares{{"SIM01", 10}}));
+  EXPECT_EQ(decide(request).execution.value().cash, 0);
+  request.account.value().cash = 1000.99;
+  EXPECT_EQ(orders(request), (Shares{{"SIM01", 9}}));
+}
+
+TEST(Orders, SkipAShareThatCostsMoreThanTheAccountOrNameTheLimitThatNeedsIt) {
+  Request request = at_100({.cash = 1000, .quotes = {{"SIM02", 600'000}}});
+  EXPECT_EQ(orders(request), (Shares{{"SIM01", 5}}));
+  EXPECT_THAT(decide(request).notes, Contains(HasSubstr("one lot costs more than its target: SIM02")));
+  request.mandate.min_weight = 0.1;
+  EXPECT_FAILS(decide(request), "ROUNDING", "min_weight of SIM02");
+}
+
+TEST(Orders, RefuseAWithdrawalLargerThanTheAccountAndPayOneThatEmptiesIt) {
+  EXPECT_FAILS(decide(at_100({.holdings = {{"SIM01", 10}}, .deposit = -1500})), "WITHDRAWAL_TOO_LARGE", "1500.00",
+               "1000.00");
+  EXPECT_EQ(orders(at_100({.holdings = {{"SIM01", 10}}, .deposit = -990})), (Shares{{"SIM01", -10}}));
+}
+
+TEST(Orders, ForADepositOrAWithdrawalDoNotCountAgainstTheCap) {
+  for (const double deposit : {1000.0, -1000.0}) {
+    Request request = at_100({.holdings = {{"SIM01", 10}, {"SIM02", 10}}, .deposit = deposit});
+    request.mandate.max_traded = 0;
+    EXPECT_EQ(orders(request), (Shares{{"SIM01", deposit / 200}, {"SIM02", deposit / 200}}));
+  }
+}
+
+TEST(Orders, TakeOpenOrdersAsFilled) {
+  EXPECT_EQ(orders(at_100({.open_orders = {{"SIM01", 5}}, .cash = 1000})), (Shares{{"SIM02", 5}}));
+}
+
+TEST(Orders, RefuseSellOrKeepAHoldingOutsideTheUniverse) {
+  Request request = at_100({.holdings = {{"SIM09", 10.5}}, .cash = 950});
+  EXPECT_FAILS(decide(request), "HOLDING_OUTSIDE_UNIVERSE", "SIM09");
+  request.account.value().outside = allocate::Outside::sell;
+  EXPECT_EQ(orders(request), (Shares{{"SIM01", 10}, {"SIM02", 10}, {"SIM09", -10.5}}));
+  request.account.value().outside = allocate::Outside::keep;
+  EXPECT_FALSE(orders(request).contains("SIM09"));
+  request.assets.clear();
+  EXPECT_EQ(decide(request).assets, std::vector<std::string>{"SIM09"});
+}
+
+TEST(Orders, SayWhenAnAdjustedClosePricesThemAndRefuseASuspectedSplit) {
+  const auto history = edited(small_market(), [](market::Row& row) { row.close = NAN; });
+  const double price = history.get("SIM01")->last_row(day("2023-06-30")).value().adjusted;
+  Request request = ask("equal-weight");
+  request.account = {.holdings = {{"SIM01", 100, price * 1.05}}};
+  EXPECT_THAT(decide(request, history).notes, Contains(HasSubstr("adjusted close")));
+  request.account.value().holdings[0].price = price * 1.12;
+  EXPECT_FAILS(decide(request, history), "PRICE_MISMATCH", "SIM01", "split");
+}
+
+TEST(Orders, FindLotsThatOnlySeveralMovesTogetherReach) {
+  // Each group must stay within a sliver of a half, which takes 3 of SIM01 and 2 of SIM02 exactly.
+  Request request = at_100({.cash = 2000, .quotes = {{"SIM01", 140}, {"SIM02", 290}}}, 3);
+  request.mandate.groups = {{"g", {"SIM01", "SIM02"}, {}, 0.499, 0.501}};
+  EXPECT_EQ(orders(request), (Shares{{"SIM01", 3}, {"SIM02", 2}, {"SIM03", 10}}));
+}
+
+TEST(Learned, RefuseAnotherSizeAndADateThatTheyHaveSeen) {
+  EXPECT_FAILS(strategy::rebalance(ask("nsrdmm-paper"), small_market(), small_models), "WRONG_ASSET_COUNT", "exactly 5",
+               "has 3");
+  Request request = ask("nsrdmm");
+  request.as_of = day("2021-06-30");
+  EXPECT_FAILS(strategy::rebalance(request, small_market(), small_models), "LOOK_AHEAD", "2021-12-31", "--in-sample");
+  request.in_sample = true;
+  EXPECT_TRUE(strategy::rebalance(request, small_market(), small_models).in_sample);
+}
+
+TEST(Nsrdmm, TradesPartOfTheWayButNeverLeavesAPortfolioFarFromItsAim) {
+  Request request = ask("nsrdmm:risk=two-speed");
+  const Vector aim = decide(request).weights;
+  request.held_weights = {{"SIM01", aim[0] + 0.05}, {"SIM02", aim[1] - 0.05}, {"SIM03", aim[2]}};
+  EXPECT_NEAR(decide(request).traded, 0.3 * 0.1, 1e-12);
+  request.held_weights = {{"SIM01", 1}};
+  EXPECT_NEAR((decide(request).weights - aim).lpNorm<1>(), 0.2, 1e-12);
+}
+
+}  // namespace
+}  // namespace ballast::test

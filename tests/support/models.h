@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "core/learn/algorithms.h"
+#include "core/strategy/rebalance.h"
+#include "tests/support/markets.h"
+
+namespace ballast::test {
+
+inline strategy::ModelHandle no_models(const std::string& name, const std::string& /*algorithm*/) {
+  throw Refused("NO_MODEL", "no model is serving as {}", name);
+}
+
+inline strategy::ModelLookup only(strategy::ModelHandle model) {
+  return [model = std::move(model)](const std::string&, const std::string&) { return model; };
+}
+
+inline learn::TrainingTask task_on(const market::PriceHistory& history, Date until, std::uint64_t seed = 0) {
+  return {.assets = history.all_assets(market::Frequency::daily),
+          .indicators = history.indicators(),
+          .until = until,
+          .seed = seed};
+}
+
+inline learn::Trained trained(const std::string& algorithm, const SettingMap& settings,
+                              const learn::TrainingTask& task) {
+  static const std::string device = learn::prepare_runtime("cpu", 1);
+  return learn::train(*learn::start_algorithm(algorithm, settings, task));
+}
+
+inline strategy::ModelHandle handle_of(const learn::Checkpoint& checkpoint, Date last_seen) {
+  return {1, checkpoint.algorithm, checkpoint.algorithm, last_seen,
+          learn::load_model(learn::decode(learn::encode(checkpoint)))};
+}
+
+/// Briefly trained models of `small_market`, up to 2021; those of a fixed size take five assets.
+inline strategy::ModelHandle small_models(const std::string& /*name*/, const std::string& algorithm) {
+  static std::map<std::string, strategy::ModelHandle> models;
+  if (!models.contains(algorithm)) {
+    SettingMap settings = {{"steps", "20"}};
+    if (algorithm != "nsrdmm") settings["assets"] = "5";
+    const Date until = day("2021-12-31");
+    models[algorithm] = handle_of(trained(algorithm, settings, task_on(small_market(), until)).model, until);
+  }
+  return models[algorithm];
+}
+
+}  // namespace ballast::test

@@ -1,0 +1,169 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from conftest import TEN, load_simulation, refusal, weights
+
+from harness import Stack
+
+PERIOD = ("--from", "2021-01-01", "--to", "2023-12-31")
+
+
+def test_results_come_in_the_order_asked_with_equal_weights_added(shared):
+    command = (
+        "backtest",
+        "--strategy",
+        "nsrdmm",
+        "--strategy",
+        "min-variance:risk=ewma",
+        "--random",
+        4,
+        "--size",
+        5,
+        *PERIOD,
+    )
+    reply = shared.json(*command)
+    assert [result["strategy"] for result in reply["results"]] == ["nsrdmm", "min-variance:risk=ewma", "equal-weight"]
+    assert (reply["cost_bps"], reply["lag_days"], reply["dates"][0], reply["dates"][-1]) == (
+        10,
+        1,
+        "2021-01-29",
+        "2023-12-29",
+    )
+    first = reply["results"][0]
+    assert first["sharpe"] == pytest.approx(sum(one["sharpe"] for one in first["portfolios"]) / 4)
+    assert first["against_equal_weight"]["summary"] in shared.run(*command)
+
+
+def test_a_model_cannot_be_tested_on_what_it_has_seen_unless_that_is_labelled(shared):
+    command = ("backtest", "--strategy", "nsrdmm", "--assets", TEN, "--from", "2020-01-01", "--to", "2021-12-31")
+    assert "has seen prices up to 2020-12-31" in refusal(shared, *command)
+    assert "IN SAMPLE" in shared.run(*command, "--in-sample")
+
+
+def test_exported_weights_are_what_rebalance_returns(shared, tmp_path):
+    (tmp_path / "m.json").write_text(json.dumps({"max_weight": 0.14, "cost_bps": 5}))
+    common = ("--strategy", "nsrdmm", "--assets", TEN, "--mandate", tmp_path / "m.json")
+    reply = shared.json(
+        "backtest", *common, *PERIOD, "--lag-days", 0, "--weights", tmp_path / "w.csv", "--returns", tmp_path / "r.csv"
+    )
+    table = (
+        pd.read_csv(tmp_path / "w.csv")
+        .query("strategy == 'nsrdmm'")
+        .pivot(index="date", columns="asset", values="weight")
+    )
+    prices = pd.read_csv(shared.home / "prices.csv", index_col=0)[table.columns]
+    before, date = table.index[20:22]
+    drifted = table.loc[before] * prices.loc[date] / prices.loc[before]
+    (drifted / prices.loc[date]).rename("shares").rename_axis("asset").mul(1e6).to_csv(tmp_path / "h.csv")
+    live = shared.json("rebalance", *common, "--as-of", date, "--holdings", tmp_path / "h.csv", "--preview")
+    assert weights(live) == pytest.approx(table.loc[date].to_dict(), abs=1e-9)
+    returns = pd.read_csv(tmp_path / "r.csv").query("strategy == 'nsrdmm'")["return"]
+    assert returns.mean() / returns.std() * 12**0.5 == pytest.approx(reply["results"][0]["sharpe"])
+
+
+def test_retraining_uses_only_what_was_known_and_promotes_nothing(empty):
+    load_simulation(empty)
+    command = (
+        "backtest",
+        "--strategy",
+        "sac",
+        "--assets",
+        TEN,
+        *PERIOD,
+        "--retrain-every",
+        12,
+        "--set",
+        "steps=30",
+        "--weights",
+        empty.home / "w.csv",
+    )
+    result = empty.json(*command)["results"][0]
+    assert (result["in_sample"], result["failed_months"], result["models"][0]["last_seen_date"]) == (
+        False,
+        0,
+        "2023-01-31",
+    )
+    assert empty.json("models", "list")["models"] == []
+    assert len(empty.json("jobs", "list")["jobs"]) == 1
+
+
+def test_regimes_and_scenarios_come_from_the_serving_model(shared):
+    months = shared.json("regimes", "--from", "2020-11-01", "--to", "2021-02-28")["months"]
+    assert [(month["date"], month["in_sample"]) for month in months] == [
+        ("2020-11-30", True),
+        ("2020-12-31", False),
+        ("2021-01-31", False),
+        ("2021-02-28", False),
+    ]
+    reply = shared.json("rebalance", "--assets", TEN, "--as-of", "2021-01-31")
+    assert (
+        shared.json("regimes", "--assets", TEN, "--from", "2021-01-01", "--to", "2021-01-31")["months"][0]["regime"]
+        == reply["regime"]
+    )
+    outlook = shared.json("scenarios", "--decision", reply["decision_id"])
+    assert outlook["volatility"] * 12**0.5 == pytest.approx(reply["forecast_volatility"], rel=0.1)
+
+
+def test_a_browser_draws_every_chart_of_the_report(empty, tmp_path):
+    browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not browser:
+        pytest.skip("no Chromium on the PATH")
+    load_simulation(empty)
+    names = ["</script>", "<img src=x onerror=console.error(1)>"]
+    for old, new in zip(("SIM01", "SIM02"), names, strict=True):
+        empty.run("prices", "rename", old, new)
+    empty.train("nsrdmm", "--until", "2020-12-31", "--promote", steps=20)
+    (tmp_path / "p.txt").write_text(",".join([*names, "SIM03"]) + "\nSIM04,SIM05,SIM06\n")
+    empty.run(
+        "backtest",
+        "--strategy",
+        "nsrdmm",
+        "hrp",
+        "--portfolios",
+        tmp_path / "p.txt",
+        *PERIOD,
+        "--report",
+        tmp_path / "r.html",
+    )
+
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    command = [
+        browser,
+        *flags.split(),
+        *["--no-sandbox"] * (os.geteuid() == 0),
+        f"--user-data-dir={tmp_path / 'profile'}",
+    ]
+    page = subprocess.run(
+        [*command, "--enable-logging=stderr", "--dump-dom", (tmp_path / "r.html").as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=True,
+    )
+    assert [line for line in page.stderr.splitlines() if ":CONSOLE" in line] == []
+    sections = dict(re.findall(r'<section data-chart="(\w+)">(.*?)</section>', page.stdout, re.S))
+    assert list(sections) == ["difference", "growth", "drawdown", "rolling", "weights", "boxes", "regime", "losses"]
+    for name, section in sections.items():
+        assert re.search(r'class="trace[^"]*".*?<path[^>]* d="M', section, re.S), name
+    assert ">&lt;/script&gt;</text>" in sections["weights"]
+
+
+def test_the_demo_ends_with_orders_and_a_report_and_leaves_nothing_running(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t").mkdir()
+    stack = Stack(tmp_path / "unused", {"BALLAST_DATABASE_URL": "host=/nowhere", "TMPDIR": str(tmp_path / "t")})
+    output = stack.run("demo")
+    assert "SIMULATED" in output
+    assert "shortened schedule" in output
+    assert len(pd.read_csv("ballast-demo-orders.csv")) == 10
+    assert sorted(path.name for path in tmp_path.rglob("*")) == [
+        "ballast-demo-orders.csv",
+        "ballast-demo-report.html",
+        "t",
+    ]
+    assert subprocess.run(["pgrep", "-f", str(tmp_path)], check=False).returncode == 1
