@@ -1,0 +1,110 @@
+"""The default `nsrdmm`, trained to 2016-03, on the months after. These figures are reported and never tuned on."""
+
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ballast.v1.allocation_service_pb2 import SimulateScenariosRequest
+from bench.common import DATA, SP500, TEST_PERIOD, mean_of, stack_with, table
+from harness import Stack
+
+ESTIMATORS = ("two-speed", "ewma", "sample", "ledoit-wolf")
+
+
+def backtest(stack: Stack, portfolios: tuple[object, ...], groups: dict[str, list[str]]) -> dict[str, list[Any]]:
+    asked = [text for texts in groups.values() for text in texts]
+    results = dict(
+        zip(asked, stack.json("backtest", "--strategy", *asked, *portfolios, *TEST_PERIOD)["results"], strict=False)
+    )
+    if any(result["failed_months"] or result["failed_portfolios"] for result in results.values()):
+        raise RuntimeError("some months failed, so the scores would not be comparable")
+    return {name: [results[text] for text in texts] for name, texts in groups.items()}
+
+
+def risk_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object, ...]]) -> Iterator[list[object]]:
+    groups = {name: [f"min-variance:risk={name}"] for name in ESTIMATORS}
+    groups |= {"nsrdmm": [f"min-variance:risk=nsrdmm,model={model}" for model in models], "1/N": ["equal-weight"]}
+    for panel, portfolios in panels.items():
+        results = backtest(stack, portfolios, groups)
+        volatility = {name: mean_of(runs, "daily_volatility") for name, runs in results.items()}
+        cells = [
+            f"{volatility[name]:.2%}" + ("" if name == "1/N" else f", {mean_of(runs, 'log_likelihood'):.4f}")
+            for name, runs in results.items()
+        ]
+        yield [panel, *cells, f"{volatility['nsrdmm'] / min(volatility[name] for name in ESTIMATORS) - 1:+.2%}"]
+
+
+def policy_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object, ...]]) -> Iterator[list[object]]:
+    groups = {
+        "nsrdmm": [f"nsrdmm:model={model}" for model in models],
+        "with learning off": ["nsrdmm:risk=two-speed"],
+        "1/N": ["equal-weight"],
+    }
+    for panel, portfolios in panels.items():
+        for name, runs in backtest(stack, portfolios, groups).items():
+            gaps = [run["against_equal_weight"] for run in runs]
+            gap = f"{mean_of(gaps, 'sharpe_difference'):+.3f} [{mean_of(gaps, 'lower'):+.2f}, {mean_of(gaps, 'upper'):+.2f}]"
+            scores = (
+                f"{mean_of(runs, key):.1%}"
+                for key in ("annual_return", "volatility", "max_drawdown", "traded_per_month")
+            )
+            yield [panel, name, mean_of(runs, "sharpe"), "" if name == "1/N" else gap, *scores]
+
+
+def exceedance(stack: Stack, models: list[str], size: int, horizon: int) -> str:
+    """How often equal weights, restored monthly, lost more than the 95% value at risk."""
+    prices = pd.read_csv(SP500, index_col=0, parse_dates=True).resample("ME").last().loc["2016-04":"2023-12"]
+    beyond = []
+    for number, line in enumerate((DATA / f"portfolios-{size}.txt").read_text().split()[: 120 // horizon]):
+        assets = line.split(",")
+        wealth = (1 + prices[assets].pct_change().mean(axis=1).fillna(0)).cumprod()
+        for date, earned in (wealth.shift(-horizon) / wealth - 1).dropna().items():
+            request = SimulateScenariosRequest(
+                weights=dict.fromkeys(assets, 1 / size),
+                as_of=date.strftime("%F"),
+                horizon_months=horizon,
+                paths=1000,
+                seed=len(beyond),
+                model=models[number % len(models)],
+            )
+            beyond.append(-earned > stack.allocation.SimulateScenarios(request).risks[1].value_at_risk)
+    return f"{statistics.fmean(beyond):.1%}"
+
+
+def regime_rows(stack: Stack, models: list[str]) -> Iterator[list[object]]:
+    for month in ("2008-10", "2017-06", "2017-07", "2020-03"):
+        regimes = [
+            stack.json("regimes", "--model", model, "--from", f"{month}-01", "--to", pd.Period(month).end_time.date())[
+                "months"
+            ][0]["regime"]
+            for model in models
+        ]
+        yield [month, ", ".join(f"{regime['stress']:.2f} {regime['label']}" for regime in regimes)]
+
+
+def main() -> None:
+    with stack_with(SP500) as stack:
+        trained = [stack.train("nsrdmm", "--until", "2016-03-31", "--seed", seed) for seed in (0, 1, 2)]
+        print("Passed the gate:", [model["gate"]["passed"] for model in trained])
+        models = [model["model_id"] for model in trained]
+        table("Stress", ["month", "each seed"], regime_rows(stack, models))
+        rows = (
+            [f"{size} stocks", exceedance(stack, models, size, 1), exceedance(stack, models, size, 6)]
+            for size in (10, 50)
+        )
+        table("How often the 95% value at risk was exceeded", ["portfolios", "1 month", "6 months"], rows)
+
+        funds = [
+            series["asset"]["asset"]
+            for series in stack.json("prices", "import", DATA / "etf-multi-asset.csv.gz")["series"]
+        ]
+        panels: dict[str, tuple[object, ...]] = {
+            f"{size} stocks": ("--portfolios", DATA / f"portfolios-{size}.txt") for size in (10, 50)
+        }
+        panels["17 funds"] = ("--assets", ",".join(funds))
+        header = ["portfolios", *ESTIMATORS, "nsrdmm", "1/N", "nsrdmm against the best"]
+        table("Minimum variance: daily volatility, and likelihood", header, risk_rows(stack, models, panels))
+        header = ["portfolios", "strategy", "Sharpe", "less 1/N's", "return", "volatility", "drawdown", "traded"]
+        table("The default strategy, net of 10 bp", header, policy_rows(stack, models, panels))

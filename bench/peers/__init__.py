@@ -1,0 +1,1 @@
+"""Scripts that run among the peers' packages, with the Python baselines importable."""

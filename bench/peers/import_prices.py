@@ -1,0 +1,28 @@
+"""import_prices.py FILE DATABASE: the seconds that pandas takes to read a wide price file and copy it into a table
+like Ballast's."""
+
+import sys
+import time
+
+import pandas as pd
+import psycopg
+
+
+def main() -> None:
+    with psycopg.connect(sys.argv[2]) as connection:
+        connection.execute("CREATE TABLE peer (LIKE price_changes INCLUDING ALL)")
+        connection.commit()
+        start = time.perf_counter()
+        prices = pd.read_csv(sys.argv[1], index_col=0, parse_dates=True)
+        days = prices.index.to_numpy("datetime64[D]").astype("<i4")
+        with connection.cursor().copy("COPY peer FROM STDIN") as copy:
+            for number, (name, column) in enumerate(prices.items()):
+                quoted = column.notna().to_numpy()
+                rows = (days[quoted].tobytes(), column.to_numpy()[quoted].tobytes(), b"")
+                copy.write_row((1, number, name, "asset", "daily", "", False, b"", 1, "1970-01-01", *rows))
+        connection.commit()
+        print(time.perf_counter() - start)
+        connection.execute("DROP TABLE peer")
+
+
+main()

@@ -1,0 +1,32 @@
+"""The mandate problem by Ballast's own solver and by the libraries that could have replaced it."""
+
+import json
+from typing import Any
+
+from bench.common import DATA, ROOT, peer, table
+from harness import BIN
+
+
+def measure(*options: str) -> list[Any]:
+    return [
+        json.loads(line)
+        for line in peer(ROOT / "bench/peers/solvers.py", DATA, BIN / "time_solver", *options).splitlines()
+        if line.startswith("{")
+    ]
+
+
+def main() -> None:
+    rows = (
+        [
+            row["assets"],
+            row["solver"],
+            1000 * row["seconds"],
+            *(f"{row[key]:.0e}" for key in ("gap", "above_clarabel", "breach")),
+        ]
+        for row in measure("libraries")
+    )
+    table(
+        "The mandate problem",
+        ["assets", "solver", "median ms", "objective's error", "most above CVXPY with Clarabel", "worst breach"],
+        rows,
+    )

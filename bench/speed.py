@@ -1,0 +1,228 @@
+"""Each feature through gRPC and the CLI, beside its Python peer where there is one, in one run."""
+
+import random
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+
+from ballast.v1.allocation_service_pb2 import BatchRebalanceRequest
+from ballast.v1.mandate_pb2 import Group, Mandate
+from ballast.v1.rebalance_pb2 import Account, Holding, RebalanceRequest
+from bench import solvers
+from bench.common import (
+    BASELINES,
+    DATA,
+    ROOT,
+    SP500,
+    TEST_PERIOD,
+    complete_stocks,
+    median_seconds,
+    peer,
+    seconds,
+    stack_with,
+    table,
+)
+from harness import BIN, Stack, running
+
+Row = list[object]
+
+
+def shown(taken: float) -> str:
+    return f"{taken:.2f} s" if taken >= 1 else f"{1000 * taken:.3g} ms"
+
+
+def row(work: str, ours: float, theirs: float | None = None, note: str = "") -> Row:
+    return [work, shown(ours), shown(theirs) if theirs else "", f"{theirs / ours:.1f}x" if theirs else "", note]
+
+
+def peak(stack: Stack, program: str) -> str:
+    status = Path(f"/proc/{stack.pid(program)}/status").read_text()
+    return f"{program} peak {int(status.split('VmHWM:')[1].split()[0]) // 1024} MB"
+
+
+def restart(stack: Stack) -> float:
+    """Also starts the peaks of memory afresh."""
+    stack.run("down")
+    return seconds(stack.up)
+
+
+def account_request(
+    assets: list[str], strategy: str, as_of: str = "2023-12-29", sectors: dict[str, str] | None = None
+) -> RebalanceRequest:
+    """Equal holdings worth a million each. With `sectors`, under the mandate of the CVXPY baseline."""
+    account = Account(
+        holdings=[Holding(asset=asset, shares=1e4) for asset in assets], quotes=dict.fromkeys(assets, 100)
+    )
+    mandate = Mandate(cost_bps=10, max_weight=min(1, 3 / len(assets)))
+    if sectors:
+        mandate.max_traded = 0.4
+        for sector in sorted({sectors[asset] for asset in assets}):
+            members = [asset for asset in assets if sectors[asset] == sector]
+            mandate.groups.append(
+                Group(name=sector, assets=members, max_weight=min(1, len(members) / len(assets) + 0.05))
+            )
+    return RebalanceRequest(assets=assets, as_of=as_of, strategy=strategy, account=account, mandate=mandate)
+
+
+def latencies(stack: Stack, requests: list[RebalanceRequest]) -> list[float]:
+    taken = []
+    for request in requests:
+        start = time.perf_counter()
+        stack.allocation.Rebalance(request)
+        taken.append(time.perf_counter() - start)
+    return sorted(taken)
+
+
+def import_rows() -> Iterator[Row]:
+    ours, theirs = [], []
+    for _ in range(5):
+        with running("--no-trainer") as stack:
+            ours.append(seconds(lambda: stack.run("prices", "import", SP500)))
+            theirs.append(float(peer(ROOT / "bench/peers/import_prices.py", SP500, stack.database_url)))
+    yield row("Import sp500.csv.gz (CLI; pandas and COPY)", statistics.median(ours), statistics.median(theirs))
+    with running("--no-trainer") as stack:
+        prices = pd.read_csv(SP500, index_col=0, dtype=str)
+        big = stack.home / "big.csv.gz"
+        pd.concat([prices.add_suffix(f".{i}") for i in range(10)], axis=1).to_csv(
+            big, compression={"method": "gzip", "compresslevel": 1}
+        )
+        yield row(
+            "Import ten times that (CLI)",
+            seconds(lambda: stack.run("prices", "import", big)),
+            note=peak(stack, "server"),
+        )
+
+
+def mandate_rows(stack: Stack) -> Iterator[Row]:
+    stocks = complete_stocks()
+    sectors = pd.read_csv(DATA / "sp500-sectors.csv", index_col=0)["sector"].to_dict()
+    dates = [month.end_time.strftime("%F") for month in pd.period_range("2016-04", "2023-11", freq="M")[::8]]
+    measured = solvers.measure()
+    for n in (10, 100, len(stocks)):
+        ours, *others = (one["seconds"] for one in measured if one["assets"] == n)
+        yield row(f"Mandate solve, {n} assets (CVXPY's faster solver)", ours, min(others))
+        requests = [account_request(stocks[:n], "min-variance:risk=ewma", date, sectors) for date in dates]
+        yield row(
+            f"Whole `Rebalance` with it, {n} assets (that solve alone)",
+            statistics.median(latencies(stack, requests * 3)),
+            min(others),
+        )
+
+
+def backtest_rows(stack: Stack) -> Iterator[Row]:
+    command = (
+        "backtest",
+        "--portfolios",
+        DATA / "portfolios-10.txt",
+        *TEST_PERIOD,
+        "--cost-bps",
+        0,
+        "--lag-days",
+        0,
+        "--strategy",
+    )
+    classical = [f"{name}:risk=ewma" for name in ("equal-weight", "inverse-volatility", "min-variance", "equal-risk")]
+    theirs = median_seconds(lambda: peer(BASELINES / "classical.py", SP500), 3)
+    yield row(
+        "Backtest 4 classical strategies, 200 portfolios (CLI; classical.py)",
+        median_seconds(lambda: stack.run(*command, *classical), 5),
+        theirs,
+    )
+    yield row("Backtest `nsrdmm`, 200 portfolios (CLI)", seconds(lambda: stack.run(*command, "nsrdmm")))
+
+
+def serving_rows(stack: Stack) -> Iterator[Row]:
+    stocks = complete_stocks()
+    draw = random.Random(0)
+    requests = [account_request(draw.sample(stocks, 10), "nsrdmm") for _ in range(10_000)]
+    small = latencies(stack, requests[:1000])
+    yield row("`Rebalance`, `nsrdmm`, 10 assets", small[500], note=f"99th percentile {shown(small[990])}")
+    yield row("`Rebalance`, `nsrdmm`, 374 assets", latencies(stack, [account_request(stocks, "nsrdmm")] * 11)[5])
+    with ThreadPoolExecutor(8) as pool:
+        taken = seconds(lambda: list(pool.map(stack.allocation.Rebalance, requests[:4000])))
+    yield row("4,000 of the small ones from 8 callers", taken, note=f"{4000 / taken:.0f} a second")
+    yield row(
+        "`BatchRebalance` of 10,000",
+        seconds(lambda: stack.allocation.BatchRebalance(BatchRebalanceRequest(requests=requests))),
+    )
+    command = ("rebalance", "--assets", ",".join(stocks[:10]), "--as-of", "2023-12-29", "--cash", 1e6)
+    yield row("`ballast rebalance`, 10 assets (CLI)", median_seconds(lambda: stack.run(*command), 21))
+    yield row("`ballast up` on the S&P store", restart(stack), note=peak(stack, "server"))
+
+
+def training_rows(stack: Stack) -> Iterator[Row]:
+    def yardstick(script: str, *options: object) -> float:
+        return float(peer(BASELINES / script, SP500, *options).split()[0]) / 1000
+
+    until = ("--until", "2016-03-31", "--assets", ",".join(complete_stocks()))
+    every_network = {
+        "warm_up": 0,
+        "policy_warm_up": 0,
+        "model_stop": 1,
+        "model_patience": 0,
+    }  # as the yardstick times it
+    for momentum, options in (("true", ()), ("false", ("--no-momentum",))):
+        restart(stack)
+        model = stack.train("nsrdmm-paper", *until, steps=1000, momentum=momentum, **every_network)
+        theirs = yardstick("nsrdmm_pytorch.py", "--time", *options)
+        yield row(
+            f"`nsrdmm-paper` step, momentum={momentum} (PyTorch)",
+            model["seconds_per_step"],
+            theirs,
+            peak(stack, "trainer"),
+        )
+        if momentum == "true":
+            taken = seconds(lambda: stack.train("nsrdmm", "--until", "2016-03-31", "--promote"))
+            yield row("Whole default `nsrdmm` job (10,000 such PyTorch steps)", taken, 10_000 * theirs)
+    for algorithm in ("ddpg", "sac"):
+        model = stack.train(algorithm, *until, cost_bps=0)
+        yield row(
+            f"`{algorithm}` step (Stable-Baselines3)",
+            model["seconds_per_step"],
+            yardstick("model_free_sb3.py", algorithm, "--steps", 2000),
+        )
+
+
+def large_rows() -> Iterator[Row]:
+    with running() as stack:
+        with (stack.home / "large.csv").open("w") as file:
+            subprocess.run(
+                [BIN / "ballast", "prices", "simulate", "--assets", "2000", "--years", "10"], stdout=file, check=True
+            )
+        stack.run("prices", "import", stack.home / "large.csv")
+        stack.run("prices", "accept", "--all")
+        stack.train("nsrdmm", "--until", "2022-12-31", "--promote", steps=100)
+        assets = [asset["asset"] for asset in stack.json("prices", "list")["assets"]]
+        sectors = {asset: str(i % 11) for i, asset in enumerate(assets)}
+        for strategy in ("min-variance", "nsrdmm", "equal-risk", "hrp", "max-sharpe", "min-cvar"):
+            restart(stack)
+            taken = latencies(stack, [account_request(assets, strategy, sectors=sectors)])[0]
+            yield row(f"`Rebalance`, `{strategy}`, that mandate, 2,000 assets", taken, note=peak(stack, "server"))
+
+
+def rows(parts: tuple[str, ...]) -> Iterator[Row]:
+    if "import" in parts:
+        yield from import_rows()
+    with stack_with(SP500) as stack:
+        if "training" in parts:
+            yield from training_rows(stack)
+        else:
+            stack.train("nsrdmm", "--until", "2016-03-31", "--promote", steps=100)
+        for name, measure in (("mandate", mandate_rows), ("backtest", backtest_rows), ("serving", serving_rows)):
+            if name in parts:
+                yield from measure(stack)
+    if "large" in parts:
+        yield from large_rows()
+
+
+def main(*parts: str) -> None:
+    table(
+        "Speed",
+        ["work (peer)", "Ballast", "peer", "ratio", ""],
+        rows(parts or ("import", "training", "mandate", "backtest", "serving", "large")),
+    )
