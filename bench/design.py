@@ -11,7 +11,6 @@ FOLDS = (("2009-03-31", "2009-04-01", "2012-09-30"), ("2012-09-30", "2012-10-01"
 SEEDS = (0, 1)
 VARIANTS: dict[str, dict[str, object]] = {
     "the defaults": {},
-    "keep=last": {"keep": "last"},
     "latent=false": {"latent": "false"},
     "decision_weight=0": {"decision_weight": 0},
     "indicators=VIX": {"indicators": "VIX"},
@@ -106,9 +105,9 @@ def exploration_rows(stack: Stack) -> Iterator[list[object]]:
 
 def tuning_rows(stack: Stack) -> Iterator[list[object]]:
     yield ["the defaults", stack.train("nsrdmm", "--until", "2016-03-31")["validation_score"], ""]
-    best = stack.json("tune", "--until", "2016-03-31", "--trials", 8, "--parallel", 1, "--wait")["trials"][0]
+    best = stack.json("tune", "--until", "2016-03-31", "--trials", 6, "--parallel", 1, "--wait")["trials"][0]
     yield [
-        "the best of 8 trials",
+        "the best of 6 trials",
         best["validation_score"],
         ", ".join(f"{key}={value}" for key, value in sorted(best["settings"].items())),
     ]

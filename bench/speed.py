@@ -80,11 +80,16 @@ def latencies(stack: Stack, requests: list[RebalanceRequest]) -> list[float]:
 
 def import_rows() -> Iterator[Row]:
     ours, theirs = [], []
-    for _ in range(5):
+    for _ in range(3):
         with running("--no-trainer") as stack:
             ours.append(seconds(lambda: stack.run("prices", "import", SP500)))
-            theirs.append(float(peer(ROOT / "bench/peers/import_prices.py", SP500, stack.database_url)))
-    yield row("Import sp500.csv.gz (CLI; pandas and COPY)", statistics.median(ours), statistics.median(theirs))
+            theirs.append(peer(ROOT / "bench/peers/import_prices.py", SP500, stack.database_url).split())
+    for kind, times in zip(("the same packed table", "a row for each price"), zip(*theirs, strict=True), strict=True):
+        yield row(
+            f"Import sp500.csv.gz (pandas and COPY, {kind})",
+            statistics.median(ours),
+            statistics.median(map(float, times)),
+        )
     with running("--no-trainer") as stack:
         prices = pd.read_csv(SP500, index_col=0, dtype=str)
         big = stack.home / "big.csv.gz"

@@ -81,7 +81,9 @@ def main() -> None:
         models = {
             name: [
                 stack.json("models", "show", stack.train(algorithm, *until, "--seed", seed, **settings)["model_id"])
-                for seed in SEEDS
+                for seed in (
+                    SEEDS[:1] if "momentum" in settings else SEEDS
+                )  # no claim rests on the slow Cholesky decoder
             ]
             for name, (algorithm, settings) in LEARNERS.items()
         }

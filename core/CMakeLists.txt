@@ -27,7 +27,9 @@ list(FILTER tensor_sources INCLUDE REGEX "${needs_torch}")
 list(FILTER plain_sources EXCLUDE REGEX "${needs_torch}")
 set_target_properties(ballast_learn PROPERTIES SOURCES "${plain_sources}")
 add_library(ballast_tensors STATIC ${tensor_sources})
-target_link_libraries(ballast_tensors PRIVATE ballast_learn torch)
+# Without OpenMP, at::parallel_for compiles to a plain loop.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(ballast_tensors PRIVATE ballast_learn torch OpenMP::OpenMP_CXX)
 target_precompile_headers(ballast_tensors PRIVATE <ATen/ATen.h> <Eigen/Core> <format> <chrono>)
 target_link_libraries(ballast_learn PRIVATE ballast_tensors ballast_simd)
 

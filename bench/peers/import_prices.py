@@ -1,5 +1,5 @@
 """import_prices.py FILE DATABASE: the seconds that pandas takes to read a wide price file and copy it into a table
-like Ballast's."""
+like Ballast's, of packed series; and then into the usual kind, with a row for each price."""
 
 import sys
 import time
@@ -22,7 +22,12 @@ def main() -> None:
                 copy.write_row((1, number, name, "asset", "daily", "", False, b"", 1, "1970-01-01", *rows))
         connection.commit()
         print(time.perf_counter() - start)
-        connection.execute("DROP TABLE peer")
+        connection.execute("CREATE TABLE peer_rows (date date, asset text, close float8, PRIMARY KEY (asset, date))")
+        start = time.perf_counter()
+        with connection.cursor().copy("COPY peer_rows FROM STDIN (FORMAT csv)") as copy:
+            copy.write(pd.read_csv(sys.argv[1], index_col=0).stack().dropna().to_csv(header=False))
+        connection.commit()
+        print(time.perf_counter() - start)
 
 
 main()

@@ -49,7 +49,7 @@ def by_library(solver: str, **options: object) -> Solve:
         problem = cp.Problem(
             cp.Minimize(100 * (baseline.RISK_AVERSION * risk + baseline.COST * cp.sum(trades))), limits
         )
-        data, chain, inverse = problem.get_problem_data(solver)
+        data, chain, inverse = problem.get_problem_data(solver, solver_opts=dict(options))
         start = time.perf_counter()
         solution = chain.solve_via_data(problem, data, solver_opts=dict(options))
         taken = time.perf_counter() - start

@@ -63,6 +63,7 @@ class Reader {
   }
 
   PriceFile read() {
+    if (!layout_.asset) make_room(table_.rows() - layout_.first_row);
     for (std::size_t row = layout_.first_row; row < table_.rows(); ++row) read_row(row);
     PriceFile file{.layout = layout_.description};
     if (layout_.titles > 0) file.skipped.push_back(std::format("{} above the header", rows_in_words(layout_.titles)));
@@ -91,6 +92,16 @@ class Reader {
 
  private:
   static std::string rows_in_words(std::size_t count) { return std::format("{} row{}", count, count == 1 ? "" : "s"); }
+
+  /// Growing hundreds of columns side by side costs more than reading them. The cap keeps a sparse file small.
+  void make_room(std::size_t rows) {
+    rows = std::min(rows, kMostFileBytes / 8 / series_.size());
+    for (Gathered& series : series_) {
+      series.rows.reserve(rows);
+      series.column.days.reserve(rows);
+      series.column.adjusted.reserve(rows);
+    }
+  }
 
   /// A row without a date is a footer or a repeated header, unless it looks like data whose date is wrong or missing.
   void skip_or_fail(std::size_t row) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/errors.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 
 namespace ballast::market {
@@ -69,12 +70,21 @@ PriceHistory PriceHistory::with(std::int64_t revision, std::vector<Change> chang
     if (const auto old = by_id.find(change.info.id); is_first && old != by_id.end()) {
       rows.assign(old->second->stored_rows().begin(), old->second->stored_rows().end());
     }
-    apply_change(change, rows);
+    if (rows.empty()) {
+      rows = std::move(change.rows);
+    } else {
+      apply_change(change, rows);
+    }
     entry->second.info = std::move(change.info);
     change.rows = std::vector<Row>();
   }
-  for (auto& [id, change] : edited)
-    by_id[id] = std::make_shared<Series>(std::move(change.info), std::move(change.rows));
+  std::vector<std::pair<Change*, SeriesPtr*>> builds;
+  builds.reserve(edited.size());
+  for (auto& [id, change] : edited) builds.emplace_back(&change, &by_id[id]);
+  parallel_for(builds.size(), processor_count(), [&](std::size_t i) {
+    const auto [change, series] = builds[i];
+    *series = std::make_shared<Series>(std::move(change->info), std::move(change->rows));
+  });
 
   PriceHistory next;
   next.revision_ = revision;

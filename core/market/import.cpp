@@ -82,8 +82,10 @@ void check_joinable(const SeriesInfo& stored, const Incoming& series) {
 struct Work {
   SeriesPtr stored;
   Change change;
-  std::vector<Row> rows;  // afterwards
+  std::vector<Row> merged;  // empty for a new series, whose change is all of it
   Imported summary;
+
+  [[nodiscard]] std::span<const Row> rows() const { return stored ? merged : change.rows; }
 };
 
 Work join(const PriceHistory& history, Incoming series, bool replace) {
@@ -112,7 +114,9 @@ Work join(const PriceHistory& history, Incoming series, bool replace) {
   work.summary = {.first = series.rows.front().date,
                   .last = series.rows.back().date,
                   .unchanged = static_cast<int>(series.rows.size())};
-  if (!joins) {
+  if (!work.stored) {
+    work.change.rows = std::move(series.rows);
+  } else if (replace) {
     work.change.rows = difference(old, series.rows);
   } else if (info.kind == Kind::asset) {
     work.change = restate(old, std::move(series.rows));
@@ -120,9 +124,9 @@ Work join(const PriceHistory& history, Incoming series, bool replace) {
     std::ranges::copy_if(difference(old, series.rows), std::back_inserter(work.change.rows),
                          [](const Row& row) { return !std::isnan(row.adjusted); });
   }
-  work.rows.assign(old.begin(), old.end());
-  apply_change(work.change, work.rows);
-  if (!joins || old.size() <= 5) info.frequency = frequency_of(info.name, work.rows);
+  work.merged.assign(old.begin(), old.end());
+  if (work.stored) apply_change(work.change, work.merged);
+  if (!joins || old.size() <= 5) info.frequency = frequency_of(info.name, work.rows());
   work.change.info = std::move(info);
 
   work.summary.rescaled = work.change.scale;
@@ -156,7 +160,7 @@ double median_move(const std::vector<std::span<const Row>>& assets, Date date) {
 /// Finds the series' alerts afresh, and keeps what was accepted before.
 void review(Work& work, const MarketMove& market) {
   SeriesInfo& info = work.change.info;
-  const std::vector<Alert> before = std::exchange(info.alerts, find_alerts(work.rows, info.frequency, market));
+  const std::vector<Alert> before = std::exchange(info.alerts, find_alerts(work.rows(), info.frequency, market));
   for (Alert& alert : info.alerts) {
     const auto old = std::ranges::find_if(before, [&](const Alert& other) {
       return other.kind == alert.kind && other.date == alert.date && std::abs(other.ratio / alert.ratio - 1) < 0.01;
@@ -188,7 +192,7 @@ ImportPlan plan_import(const PriceHistory& history, std::vector<Incoming> incomi
   auto untouched = history.series();
   for (const Work& work : works) {
     untouched.erase(work.change.info.name);
-    if (work.change.info.kind == Kind::asset) peers[work.change.info.frequency].emplace_back(work.rows);
+    if (work.change.info.kind == Kind::asset) peers[work.change.info.frequency].push_back(work.rows());
   }
   for (const auto& [name, series] : untouched) {
     if (series->info().kind == Kind::asset) peers[series->info().frequency].push_back(series->rows());
