@@ -17,9 +17,8 @@ VARIANTS: dict[str, dict[str, object]] = {
 }
 POLICIES = (
     "nsrdmm:{},speed=1",
-    "nsrdmm:{},speed=0.5",
     "nsrdmm:{},speed=0.3",
-    "nsrdmm:{},speed=0.2",
+    "nsrdmm:{},tilt=0",
     "nsrdmm:risk=two-speed",
     "equal-risk",
     "min-variance",

@@ -1,6 +1,7 @@
 """The default `nsrdmm`, trained to 2016-03, on the months after. These figures are reported and never tuned on."""
 
 import statistics
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -39,18 +40,22 @@ def risk_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object, .
 def policy_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object, ...]]) -> Iterator[list[object]]:
     groups = {
         "nsrdmm": [f"nsrdmm:model={model}" for model in models],
+        "with tilt=0": [f"nsrdmm:model={model},tilt=0" for model in models],
         "with learning off": ["nsrdmm:risk=two-speed"],
         "1/N": ["equal-weight"],
     }
     for panel, portfolios in panels.items():
         for name, runs in backtest(stack, portfolios, groups).items():
             gaps = [run["against_equal_weight"] for run in runs]
-            gap = f"{mean_of(gaps, 'sharpe_difference'):+.3f} [{mean_of(gaps, 'lower'):+.2f}, {mean_of(gaps, 'upper'):+.2f}]"
+            difference, lower, upper = (mean_of(gaps, key) for key in ("sharpe_difference", "lower", "upper"))
+            gap = f"{difference:+.3f} [{lower:+.2f}, {upper:+.2f}]"
             scores = (
                 f"{mean_of(runs, key):.1%}"
                 for key in ("annual_return", "volatility", "max_drawdown", "traded_per_month")
             )
             yield [panel, name, mean_of(runs, "sharpe"), "" if name == "1/N" else gap, *scores]
+            if name == "nsrdmm":
+                print("Traded by each seed:", [f"{run['traded_per_month']:.1%}" for run in runs], file=sys.stderr)
 
 
 def exceedance(stack: Stack, models: list[str], size: int, horizon: int) -> str:
@@ -84,7 +89,7 @@ def regime_rows(stack: Stack, models: list[str]) -> Iterator[list[object]]:
         yield [month, ", ".join(f"{regime['stress']:.2f} {regime['label']}" for regime in regimes)]
 
 
-def main() -> None:
+def main(*parts: str) -> None:
     with stack_with(SP500) as stack:
         trained = [stack.train("nsrdmm", "--until", "2016-03-31", "--seed", seed) for seed in (0, 1, 2)]
         print("Passed the gate:", [model["gate"]["passed"] for model in trained])
@@ -94,7 +99,8 @@ def main() -> None:
             [f"{size} stocks", exceedance(stack, models, size, 1), exceedance(stack, models, size, 6)]
             for size in (10, 50)
         )
-        table("How often the 95% value at risk was exceeded", ["portfolios", "1 month", "6 months"], rows)
+        if "backtests" not in parts:
+            table("How often the 95% value at risk was exceeded", ["portfolios", "1 month", "6 months"], rows)
 
         funds = [
             series["asset"]["asset"]

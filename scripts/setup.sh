@@ -59,7 +59,7 @@ python_tools() {
     --plugin=protoc-gen-grpc="$root/.env/test/bin/grpc_python_plugin" ballast/v1/*.proto)
 }
 
-# build PRESET TARGET...: says nothing if the targets are up to date.
+# build PRESET TARGET...: shows its progress only the first time.
 build() (
   environment build environment.yml
   preset=$1
@@ -72,6 +72,8 @@ build() (
   # A file that includes LibTorch needs up to 2 GB to compile.
   jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
   quiet=()
-  [ ! -e "build/$preset/bin/ballast" ] || quiet=(--quiet)
+  if [ -e "build/$preset/bin/ballast-trainer" ] || { [ "$1" = ballast ] && [ -e "build/$preset/bin/ballast" ]; }; then
+    quiet=(--quiet)
+  fi
   ninja -C "build/$preset" -j "$jobs" "${quiet[@]}" "$@" >&2
 )

@@ -54,6 +54,7 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
   if (!headed && width > 2)
     table.fail(first - 1, std::format("cannot tell which column to use; head it {}", *keys.begin()));
   const std::size_t column = headed.value_or(1 - names);
+  if (column == names) table.fail(first - 1, "no column names the assets");
   const char mark = find_decimal_mark(table, first, std::array{column}, kRemedy);
 
   std::map<std::string, double> values;

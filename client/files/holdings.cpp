@@ -110,8 +110,9 @@ class Reader {
     const bool described =
         description.find("moneymarket") != std::string::npos || (symbol.empty() && description.starts_with("cash"));
     const bool labelled = symbol.starts_with("cash") && cell(columns_.asset).find(' ') != std::string_view::npos;
-    return described || labelled || cell(columns_.asset).ends_with("**") || symbol == "cash" ||
-           symbol == "pendingactivity";
+    const bool starred =
+        cell(columns_.asset).ends_with("**") && (price || is_missing(cell(columns_.shares)));  // a sweep fund
+    return described || labelled || starred || symbol == "cash" || symbol == "pendingactivity";
   }
 
   /// Totals, and disclaimers, which have words and no figures.

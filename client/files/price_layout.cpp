@@ -48,8 +48,8 @@ void find_data(const Table& table, PriceLayout& layout) {
     const auto figures = std::ranges::count_if(cells, [&](const std::string& cell) {
       return &cell != cells.data() + layout.date && (is_number(cell) || is_missing(cell));
     });
-    const bool no_prices_yet = layout.serial_dates && cells.size() == layout.date + 1 && above.size() > cells.size();
-    if (layout.date < cells.size() && (figures > 0 || no_prices_yet) && !(date_column(cells) && !layout.serial_dates)) {
+    if (layout.date < cells.size() && (figures > 0 || (layout.serial_dates && above.size() > 1)) &&
+        !(date_column(cells) && !layout.serial_dates)) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
       if (layout.date < above.size() &&
           std::ranges::count_if(
@@ -157,16 +157,38 @@ std::string name_from_file(const Table& table, std::size_t header) {
   return table.name_in(header, name.string());
 }
 
+/// The columns that hold words in their first rows, and never a digit.
+std::vector<bool> remark_columns(const Table& table, std::size_t first_row, std::size_t width) {
+  std::vector<bool> words(width, false);
+  std::vector<bool> figures(width, false);
+  Cells cells;
+  for (std::size_t row = first_row; row < std::min(table.rows(), first_row + kMostTitles); ++row) {
+    table.read(row, cells);
+    if (!std::ranges::any_of(cells.all(), [](std::string_view cell) { return is_date(cell, true); })) continue;
+    for (std::size_t column = 0; column < width; ++column) {
+      const bool figure = cells[column].find_first_of("0123456789#") != std::string_view::npos;
+      figures[column] = figures[column] || figure;
+      words[column] = words[column] || (!figure && !is_missing(cells[column]));
+    }
+  }
+  for (std::size_t column = 0; column < width; ++column) words[column] = words[column] && !figures[column];
+  return words;
+}
+
 void lay_out_wide(const Table& table, std::size_t header, const Headings& fields, PriceLayout& layout) {
+  const std::vector<bool> remarks = remark_columns(table, layout.first_row, fields.size());
+  std::vector<std::string> skipped;
   std::map<std::string, std::size_t> seen;
   for (std::size_t column = 0; column < fields.size(); ++column) {
-    if (fields[column].empty()) continue;
+    if (!fields[column].empty() && remarks[column]) skipped.push_back(quote(fields[column]));
+    if (fields[column].empty() || remarks[column]) continue;
     if (!seen.emplace(fields[column], column).second)
       table.fail(header, std::format("{} heads two columns", quote(fields[column])));
     layout.sources.push_back({.asset = table.name_in(header, fields[column]), .adjusted = column});
   }
   if (layout.sources.empty()) table.fail(header, "the header names no asset");
   layout.description = "a column of adjusted closes for each asset";
+  if (!skipped.empty()) layout.description += "; skipped as text: " + listed(skipped);
 }
 
 void lay_out_one_row(const Table& table, const PriceOptions& options, PriceLayout& layout) {

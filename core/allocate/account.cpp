@@ -36,6 +36,21 @@ void validate(const Account& account) {
   }
 }
 
+/// A quote or a lot under a misspelt name would otherwise be passed over without a word.
+void check_spelling(const char* what, const std::map<std::string, double>& given,
+                    const std::vector<std::string>& universe) {
+  std::map<std::string, std::string_view> lacking;
+  for (const std::string& asset : universe) {
+    if (!given.empty() && !given.contains(asset)) lacking[lowercase(asset)] = asset;
+  }
+  for (const auto& entry : given) {
+    const auto meant = lacking.find(lowercase(entry.first));
+    if (meant == lacking.end()) continue;
+    throw InvalidInput("INVALID_ACCOUNT", "there is a {} for {}; did you mean {}?", what, quote(entry.first),
+                       quote(meant->second));
+  }
+}
+
 Line priced_line(const Account& account, const std::string& asset, const Pricing& pricing) {
   const auto own_lot = account.asset_lot_shares.find(asset);
   const double lot =
@@ -115,6 +130,8 @@ double Book::liquidated_weight() const {
 Book open_book(const Account& account, const std::vector<std::string>& universe, const Mandate& mandate,
                const Pricing& pricing) {
   validate(account);
+  check_spelling("quote", account.quotes, universe);
+  check_spelling("lot", account.asset_lot_shares, universe);
   Book book{.cash = account.cash + account.deposit, .min_trade_value = account.min_trade_value};
   for (const std::string& asset : universe) book.lines.push_back(priced_line(account, asset, pricing));
 
@@ -150,16 +167,20 @@ Book open_book(const Account& account, const std::vector<std::string>& universe,
   }
 
   std::vector<std::string> adjusted;
+  std::vector<std::string> unquoted;
   book.value = book.cash - book.liquidation_cost;
   for (const auto* lines : {&book.lines, &book.liquidated}) {
     for (const Line& line : *lines) {
       book.value += line.shares * line.price;
       if (line.source == PriceSource::adjusted_close) adjusted.push_back(line.asset);
+      if (line.source == PriceSource::close && !account.quotes.empty()) unquoted.push_back(line.asset);
     }
   }
   check_worth(book, account);
   if (!kept.empty())
     book.notes.push_back("Kept, and left out of the account's value and weights: " + listed(kept) + ".");
+  if (!unquoted.empty())
+    book.notes.push_back("Missing from the quotes, and priced at the last close: " + listed(unquoted) + ".");
   if (!adjusted.empty()) {
     book.notes.push_back("Priced at an adjusted close, for want of a quote or a plain close: " + listed(adjusted) +
                          ".");

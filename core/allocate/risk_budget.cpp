@@ -71,7 +71,7 @@ Vector risk_budget(const Matrix& covariance, const Vector& budgets) {
 Vector risk_budget(const Problem& problem, const Vector& budgets, double risk_aversion) {
   const Limits& limits = problem.limits;
   const double invested = limits.net().upper;
-  const Vector ideal = invested * risk_budget(problem.covariance, budgets);
+  Vector ideal = invested * risk_budget(problem.covariance, budgets);
   if (invested <= 0) return nearest(problem, ideal);
   if (limits.cost.isZero(0) && satisfies(problem, ideal)) return ideal;
 

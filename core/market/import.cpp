@@ -45,6 +45,20 @@ void tidy(Incoming& series, Date today) {
   series.rows.erase(repeats.begin(), repeats.end());
 }
 
+/// A new name that differs from another only in letter case would split one asset's history in two.
+void check_distinct(const PriceHistory& history, const std::vector<Incoming>& incoming) {
+  std::map<std::string, std::string_view> spellings;
+  for (const auto& [name, series] : history.series()) spellings.emplace(lowercase(name), name);
+  for (const Incoming& series : incoming) {
+    const std::string_view other = spellings.emplace(lowercase(series.name), series.name).first->second;
+    if (other == series.name || history.find(series.name)) continue;
+    throw InvalidInput("INVALID_NAME",
+                       "{} differs from {} only in letter case; spell them alike if they are one asset, and "
+                       "otherwise give one another name",
+                       quote(series.name), quote(other));
+  }
+}
+
 /// From the median step between the rows.
 Frequency frequency_of(const std::string& name, std::span<const Row> rows) {
   std::vector<Days> steps;
@@ -182,6 +196,7 @@ void check_asset_name(const std::string& name) {
 
 ImportPlan plan_import(const PriceHistory& history, std::vector<Incoming> incoming, bool replace, Date today) {
   if (incoming.empty()) throw InvalidInput("INVALID_PRICE", "the import holds no prices");
+  check_distinct(history, incoming);
   std::vector<Work> works(incoming.size());
   parallel_for(incoming.size(), processor_count(), [&](std::size_t i) {
     tidy(incoming[i], today);

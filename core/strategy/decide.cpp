@@ -41,9 +41,9 @@ const forecast::Forecast& Month::forecast(const Strategy& strategy) {
   for (const auto& [known, result] : forecasts_) {
     if (known == source) return result;
   }
-  return forecasts_
-      .emplace_back(source, beliefs_.covariance ? forecast::Forecast{*beliefs_.covariance} : source->forecast(view_))
-      .second;
+  forecast::Forecast made =
+      beliefs_.covariance ? forecast::Forecast{*beliefs_.covariance} : strategy.forecaster->forecast(view_);
+  return forecasts_.emplace_back(source, std::move(made)).second;
 }
 
 bool sees_the_future(const ModelHandle& model, Date as_of, bool allowed) {
@@ -65,8 +65,12 @@ Decision decide(const Strategy& strategy, Month& month, const allocate::Limits& 
   Plan plan = strategy.plan({month.view(), forecast, problem, month.beliefs()});
   Vector weights = allocate::with_no_trade_band(problem, plan.solve);
   allocate::verify(problem, {weights, weights - holdings.weights});
-  return {std::move(problem), std::move(weights), plan.regime ? plan.regime : forecast.regime,
-          std::move(plan.expected_returns), in_sample};
+  return {std::move(problem),
+          std::move(weights),
+          plan.regime ? plan.regime : forecast.regime,
+          std::move(plan.expected_returns),
+          plan.note,
+          in_sample};
 }
 
 }  // namespace ballast::strategy

@@ -43,6 +43,7 @@ struct Decision {
   Vector weights;
   std::optional<forecast::Regime> regime;
   std::optional<Vector> expected_returns;
+  std::string_view note;
   bool in_sample = false;  ///< Whether a model had seen prices after the view's date.
 };
 

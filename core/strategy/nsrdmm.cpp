@@ -29,20 +29,24 @@ void nsrdmm(const Draft& draft) {
   draft.read_risk("model", true);
   const double aversion = draft.settings.number("risk_aversion", 5, 1e-3, 1e6);
   const double speed = draft.settings.number("speed", 0.3, 0.01, 1);
+  const double tilt_scale = draft.settings.number("tilt", 1, 0, 1);
   draft.strategy.plan = [=](const Inputs& inputs) {
     const allocate::Problem& whole = inputs.problem;
     const auto n = static_cast<double>(whole.size());
     const double invested = whole.limits.net().upper;
     const Vector anchor = invested * allocate::risk_budget(whole.covariance, Vector::Constant(whole.size(), 1 / n));
     const Vector target = invested > 0 ? part_way(whole.held, anchor, speed) : anchor;
-    const Vector& tilt = inputs.forecast.tilt;
-    return Plan{[=](const allocate::Problem& problem) {
-      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target)) return target;
+    const Vector tilt = tilt_scale > 0 ? Vector(tilt_scale * inputs.forecast.tilt) : Vector();
+    Plan plan{[=](const allocate::Problem& problem) -> Vector {
+      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target)) return {target};
       allocate::Objective objective{2 * aversion / speed * problem.covariance, {}, problem.limits.cost};
       objective.linear = -objective.quadratic * target;
       if (tilt.size() > 0) objective.linear -= problem.held.isZero(0) ? Vector(tilt / speed) : tilt;
       return allocate::minimise(problem, objective, problem.held.isZero(0) ? target : problem.held);
     }};
+    if (tilt.size() > 0)
+      plan.note = "The model tilts toward returns that it learned, which adds trading; nsrdmm:tilt=0 turns that off.";
+    return plan;
   };
 }
 

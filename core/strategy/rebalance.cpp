@@ -63,6 +63,7 @@ void explain(const Decision& decision, const Beliefs& beliefs, Rebalanced& resul
   if (problem.limits.risk_budgets.size() > 0 && result.strategy.name != "equal-risk") {
     result.notes.emplace_back("Only equal-risk uses risk budgets, so those given had no effect.");
   }
+  if (!decision.note.empty()) result.notes.emplace_back(decision.note);
   if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
 }
 

@@ -48,6 +48,7 @@ struct Plan {
   std::function<Vector(const allocate::Problem&)> solve;
   std::optional<forecast::Regime> regime;
   std::optional<Vector> expected_returns;  ///< Monthly, if the strategy used any.
+  std::string_view note;                   ///< For the reply; a string literal.
 };
 
 /// A parsed `NAME[:key=value,...]` with its models loaded. Immutable; it may be used from any thread.

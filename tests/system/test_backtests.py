@@ -131,7 +131,8 @@ def test_a_browser_draws_every_chart_of_the_report(empty, tmp_path):
         tmp_path / "r.html",
     )
 
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    flags = "--headless --disable-gpu --disable-quic --no-first-run"
+    flags += " --disable-background-networking --disable-component-update --disable-sync"
     command = [
         browser,
         *flags.split(),

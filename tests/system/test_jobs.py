@@ -21,7 +21,8 @@ def untended():
 def written(stack, job):
     """All that trainers have stored for a job."""
     queries = (
-        "SELECT position, md5(states || actions || rewards || previous_latent || latent) FROM trajectories WHERE job_id = %s ORDER BY 1",
+        "SELECT position, md5(states || actions || rewards || previous_latent || latent) "
+        "FROM trajectories WHERE job_id = %s ORDER BY 1",
         "SELECT name, step, value FROM losses WHERE job_id = %s ORDER BY 1, 2",
         "SELECT md5(checkpoint) FROM models WHERE job_id = %s",
         "SELECT step, md5(contents) FROM checkpoints WHERE job_id = %s",
@@ -63,7 +64,8 @@ def test_a_trainer_paused_past_its_lease_can_write_nothing(untended, replaced):
     untended.sql(
         """CREATE TABLE late (what text);
         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-          IF NOT EXISTS (SELECT FROM jobs WHERE attempt > 1 AND state = 'running') AND NOT EXISTS (SELECT FROM models WHERE created_at = now())
+          IF NOT EXISTS (SELECT FROM jobs WHERE attempt > 1 AND state = 'running')
+            AND NOT EXISTS (SELECT FROM models WHERE created_at = now())
           THEN INSERT INTO late VALUES (TG_TABLE_NAME); END IF;
           RETURN NULL; END $$;"""
         + "".join(

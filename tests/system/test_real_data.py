@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import itertools
 import subprocess
 
 import numpy as np
@@ -77,7 +78,7 @@ def test_classical_weights_and_scores_match_the_baseline(sp500, baselines, tmp_p
     held = prices.iloc[:, portfolios[0]]
     ends = reply["dates"]
     daily = pd.concat(
-        (held.loc[a:b] / held.loc[a]).mean(axis=1).pct_change().dropna() for a, b in zip(ends, ends[1:], strict=False)
+        (held.loc[a:b] / held.loc[a]).mean(axis=1).pct_change().dropna() for a, b in itertools.pairwise(ends)
     )
     assert reply["results"][0]["portfolios"][0]["daily_volatility"] == pytest.approx((252 * (daily**2).mean()) ** 0.5)
 

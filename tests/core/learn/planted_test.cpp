@@ -77,6 +77,15 @@ TEST(Planted, NoiseGivesNoAgentAnEdge) {
   }
 }
 
+TEST(Planted, TiltIsAnnouncedAndCanBeTurnedOff) {
+  const PriceHistory history = with_signal(0.6);
+  const auto model = only(handle_of(trained("nsrdmm", {{"steps", "300"}}, task_on(history, until())).model, until()));
+  strategy::Request request{.assets = first_names(10), .as_of = day("2015-06-30"), .strategy = "nsrdmm"};
+  EXPECT_THAT(strategy::rebalance(request, history, model).notes, ::testing::Contains(::testing::HasSubstr("tilt=0")));
+  request.strategy = "nsrdmm:tilt=0";
+  EXPECT_TRUE(near(strategy::rebalance(request, history, model).risk_contributions, Vector::Constant(10, 0.1), 1e-9));
+}
+
 TEST(Planted, NoiseLeavesNsrdmmNoTilt) {
   EXPECT_EQ(
       trained("nsrdmm", {{"steps", "100"}}, task_on(with_signal(0), until())).model.tensor("tilt_share").values[0], 0);

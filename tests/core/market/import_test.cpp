@@ -95,6 +95,10 @@ TEST(Import, RefusesWhatCannotBeStored) {
                "INCOMPATIBLE_SERIES", "price-only", "total-return");
 }
 
+TEST(Import, DoesNotLetLetterCaseSplitAnAsset) {
+  EXPECT_FAILS(imported(after({part(0, 50)}), {{.name = "a", .rows = part(40, 90)}}), "INVALID_NAME", "'a'", "'A'");
+}
+
 TEST(Import, KeepsEachFrequencyAndDoesNotMixThem) {
   Rows weekly;
   for (std::size_t i = 0; i < 600; i += 5) weekly.push_back(clean()[i]);

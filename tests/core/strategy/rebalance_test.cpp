@@ -148,6 +148,14 @@ TEST(Orders, ForADepositOrAWithdrawalDoNotCountAgainstTheCap) {
   }
 }
 
+TEST(Orders, DoNotPassOverAMissingOrMisspeltQuoteInSilence) {
+  Request request = ask("equal-weight", first_names(2));
+  request.account = {.cash = 1e4, .quotes = {{"SIM01", 10}}};
+  EXPECT_THAT(decide(request).notes, Contains(HasSubstr("priced at the last close: SIM02")));
+  request.account.value().quotes["sim02"] = 10;
+  EXPECT_FAILS(decide(request), "INVALID_ACCOUNT", "did you mean 'SIM02'");
+}
+
 TEST(Orders, TakeOpenOrdersAsFilled) {
   EXPECT_EQ(orders(at_100({.open_orders = {{"SIM01", 5}}, .cash = 1000})), (Shares{{"SIM02", 5}}));
 }
