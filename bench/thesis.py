@@ -64,15 +64,15 @@ def print_training(models: dict[str, list[Any]]) -> None:
     def losses(runs: list[Any]) -> list[object]:
         names = ("state", "reward", "kl", "policy", "validation_state", "validation_reward")
         last = [statistics.fmean(curve(model, name)[STEPS[-1]] for model in runs) for name in names]
-        return [f"{STEPS[-1] * mean_of(runs, 'seconds_per_step'):.0f} s", *last]
+        return [*last]
 
     table(
         "Validation Sharpe ratio by step",
         ["learner", *map(str, STEPS), "best", "kept at"],
         ([name, *efficiency(runs)] for name, runs in models.items()),
     )
-    header = ["learner", "time", "state", "reward", "KL", "policy", "validation state", "validation reward"]
-    table("Time and last losses", header, ([name, *losses(runs)] for name, runs in models.items() if "NSRDMM" in name))
+    header = ["learner", "state", "reward", "KL", "policy", "validation state", "validation reward"]
+    table("Last losses", header, ([name, *losses(runs)] for name, runs in models.items() if "NSRDMM" in name))
 
 
 def main() -> None:

@@ -72,7 +72,8 @@ void Table::choose_separator() {
     for (const Row& row : std::span(rows_).first(std::min(kSample, rows_.size()))) {
       if (row.text.find(candidate) == std::string_view::npos) continue;
       const std::size_t width = cells.split(row.text, candidate);
-      if (cells.size() > 1 && (rows_by_width[width] += weight) > best) {
+      if (cells.size() > 1) rows_by_width[width] += weight;
+      if (rows_by_width[width] > best) {
         best = rows_by_width[width];
         separator_ = candidate;
       }

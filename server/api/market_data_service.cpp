@@ -174,7 +174,7 @@ class MarketDataService final : public v1::MarketDataService::Service {
       planned.set_price_revision(planned.stored() ? revision.id : base->revision());
       return planned;
     });
-    if (plan && reply.stored()) backend_.catalog.adopt(base->with(reply.price_revision(), std::move(plan->changes)));
+    if (plan && reply.stored()) backend_.catalog.adopt(*base, std::move(plan->changes));
     return reply;
   }
 

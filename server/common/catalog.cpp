@@ -51,11 +51,12 @@ std::shared_ptr<const market::PriceHistory> Catalog::prices_at(store::Session& s
   return earlier_;
 }
 
-void Catalog::adopt(market::PriceHistory prices) {
+// Built under the lock, or another thread would notice the revision meanwhile and load a second copy.
+void Catalog::adopt(const market::PriceHistory& base, std::vector<market::Change> changes) {
   const std::scoped_lock lock(prices_mutex_);
-  if (prices.revision() <= latest_->head.revision) return;
-  const store::Head head{prices.revision(), latest_->head.promotions};
-  latest_ = std::make_shared<Snapshot>(head, std::move(prices), latest_->serving);
+  const store::Head head{base.revision() + 1, latest_->head.promotions};
+  if (head.revision <= latest_->head.revision) return;
+  latest_ = std::make_shared<Snapshot>(head, base.with(head.revision, std::move(changes)), latest_->serving);
 }
 
 strategy::ModelHandle Catalog::model(std::int64_t id) {

@@ -32,8 +32,8 @@ class Catalog {
   [[nodiscard]] std::shared_ptr<const market::PriceHistory> prices_at(std::int64_t revision);
   [[nodiscard]] std::shared_ptr<const market::PriceHistory> prices_at(store::Session& session, std::int64_t revision);
 
-  /// Saves loading what this process has just stored.
-  void adopt(market::PriceHistory prices);
+  /// Saves loading the revision after `base`, which this process has just stored.
+  void adopt(const market::PriceHistory& base, std::vector<market::Change> changes);
 
   [[nodiscard]] strategy::ModelHandle model(std::int64_t id);
   [[nodiscard]] strategy::ModelLookup lookup(std::shared_ptr<const Snapshot> snapshot);

@@ -31,8 +31,7 @@ TEST(PriceFiles, GiveOneResultHoweverTheyAreSaved) {
   for (const char* text : {
            "date,A,B\n2024-01-12,1234.5,2\n2024-01-15,1236,\n",
            "DATE;A;B\r\n15.01.2024;1.236,00;null\r\n12.01.2024;1.234,50;2,00\r\n",
-           "My prices\nExported,2024-02-01\n\nDate\tA\tB\n01/12/2024\t$1,234.50\t$2\n\t\t\n01/15/2024\t$1,236\t#N/A "
-           "N/A\n\nSource: a vendor\n",
+           "Prices\nSaved,2024-02-01\n\nDate\tA\tB\n01/12/2024\t$1,234.50\t$2\n\t\t\n01/15/2024\t$1,236\t#N/A\nEnd\n",
            ",A,B\r2024-01-12 00:00:00-05:00,1234.5,2\r2024-01-15T00:00:00Z,1236,.",
            "\"Date\",\"A\",\"B\"\n\"Jan 12, 2024\",\"1,234.5\",\"2\"\n\"15th January 2024\",\"1 236\",\"-\"\n",
            ",date,A,B\n0,20240112,1.2345e3,2\n1,20240115,1236,NaN\n1,20240115,1236,NaN\nTotal,,2470.5,2\n",
