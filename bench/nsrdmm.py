@@ -1,7 +1,6 @@
 """The default `nsrdmm`, trained to 2016-03, on the months after. These figures are reported and never tuned on."""
 
 import statistics
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -53,9 +52,8 @@ def policy_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object,
                 f"{mean_of(runs, key):.1%}"
                 for key in ("annual_return", "volatility", "max_drawdown", "traded_per_month")
             )
-            yield [panel, name, mean_of(runs, "sharpe"), "" if name == "1/N" else gap, *scores]
-            if name == "nsrdmm":
-                print("Traded by each seed:", [f"{run['traded_per_month']:.1%}" for run in runs], file=sys.stderr)
+            traded = ", ".join(f"{run['traded_per_month']:.1%}" for run in runs) if name == "nsrdmm" else ""
+            yield [panel, name, mean_of(runs, "sharpe"), "" if name == "1/N" else gap, *scores, traded]
 
 
 def exceedance(stack: Stack, models: list[str], size: int, horizon: int) -> str:
@@ -112,5 +110,15 @@ def main(*parts: str) -> None:
         panels["17 funds"] = ("--assets", ",".join(funds))
         header = ["portfolios", *ESTIMATORS, "nsrdmm", "1/N", "nsrdmm against the best"]
         table("Minimum variance: daily volatility, and likelihood", header, risk_rows(stack, models, panels))
-        header = ["portfolios", "strategy", "Sharpe", "less 1/N's", "return", "volatility", "drawdown", "traded"]
+        header = [
+            "portfolios",
+            "strategy",
+            "Sharpe",
+            "less 1/N's",
+            "return",
+            "volatility",
+            "drawdown",
+            "traded",
+            "by seed",
+        ]
         table("The default strategy, net of 10 bp", header, policy_rows(stack, models, panels))

@@ -63,8 +63,7 @@ def print_training(models: dict[str, list[Any]]) -> None:
 
     def losses(runs: list[Any]) -> list[object]:
         names = ("state", "reward", "kl", "policy", "validation_state", "validation_reward")
-        last = [statistics.fmean(curve(model, name)[STEPS[-1]] for model in runs) for name in names]
-        return [*last]
+        return [statistics.fmean(curve(model, name)[STEPS[-1]] for model in runs) for name in names]
 
     table(
         "Validation Sharpe ratio by step",
