@@ -30,6 +30,8 @@ add_library(ballast_tensors STATIC ${tensor_sources})
 # Without OpenMP, at::parallel_for compiles to a plain loop.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(ballast_tensors PRIVATE ballast_learn torch OpenMP::OpenMP_CXX)
+# FindOpenMP finds no runtime library when the toolchain's path has a space in it, so the compiler links its own.
+target_link_options(ballast_tensors INTERFACE ${OpenMP_CXX_FLAGS})
 target_precompile_headers(ballast_tensors PRIVATE <ATen/ATen.h> <Eigen/Core> <format> <chrono>)
 target_link_libraries(ballast_learn PRIVATE ballast_tensors ballast_simd)
 
