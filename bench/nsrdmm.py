@@ -59,7 +59,7 @@ def policy_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object,
 def exceedance(stack: Stack, models: list[str], size: int, horizon: int) -> str:
     """How often equal weights, restored monthly, lost more than the 95% value at risk."""
     prices = pd.read_csv(SP500, index_col=0, parse_dates=True).resample("ME").last().loc["2016-04":"2023-12"]
-    beyond = []
+    beyond: list[bool] = []
     for number, line in enumerate((DATA / f"portfolios-{size}.txt").read_text().split()[: 120 // horizon]):
         assets = line.split(",")
         wealth = (1 + prices[assets].pct_change().mean(axis=1).fillna(0)).cumprod()

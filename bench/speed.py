@@ -105,6 +105,63 @@ def import_rows() -> Iterator[Row]:
     yield row("Import ten times that", taken, note=f"{taken / statistics.median(ours):.1f} times as long; {memory}")
 
 
+def mandate_rows(stack: Stack) -> Iterator[Row]:
+    stocks = complete_stocks()
+    sectors = pd.read_csv(DATA / "sp500-sectors.csv", index_col=0)["sector"].to_dict()
+    dates = [month.end_time.strftime("%F") for month in pd.period_range("2016-04", "2023-11", freq="M")[::8]]
+    measured = solvers.measure()
+    for n in (10, 100, len(stocks)):
+        ours, *others = (one["seconds"] for one in measured if one["assets"] == n)
+        yield row(f"Mandate solve, {n} assets (CVXPY's faster solver)", ours, min(others))
+        requests = [account_request(stocks[:n], "min-variance:risk=ewma", date, sectors) for date in dates]
+        yield row(
+            f"Whole `Rebalance` with it, {n} assets (that solve alone)",
+            statistics.median(latencies(stack, requests * 3)),
+            min(others),
+        )
+
+
+def backtest_rows(stack: Stack) -> Iterator[Row]:
+    command = (
+        "backtest",
+        "--portfolios",
+        DATA / "portfolios-10.txt",
+        *TEST_PERIOD,
+        "--cost-bps",
+        0,
+        "--lag-days",
+        0,
+        "--strategy",
+    )
+    classical = [f"{name}:risk=ewma" for name in ("equal-weight", "inverse-volatility", "min-variance", "equal-risk")]
+    theirs = median_seconds(lambda: peer(BASELINES / "classical.py", SP500), 3)
+    yield row(
+        "Backtest 4 classical strategies, 200 portfolios (CLI; classical.py)",
+        median_seconds(lambda: stack.run(*command, *classical), 5),
+        theirs,
+    )
+    yield row("Backtest `nsrdmm`, 200 portfolios (CLI)", seconds(lambda: stack.run(*command, "nsrdmm")))
+
+
+def serving_rows(stack: Stack) -> Iterator[Row]:
+    stocks = complete_stocks()
+    draw = random.Random(0)
+    requests = [account_request(draw.sample(stocks, 10), "nsrdmm") for _ in range(10_000)]
+    small = latencies(stack, requests[:1000])
+    yield row("`Rebalance`, `nsrdmm`, 10 assets", small[500], note=f"99th percentile {shown(small[990])}")
+    yield row("`Rebalance`, `nsrdmm`, 374 assets", latencies(stack, [account_request(stocks, "nsrdmm")] * 11)[5])
+    with ThreadPoolExecutor(8) as pool:
+        taken = seconds(lambda: list(pool.map(stack.allocation.Rebalance, requests[:4000])))
+    yield row("4,000 of the small ones from 8 callers", taken, note=f"{4000 / taken:.0f} a second")
+    yield row(
+        "`BatchRebalance` of 10,000",
+        seconds(lambda: stack.allocation.BatchRebalance(BatchRebalanceRequest(requests=requests))),
+    )
+    command = ("rebalance", "--assets", ",".join(stocks[:10]), "--as-of", "2023-12-29", "--cash", 1e6)
+    yield row("`ballast rebalance`, 10 assets (CLI)", median_seconds(lambda: stack.run(*command), 21))
+    yield row("`ballast up` on the S&P store", restart(stack), note=peak(stack, "server"))
+
+
 def training_rows(stack: Stack) -> Iterator[Row]:
     def yardstick(script: str, *options: object) -> float:
         return float(peer(BASELINES / script, SP500, *options).split()[0]) / 1000
