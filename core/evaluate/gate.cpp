@@ -58,7 +58,7 @@ Record record(const forecast::Forecaster& forecaster, const Trial& trial) {
 Check no_worse(const std::string& name, const Record& own, const Record& other) {
   const Vector gains = own.log_likelihood - other.log_likelihood;
   const double error = std::sqrt((gains.array() - gains.mean()).square().sum() / (kMonths * (kMonths - 1)));
-  return {"likelihood against " + name, gains.mean() + kCritical * error >= -kNegligible,
+  return {"likelihood against " + name, gains.mean() >= -std::max(kCritical * error, kNegligible),
           std::format("{:+.4f} for each asset and day, with a standard error of {:.4f}", gains.mean(), error)};
 }
 

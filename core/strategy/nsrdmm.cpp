@@ -38,7 +38,8 @@ void nsrdmm(const Draft& draft) {
     const Vector target = invested > 0 ? part_way(whole.held, anchor, speed) : anchor;
     const Vector tilt = tilt_scale > 0 ? Vector(tilt_scale * inputs.forecast.tilt) : Vector();
     Plan plan{[=](const allocate::Problem& problem) -> Vector {
-      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target)) return {target};
+      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target))
+        return target.array();
       allocate::Objective objective{2 * aversion / speed * problem.covariance, {}, problem.limits.cost};
       objective.linear = -objective.quadratic * target;
       if (tilt.size() > 0) objective.linear -= problem.held.isZero(0) ? Vector(tilt / speed) : tilt;

@@ -240,13 +240,22 @@ TEST(Gate, PassesASoundModelAndRejectsSpoiledOnes) {
   spoiled.model = std::make_shared<Spoiled>([](const Matrix& covariance) -> Matrix { return covariance.reverse(); });
   EXPECT_THAT(failed_checks(spoiled), HasSubstr("likelihood against the default estimator"));
   EXPECT_THAT(failed_checks(spoiled, sound_handle()), HasSubstr("likelihood against the serving model"));
+}
 
-  learn::Checkpoint scrambled = sound_model();
-  Random random(1);
-  for (auto& [name, tensor] : scrambled.tensors) {
-    if (name.find('/') != std::string::npos) tensor.values = random.sample(tensor.values, tensor.values.size());
+// The networks only correct the default estimator, so some scrambles leave a model that is as good as that estimator.
+TEST(Gate, RejectsScrambledWeights) {
+  int worse_than_the_estimator = 0;
+  for (int seed = 1; seed <= 6; ++seed) {
+    learn::Checkpoint scrambled = sound_model();
+    Random random(seed);
+    for (auto& [name, tensor] : scrambled.tensors) {
+      if (name.find('/') != std::string::npos) tensor.values = random.sample(tensor.values, tensor.values.size());
+    }
+    const std::string failed = failed_checks(handle_of(scrambled, sound_handle().last_seen), sound_handle());
+    EXPECT_THAT(failed, ::testing::HasSubstr("likelihood against the serving model")) << seed;
+    if (failed.find("likelihood against the default estimator") != std::string::npos) ++worse_than_the_estimator;
   }
-  EXPECT_THAT(failed_checks(handle_of(scrambled, spoiled.last_seen)), HasSubstr("likelihood"));
+  EXPECT_GE(worse_than_the_estimator, 3);
 }
 
 /// Puts everything in a different asset each month.
