@@ -1,6 +1,8 @@
 import getpass
 import signal
 
+import numpy as np
+import pandas as pd
 import pytest
 from conftest import LAST, TEN, load_simulation, metrics, refusal
 
@@ -123,14 +125,17 @@ def test_promotion_follows_the_verdict_and_can_be_rolled_back(empty):
 
 
 def test_a_model_that_fails_the_gate_is_kept_and_forcing_it_is_recorded(empty):
-    load_simulation(empty)
-    job = empty.json("train", "--algorithm", "nsrdmm", "--promote", "--wait", "--set", "steps=10", "learning_rate=0.5")
+    # Volatility collapses in the held-out year, so any forecast from the years before is far too high.
+    days = pd.bdate_range("2018-01-01", "2023-12-29", name="date")
+    returns = pd.DataFrame(np.random.default_rng(1).normal(0, 0.015, (len(days), 10)), days, TEN.split(","))
+    returns.loc["2023":] /= 20
+    (100 * np.exp(returns.cumsum())).to_csv(empty.home / "calmed.csv")
+    empty.run("prices", "import", empty.home / "calmed.csv")
+    job = empty.json("train", "--algorithm", "nsrdmm", "--promote", "--wait", "--set", "steps=10")
     model = job["model"]
     assert not model["serving"]
     assert "failed the gate" in job["not_promoted"]
-    assert "likelihood against the default estimator" in [
-        check["name"] for check in model["gate"]["checks"] if not check["passed"]
-    ]
+    assert "calibration" in [check["name"] for check in model["gate"]["checks"] if not check["passed"]]
     assert "--force" in refusal(empty, "models", "promote", model["model_id"])
     (promotion,) = empty.json("models", "promote", model["model_id"], "--force")["promotions"]
     assert (promotion["forced"], promotion["caller"]) == (True, getpass.getuser())
