@@ -1,3 +1,6 @@
 # Solves the problems that bench/peers/solvers.py writes, for `./run bench solvers`.
 add_executable(time_solver time_solver.cpp)
 target_link_libraries(time_solver PRIVATE ballast_allocate)
+
+add_executable(continuous_time continuous_time.cpp)
+target_link_libraries(continuous_time PRIVATE ballast_learn)

@@ -22,7 +22,9 @@ target_link_libraries(ballast_allocate PRIVATE highs::highs)
 ballast_library(learn learn ballast_allocate)
 get_target_property(tensor_sources ballast_learn SOURCES)
 set(plain_sources ${tensor_sources})
-set(needs_torch "/learn/(nn/(fused|network|plain|runtime)|model_free/.*|nsrdmm/.*(model|training|networks))\\.cpp$")
+string(JOIN "|" needs_torch "nn/(cuda|device_replay|fused|graph|network|plain|runtime)" "continuous_time/neural"
+       "model_free/(agent|ddpg|dqn|policy_gradient|sac)" "nsrdmm/.*(model|training|networks)")
+set(needs_torch "/learn/(${needs_torch})\\.cpp$")
 list(FILTER tensor_sources INCLUDE REGEX "${needs_torch}")
 list(FILTER plain_sources EXCLUDE REGEX "${needs_torch}")
 set_target_properties(ballast_learn PROPERTIES SOURCES "${plain_sources}")
@@ -33,6 +35,9 @@ target_link_libraries(ballast_tensors PRIVATE ballast_learn torch OpenMP::OpenMP
 # FindOpenMP finds no runtime library when the toolchain's path has a space in it, so the compiler links its own.
 target_link_options(ballast_tensors INTERFACE ${OpenMP_CXX_FLAGS})
 target_precompile_headers(ballast_tensors PRIVATE <ATen/ATen.h> <Eigen/Core> <format> <chrono>)
+if(TARGET torch_cuda)
+  target_compile_definitions(ballast_tensors PRIVATE BALLAST_CUDA)
+endif()
 target_link_libraries(ballast_learn PRIVATE ballast_tensors ballast_simd)
 
 ballast_library(strategy strategy ballast_learn)

@@ -13,6 +13,7 @@
 
 #include "core/base/cholesky.h"
 #include "core/base/errors.h"
+#include "core/base/statistics.h"
 
 namespace ballast::allocate {
 namespace {
@@ -26,11 +27,9 @@ constexpr double kDust = 1e-12;
 
 /// The size of the objective's gradient, by which it is divided so that tolerances can be absolute.
 double typical_size(const Objective& objective) {
-  Vector diagonal = objective.quadratic.diagonal();
-  const Index middle = diagonal.size() / 2;
-  std::nth_element(diagonal.begin(), diagonal.begin() + middle, diagonal.end());
-  const double size = std::max({diagonal[middle], 1e-6 * diagonal.maxCoeff(), objective.linear.cwiseAbs().maxCoeff(),
-                                objective.cost.maxCoeff()});
+  const Vector diagonal = objective.quadratic.diagonal();
+  const double size = std::max({quantile<double>({diagonal.begin(), diagonal.end()}, 0.5), 1e-6 * diagonal.maxCoeff(),
+                                objective.linear.cwiseAbs().maxCoeff(), objective.cost.maxCoeff()});
   return size > 0 ? size : 1;
 }
 

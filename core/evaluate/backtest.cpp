@@ -47,7 +47,7 @@ class Walker {
         if (!shared)
           shared.emplace(view_->at(course_.date(month)), strategy::Beliefs{.cash_rate = course_.cash_rates[month]},
                          market::kDefaultMaxAgeDays);
-        target = decide(s, strategies[s], *shared);
+        target = decide(s, strategies[s], *shared, goal(s, strategies[s], month));
         const forecast::Forecast& forecast = shared->forecast(strategies[s]);
         const auto [fit, is_new] = fits.try_emplace(&forecast);
         if (is_new)
@@ -112,13 +112,24 @@ class Walker {
     }
   }
 
-  Vector decide(std::size_t s, const Strategy& strategy, strategy::Month& month) {
+  /// Each goal starts from the wealth with which the one before ended.
+  [[nodiscard]] std::optional<strategy::Goal> goal(std::size_t s, const Strategy& strategy, Index month) const {
+    std::optional<strategy::Goal> present = strategy.usual_goal;
+    if (!present) return present;
+    const Index elapsed = month % present->months;
+    present->start = course_.date(month - elapsed);
+    present->growth = (1 + paths_[s]->returns.segment(month - elapsed, elapsed).array()).prod();
+    return present;
+  }
+
+  Vector decide(std::size_t s, const Strategy& strategy, strategy::Month& month,
+                const std::optional<strategy::Goal>& pursued) {
     std::optional<allocate::Limits>& cached = limits_[s];
     if (!cached) cached = allocate::resolve(course_.request.mandate, month.view().names(), strategy.stance);
     const Vector held = held_[s](members_);
     const double liquidated = held.size() == held_[s].size() ? 0 : held_[s].sum() - held.sum();
     const strategy::Decision decision =
-        strategy::decide(strategy, month, *cached, {held, liquidated}, course_.request.in_sample);
+        strategy::decide(strategy, month, *cached, {held, liquidated, pursued}, course_.request.in_sample);
 
     Path& path = *paths_[s];
     const Vector& weights = decision.weights;

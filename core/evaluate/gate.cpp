@@ -4,6 +4,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/evaluate/likelihood.h"
 #include "core/evaluate/scores.h"
@@ -64,7 +65,7 @@ Check no_worse(const std::string& name, const Record& own, const Record& other) 
 
 void judge_forecasts(const forecast::Forecaster& forecaster, const std::optional<strategy::ModelHandle>& serving,
                      const Trial& trial, GateVerdict& verdict) {
-  Record own = record(forecaster, trial);
+  const Record own = record(forecaster, trial);
   verdict.checks.push_back(
       no_worse("the default estimator", own, record(*forecast::estimator(forecast::estimator_names().front()), trial)));
   const auto* rival = serving ? dynamic_cast<const learn::WorldModel*>(serving->model.get()) : nullptr;
@@ -78,11 +79,10 @@ void judge_forecasts(const forecast::Forecaster& forecaster, const std::optional
           {"likelihood against the serving model", true, std::format("it cannot forecast: {}", refusal.what())});
     }
   }
-  const auto middle = own.risk_ratio.begin() + kMonths / 2;
-  std::nth_element(own.risk_ratio.begin(), middle, own.risk_ratio.end());
+  const double middle = quantile<double>({own.risk_ratio.begin(), own.risk_ratio.end()}, 0.5);
   verdict.checks.push_back(
-      {"calibration", *middle >= kLeastRatio && *middle <= kMostRatio,
-       std::format("in the median month, volatility was {:.2f} times the forecast; {} to {} passes", *middle,
+      {"calibration", middle >= kLeastRatio && middle <= kMostRatio,
+       std::format("in the median month, volatility was {:.2f} times the forecast; {} to {} passes", middle,
                    kLeastRatio, kMostRatio)});
 }
 
@@ -122,7 +122,7 @@ GateVerdict judge(const strategy::ModelHandle& candidate, const std::optional<st
   const int first = trial.periods.validation_end();
   const std::vector<int> usable = trial.periods.usable(first - kMonths, first + kMonths);
   const auto* policy = dynamic_cast<const learn::Policy*>(candidate.model.get());
-  const std::size_t size = policy != nullptr ? policy->assets() : std::clamp<std::size_t>(usable.size(), 2, 10);
+  const std::size_t size = policy != nullptr ? policy->assets() : std::clamp<std::size_t>(usable.size(), 1, 10);
   if (usable.size() < size) {
     return {{{"held-out data", false,
               std::format("{} assets last through the held-out months, and {} are needed", usable.size(), size)}}};

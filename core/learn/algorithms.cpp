@@ -13,6 +13,11 @@ const std::vector<std::pair<std::string, Learner>>& table() {
       {"nsrdmm-paper", nsrdmm_paper()},
       {"ddpg", ddpg()},
       {"sac", sac()},
+      {"reinforce", reinforce()},
+      {"actor-critic", actor_critic()},
+      {"dqn", dqn()},
+      {"q-learning", tabular_q_learning()},
+      {"emv", emv()},
   };
   return rows;
 }

@@ -19,6 +19,7 @@ class Model {
 struct Proposal {
   Vector weights;
   std::optional<forecast::Regime> regime;
+  std::string note;
 };
 
 /// A model that proposes weights.
@@ -27,8 +28,20 @@ class Policy : public Model {
   /// `held` is all zero for an account in cash. Throws Refused if the view does not suit the model.
   [[nodiscard]] virtual Proposal propose(const market::MarketView& view, const Vector& held) const = 0;
   [[nodiscard]] virtual allocate::Stance stance() const { return {}; }
-  /// The one number of assets that it takes.
+  /// The number of assets that it was trained on. Some policies take no other.
   [[nodiscard]] virtual int assets() const = 0;
+};
+
+struct Pursuit {
+  Vector direction;      ///< The amounts to hold for each unit by which wealth is short of the Lagrange multiplier.
+  double annual_return;  ///< What those amounts are expected to earn over cash,
+  double years;          ///< and how much history that rests on.
+};
+
+/// A model that invests toward a target for wealth, in any assets.
+class GoalPolicy : public Model {
+ public:
+  [[nodiscard]] virtual Pursuit pursue(const market::MarketView& view, const Matrix& covariance) const = 0;
 };
 
 struct ScenarioOptions {

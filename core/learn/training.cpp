@@ -121,9 +121,11 @@ class Loop {
 
 }  // namespace
 
-Schedule read_schedule(Settings& settings, int default_steps) {
+Schedule read_schedule(Settings& settings, int default_steps, bool last_by_default) {
+  std::vector<std::string> choices = {"best", "last"};
+  if (last_by_default) std::swap(choices[0], choices[1]);
   return {.steps = settings.integer("steps", default_steps, 10, 200'000),
-          .keep_last = settings.choice("keep", {"best", "last"}) == "last",
+          .keep_last = settings.choice("keep", choices) == "last",
           .patience = settings.integer("patience", 0, 0, kValidations)};
 }
 

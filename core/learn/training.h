@@ -29,7 +29,7 @@ struct Schedule {
 };
 
 /// Reads `steps`, `keep` and `patience`.
-[[nodiscard]] Schedule read_schedule(Settings& settings, int default_steps);
+[[nodiscard]] Schedule read_schedule(Settings& settings, int default_steps, bool last_by_default = false);
 
 /// One learner's update rule. All its random draws for a step must come from the seed and the step's number, so that
 /// a resumed run repeats an uninterrupted one.

@@ -4,6 +4,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/market/quality.h"
 #include "core/market/restatement.h"
@@ -166,9 +167,7 @@ double median_move(const std::vector<std::span<const Row>>& assets, Date date) {
       ratios.push_back(rows[count - 1].adjusted / rows[count - 2].adjusted);
   }
   if (ratios.size() < kFewestPeers) return 0;
-  const auto middle = ratios.begin() + std::ssize(ratios) / 2;
-  std::ranges::nth_element(ratios, middle);
-  return std::log(*middle);
+  return std::log(quantile(std::move(ratios), 0.5));
 }
 
 /// Finds the series' alerts afresh, and keeps what was accepted before.

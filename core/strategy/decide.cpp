@@ -62,14 +62,10 @@ Decision decide(const Strategy& strategy, Month& month, const allocate::Limits& 
   const forecast::Forecast& forecast = month.forecast(strategy);
   require_risk(strategy, month.view(), forecast.covariance);
   allocate::Problem problem(limits, holdings.weights, forecast.covariance, holdings.liquidated);
-  Plan plan = strategy.plan({month.view(), forecast, problem, month.beliefs()});
+  Plan plan = strategy.plan({month.view(), forecast, problem, month.beliefs(), holdings.goal});
   Vector weights = allocate::with_no_trade_band(problem, plan.solve);
   allocate::verify(problem, {weights, weights - holdings.weights});
-  return {std::move(problem),
-          std::move(weights),
-          plan.regime ? plan.regime : forecast.regime,
-          std::move(plan.expected_returns),
-          plan.note,
+  return {std::move(problem), std::move(weights), plan.regime ? plan.regime : forecast.regime, std::move(plan),
           in_sample};
 }
 

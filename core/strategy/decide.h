@@ -36,14 +36,14 @@ class Month {
 struct Holdings {
   const Vector& weights;  ///< All zero for an account in cash.
   double liquidated = 0;  ///< The weight of holdings outside the view that are being sold.
+  std::optional<Goal> goal;
 };
 
 struct Decision {
   allocate::Problem problem;  ///< Refers to the month, the limits and the holdings.
   Vector weights;
   std::optional<forecast::Regime> regime;
-  std::optional<Vector> expected_returns;
-  std::string_view note;
+  Plan plan;
   bool in_sample = false;  ///< Whether a model had seen prices after the view's date.
 };
 

@@ -35,11 +35,10 @@ void nsrdmm(const Draft& draft) {
     const auto n = static_cast<double>(whole.size());
     const double invested = whole.limits.net().upper;
     const Vector anchor = invested * allocate::risk_budget(whole.covariance, Vector::Constant(whole.size(), 1 / n));
-    const Vector target = invested > 0 ? part_way(whole.held, anchor, speed) : anchor;
+    Vector target = invested > 0 ? part_way(whole.held, anchor, speed) : anchor;
     const Vector tilt = tilt_scale > 0 ? Vector(tilt_scale * inputs.forecast.tilt) : Vector();
     Plan plan{[=](const allocate::Problem& problem) -> Vector {
-      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target))
-        return target.array();
+      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target)) return target;
       allocate::Objective objective{2 * aversion / speed * problem.covariance, {}, problem.limits.cost};
       objective.linear = -objective.quadratic * target;
       if (tilt.size() > 0) objective.linear -= problem.held.isZero(0) ? Vector(tilt / speed) : tilt;

@@ -6,6 +6,7 @@
 #include "core/allocate/cvar.h"
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/strategy/decide.h"
 
@@ -28,12 +29,6 @@ std::vector<market::SeriesPtr> usable_sample(const std::vector<market::SeriesPtr
   std::vector<market::SeriesPtr> sample(std::min(most, usable.size()));
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = usable[i * usable.size() / sample.size()];
   return sample;
-}
-
-double quantile(std::vector<double> values, double share) {
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
 }
 
 }  // namespace

@@ -38,6 +38,42 @@ Vector given_weights(const Request& request, const std::vector<std::string>& ass
   return weights;
 }
 
+/// The request's goal, with what it leaves out taken from the strategy and the account.
+GoalReport settle_goal(const Request& request, Goal goal, const std::optional<allocate::Book>& book) {
+  const GoalRequest asked = request.goal.value_or(GoalRequest());
+  goal.start = asked.start.value_or(request.as_of);
+  goal.months = asked.months.value_or(goal.months);
+  goal.annual_return = asked.annual_return.value_or(goal.annual_return);
+  if (goal.months < 1 || goal.months > kLongestGoalMonths)
+    throw InvalidInput("INVALID_GOAL", "the goal's horizon is {} months; it must be from 1 to {}", goal.months,
+                       kLongestGoalMonths);
+  if (!(goal.annual_return >= -0.5 && goal.annual_return <= 1)) {
+    throw InvalidInput(
+        "INVALID_GOAL",
+        "the goal's target return is {}; give a year's as a fraction from -0.5 to 1, such as 0.07 for 7%",
+        goal.annual_return);
+  }
+  if (request.as_of < goal.start || request.as_of >= goal.end()) {
+    throw InvalidInput("INVALID_GOAL", "the goal runs from {} to {}, so it has no decision for {}; set a new goal",
+                       to_string(goal.start), to_string(goal.end()), to_string(request.as_of));
+  }
+  if (book && asked.wealth)
+    throw InvalidInput("INVALID_GOAL", "the account gives the present wealth; leave it out of the goal");
+  const std::optional<double> wealth = book ? book->value : asked.wealth;
+  if (goal.start < request.as_of && (!asked.start_wealth || !wealth)) {
+    throw InvalidInput("INVALID_GOAL",
+                       "a goal that has begun needs its starting wealth, and an account or the present wealth");
+  }
+  const double start_wealth = asked.start_wealth.value_or(wealth.value_or(1));
+  goal.growth = wealth.value_or(start_wealth) / start_wealth;
+  if (!(start_wealth > 0 && goal.growth >= 1e-3 && goal.growth <= 1e6)) {
+    throw InvalidInput("INVALID_GOAL",
+                       "the goal's wealth goes from {} to {}; both must be positive amounts of the same money",
+                       start_wealth, wealth.value_or(start_wealth));
+  }
+  return {goal, start_wealth, {}};
+}
+
 void explain(const Decision& decision, const Beliefs& beliefs, Rebalanced& result) {
   const allocate::Problem& problem = decision.problem;
   const Vector& weights = decision.weights;
@@ -53,9 +89,10 @@ void explain(const Decision& decision, const Beliefs& beliefs, Rebalanced& resul
   result.traded = (weights - problem.held).lpNorm<1>();
   result.cost = problem.limits.cost.dot((weights - problem.held).cwiseAbs());
   result.binding = allocate::binding_limits(problem, weights);
-  if (decision.expected_returns) {
-    result.expected_returns = 12 * *decision.expected_returns;
-    result.expected_return = 12 * (decision.expected_returns->dot(weights) + beliefs.cash_rate * (1 - weights.sum()));
+  if (result.goal) result.goal->outlook = decision.plan.pursuer.value().outlook(weights, problem.covariance);
+  if (const std::optional<Vector>& means = decision.plan.expected_returns) {
+    result.expected_returns = 12 * *means;
+    result.expected_return = 12 * (means->dot(weights) + beliefs.cash_rate * (1 - weights.sum()));
   } else if (beliefs.expected_returns || !beliefs.views.empty()) {
     result.notes.push_back(result.strategy.name +
                            " does not use expected returns or views, so those given had no effect.");
@@ -63,7 +100,7 @@ void explain(const Decision& decision, const Beliefs& beliefs, Rebalanced& resul
   if (problem.limits.risk_budgets.size() > 0 && result.strategy.name != "equal-risk") {
     result.notes.emplace_back("Only equal-risk uses risk budgets, so those given had no effect.");
   }
-  if (!decision.note.empty()) result.notes.emplace_back(decision.note);
+  if (!decision.plan.note.empty()) result.notes.push_back(decision.plan.note);
   if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
 }
 
@@ -96,14 +133,22 @@ Rebalanced rebalance_by(const std::string& text, const Request& request, const m
     result.before = result.book->weights();
     liquidated = result.book->liquidated_weight();
     // The floor is a share of what is left after costs, which may be a little less than the account is worth now.
-    const double rate = allocate::resolve(request.mandate, result.assets).cost.maxCoeff();
+    double rate = 0;
+    for (const std::string& asset : result.assets) rate = std::max(rate, allocate::cost_rate(request.mandate, asset));
     reserve = request.account->cash_buffer / (result.book->value * (1 - rate * (2 + result.before.lpNorm<1>())));
   } else {
     result.before = given_weights(request, result.assets);
   }
   const allocate::Limits limits = allocate::resolve(request.mandate, result.assets, result.strategy.stance, reserve);
-  const Decision decision = decide(result.strategy, month, limits, {result.before, liquidated}, request.in_sample);
+  Holdings holdings{result.before, liquidated};
+  if (result.strategy.usual_goal) {
+    result.goal = settle_goal(request, *result.strategy.usual_goal, result.book);
+    holdings.goal = result.goal->goal;
+  }
+  const Decision decision = decide(result.strategy, month, limits, holdings, request.in_sample);
   result.notes = month.forecast(result.strategy).notes;
+  if (request.goal && !result.goal)
+    result.notes.emplace_back("Only emv pursues a goal, so the one given had no effect.");
   explain(decision, month.beliefs(), result);
   if (result.book) add_orders(request, decision, *result.book, result);
   if (const auto note = price_only_note(assets)) result.notes.push_back(*note);

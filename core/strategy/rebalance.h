@@ -11,6 +11,21 @@
 
 namespace ballast::strategy {
 
+/// The Goal message documents each field.
+struct GoalRequest {
+  std::optional<Date> start;
+  std::optional<int> months;
+  std::optional<double> annual_return;
+  std::optional<double> start_wealth;
+  std::optional<double> wealth;
+};
+
+struct GoalReport {
+  Goal goal;
+  double start_wealth;
+  GoalOutlook outlook;
+};
+
 /// The RebalanceRequest message documents each field.
 struct Request {
   std::vector<std::string> assets;
@@ -23,6 +38,7 @@ struct Request {
   NamedBeliefs beliefs;
   bool in_sample = false;
   int max_age_days = market::kDefaultMaxAgeDays;
+  std::optional<GoalRequest> goal;
 };
 
 /// A decision with its orders and its explanation. Vectors follow `assets`, which is sorted.
@@ -44,6 +60,7 @@ struct Rebalanced {
   double cost = 0;  ///< As a share of the account.
   std::vector<std::string> binding;
   std::optional<forecast::Regime> regime;
+  std::optional<GoalReport> goal;
   std::optional<allocate::Book> book;
   std::optional<allocate::Execution> execution;
   bool in_sample = false;

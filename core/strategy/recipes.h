@@ -38,5 +38,8 @@ void nsrdmm(const Draft& draft);
 
 // learned.cpp
 void learned_policy(const Draft& draft);
+/// A policy that chooses among allocators, which need every asset to have some risk.
+void learned_choice(const Draft& draft);
+void emv(const Draft& draft);
 
 }  // namespace ballast::strategy

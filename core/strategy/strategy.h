@@ -11,6 +11,7 @@
 #include "core/forecast/expected_returns.h"
 #include "core/forecast/forecaster.h"
 #include "core/learn/model.h"
+#include "core/strategy/goal.h"
 
 namespace ballast::strategy {
 
@@ -40,6 +41,7 @@ struct Inputs {
   const forecast::Forecast& forecast;
   const allocate::Problem& problem;
   const Beliefs& beliefs;
+  const std::optional<Goal>& goal;
 };
 
 /// A strategy's reading of one month.
@@ -48,7 +50,8 @@ struct Plan {
   std::function<Vector(const allocate::Problem&)> solve;
   std::optional<forecast::Regime> regime;
   std::optional<Vector> expected_returns;  ///< Monthly, if the strategy used any.
-  std::string_view note;                   ///< For the reply; a string literal.
+  std::string note;                        ///< For the reply.
+  std::optional<Pursuer> pursuer;
 };
 
 /// A parsed `NAME[:key=value,...]` with its models loaded. Immutable; it may be used from any thread.
@@ -58,7 +61,8 @@ struct Strategy {
   std::shared_ptr<const forecast::Forecaster> forecaster;
   std::map<std::string, ModelHandle> models;  ///< By the name or id that was looked up.
   allocate::Stance stance;
-  bool needs_risk = true;  ///< Whether an asset without risk makes its answer meaningless.
+  bool needs_risk = true;          ///< Whether an asset without risk makes its answer meaningless.
+  std::optional<Goal> usual_goal;  ///< If it pursues goals: the horizon and return that it takes where none are given.
   std::function<Plan(const Inputs&)> plan;
 };
 

@@ -28,6 +28,11 @@ constexpr std::array kTable = {
     Row{"nsrdmm-paper", learned_policy, false},
     Row{"ddpg", learned_policy, false},
     Row{"sac", learned_policy, false},
+    Row{"reinforce", learned_policy, false},
+    Row{"actor-critic", learned_policy, false},
+    Row{"dqn", learned_choice, false},
+    Row{"q-learning", learned_choice, false},
+    Row{"emv", emv, false},
 };
 
 }  // namespace

@@ -28,6 +28,12 @@ inline ::testing::AssertionResult fails(const std::function<void()>& work, std::
   return ::testing::AssertionFailure() << "nothing was thrown";
 }
 
+/// A strategy's name as part of a test's.
+inline std::string identifier(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
 /// How many cases a seeded property test tries: `usual`, times BALLAST_TEST_EFFORT if that is set.
 inline int cases(int usual) {
   const char* effort = std::getenv("BALLAST_TEST_EFFORT");

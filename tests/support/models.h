@@ -38,7 +38,7 @@ inline strategy::ModelHandle handle_of(const learn::Checkpoint& checkpoint, Date
 inline strategy::ModelHandle small_models(const std::string& /*name*/, const std::string& algorithm) {
   static std::map<std::string, strategy::ModelHandle> models;
   if (!models.contains(algorithm)) {
-    SettingMap settings = {{"steps", "20"}};
+    SettingMap settings = {{"steps", algorithm == "emv" ? "200" : "20"}};
     if (algorithm != "nsrdmm") settings["assets"] = "5";
     const Date until = day("2021-12-31");
     models[algorithm] = handle_of(trained(algorithm, settings, task_on(small_market(), until)).model, until);

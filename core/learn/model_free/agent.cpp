@@ -2,6 +2,8 @@
 
 #include "core/learn/model_free/agent.h"
 
+#include "core/learn/nn/device_replay.h"
+
 namespace ballast::learn::model_free {
 namespace {
 
@@ -22,7 +24,8 @@ Tensor observe(const AgentSettings& settings, const Tensor& market, const Tensor
 
 class AgentPolicy final : public Policy {
  public:
-  AgentPolicy(MakeAgent make, Settings& given, Noise noise) : settings(given), agent(make(settings, noise)) {}
+  AgentPolicy(AgentKind kind, Settings& given, Noise noise)
+      : settings(given, kind.on_policy), agent(kind.make(settings, noise)) {}
 
   [[nodiscard]] Proposal propose(const market::MarketView& view, const Vector& held) const override {
     settings.features.require_suitable(view);
@@ -47,31 +50,28 @@ class AgentPolicy final : public Policy {
 
 class AgentTraining final : public Algorithm {
  public:
-  AgentTraining(MakeAgent make, Settings& settings, const TrainingTask& task)
+  AgentTraining(AgentKind kind, Settings& settings, const TrainingTask& task)
       : seed_(task.seed),
         device_(task.device),
-        policy_(make, settings, Noise(seed_, 0, device_)),
+        policy_(kind, settings, Noise(seed_, 0, device_)),
         settings_(policy_.settings),
         episodes_(task, policy_.settings.features, kMonths),
-        validation_(episodes_.validation(0)) {}
+        validation_(to_device(episodes_.validation(0), Episodes::kValidationPortfolios)),
+        replay_(device_) {}
 
   [[nodiscard]] Schedule schedule() const override { return settings_.schedule; }
 
-  // One month is collected for each gradient step, a year at a time.
   Losses step(int step, Replay& replay) override {
     Noise noise(seed_, step + 1, device_);
-    while (std::ssize(replay) * kMonths <= settings_.prefill + step) {
-      Episodes::Cursor cursor = episodes_.draw(noise);
-      replay.push_back(roll(episodes_.next_year(cursor), 1, [&](const Tensor& state) {
-        return step == 0 ? noise.normals({1, settings_.features.assets()}).tanh() : policy_.agent->act(state, &noise);
-      }));
-    }
-    return policy_.agent->update(sample(replay, noise), noise);
+    const nn::Tensors batch = settings_.on_policy ? play_afresh(noise) : collect_and_sample(step, replay, noise);
+    return nn::to_losses(learning_(0, batch, noise, [&](const nn::Tensors& parts) {
+      return policy_.agent->update({parts[0], parts[1], parts[2], parts[3]}, noise);
+    }));
   }
 
   Validation validate(int /*steps_done*/) override {
     const auto act = [&](const Tensor& states) { return policy_.agent->act(states, nullptr); };
-    return {{}, mean_sharpe(roll(validation_, Episodes::kValidationPortfolios, act).rewards)};
+    return {{}, mean_sharpe(nn::to_values(roll(validation_, act).at("rewards")))};
   }
 
   [[nodiscard]] Checkpoint save(bool resumable) const override {
@@ -89,13 +89,18 @@ class AgentTraining final : public Algorithm {
   }
 
  private:
-  /// Plays a year of `count` portfolios from equal weights. Rewards are net of the cost of trading from the drifted
-  /// holdings.
+  [[nodiscard]] nn::Tensors to_device(const Paths& paths, Index count) const {
+    return {nn::to_tensor(paths.states, {count, kMonths + 1, -1}, device_),
+            nn::to_tensor(paths.returns, {count, kMonths, -1}, device_)};
+  }
+
+  /// Plays a year of some portfolios' states and returns, from equal weights. Rewards are net of the cost of trading
+  /// from the drifted holdings.
   template <class Act>
-  [[nodiscard]] Trajectory roll(const Paths& paths, Index count, const Act& act) const {
+  [[nodiscard]] nn::NamedTensors roll(const nn::Tensors& years, const Act& act) const {
     const at::NoGradGuard no_gradients;
-    const Tensor markets = nn::to_tensor(paths.states, {count, kMonths + 1, -1}, device_);
-    const Tensor growth = nn::to_tensor(paths.returns, {count, kMonths, -1}, device_) + 1;
+    const Tensor& markets = years[0];
+    const Tensor growth = years[1] + 1;
     Tensor held = at::full_like(growth.select(1, 0), 1.0 / settings_.features.assets());
     std::vector<Tensor> states = {observe(settings_, markets.select(1, 0), held)};
     std::vector<Tensor> actions;
@@ -108,22 +113,38 @@ class AgentTraining final : public Algorithm {
       held = grown / wealth;
       states.push_back(observe(settings_, markets.select(1, month + 1), held));
     }
-    return {.states = nn::to_values(at::stack(states, 1)),
-            .actions = nn::to_values(at::stack(actions, 1)),
-            .rewards = nn::to_values((at::stack(rewards, 1) - 1) / kRewardScale)};
+    return {{"states", at::stack(states, 1)},
+            {"actions", at::stack(actions, 1)},
+            {"rewards", (at::stack(rewards, 1) - 1) / kRewardScale}};
   }
 
-  [[nodiscard]] Transitions sample(const Replay& replay, Noise& noise) const {
-    std::vector<std::pair<const Trajectory*, Index>> picks(settings_.batch);
-    for (auto& pick : picks) pick = {&replay[noise.below(replay.size())], noise.below(kMonths)};
-    const auto gather = [&](std::vector<float> Trajectory::* field, Index width, Index ahead) {
-      std::vector<float> values;
-      values.reserve(picks.size() * width);
-      for (const auto& [trajectory, month] : picks) {
-        const auto row = (trajectory->*field).begin() + (month + ahead) * width;
-        values.insert(values.end(), row, row + width);
-      }
-      return nn::to_tensor(values, {settings_.batch, width}, device_);
+  /// Plays one random year `plays` times, exploring; or `at_random`.
+  nn::NamedTensors explore(Index plays, bool at_random, Noise& noise) {
+    Episodes::Cursor cursor = episodes_.draw(noise);
+    return playing_(at_random ? 1 : 0, to_device(episodes_.next_year(cursor), 1), noise, [&](const nn::Tensors& year) {
+      return roll({year[0].expand({plays, -1, -1}), year[1].expand({plays, -1, -1})}, [&](const Tensor& state) {
+        return at_random ? noise.normals({plays, settings_.features.assets()}).tanh()
+                         : policy_.agent->act(state, &noise);
+      });
+    });
+  }
+
+  nn::Tensors play_afresh(Noise& noise) {
+    nn::NamedTensors played = explore(settings_.batch, false, noise);
+    return {played["states"].slice(1, 0, -1), played["actions"], played["rewards"], played["states"].slice(1, 1)};
+  }
+
+  /// One month is collected for each gradient step, a year at a time.
+  nn::Tensors collect_and_sample(int step, Replay& replay, Noise& noise) {
+    while (std::ssize(replay) * kMonths <= settings_.prefill + step) {
+      nn::NamedTensors played = explore(1, step == 0, noise);
+      replay.push_back(
+          {nn::to_values(played["states"]), nn::to_values(played["actions"]), nn::to_values(played["rewards"])});
+    }
+    std::vector<nn::Pick> picks(settings_.batch);
+    for (nn::Pick& pick : picks) pick = {noise.below(std::ssize(replay)), noise.below(kMonths)};
+    const auto gather = [&](nn::Field field, Index width, Index ahead) {
+      return replay_.gather(replay, field, picks, width, ahead);
     };
     return {gather(&Trajectory::states, settings_.state_size(), 0),
             gather(&Trajectory::actions, settings_.features.assets(), 0), gather(&Trajectory::rewards, 1, 0),
@@ -135,27 +156,31 @@ class AgentTraining final : public Algorithm {
   AgentPolicy policy_;
   const AgentSettings& settings_;
   Episodes episodes_;
-  Paths validation_;
+  nn::Tensors validation_;
+  nn::DeviceReplay replay_;
+  nn::Graph playing_;
+  nn::Graph learning_;
 };
 
 }  // namespace
 
-AgentSettings::AgentSettings(Settings& settings)
-    : schedule(read_schedule(settings, 10'000)),
+AgentSettings::AgentSettings(Settings& settings, bool learns_on_policy)
+    : on_policy(learns_on_policy),
+      schedule(read_schedule(settings, on_policy ? 3000 : 10'000)),
       features(settings),
       cost(settings.number("cost_bps", 10, 0, 1000) / 1e4),
-      batch(settings.integer("batch", 20, 1, 4096)),
-      prefill(settings.integer("prefill", 200, 1, 100'000)),
+      batch(settings.integer("batch", 20, on_policy ? 2 : 1, 4096)),
+      prefill(on_policy ? 0 : settings.integer("prefill", 200, 1, 100'000)),
       learning_rate(settings.number("learning_rate", 1e-3, 1e-8, 1)),
-      discount(settings.number("discount", 0.99, 0, 0.999)),
-      target_rate(settings.number("target_rate", 0.005, 1e-6, 1)) {}
+      discount(settings.number("discount", on_policy ? 0.5 : 0.99, 0, 0.999)),
+      target_rate(on_policy ? 0 : settings.number("target_rate", 0.005, 1e-6, 1)) {}
 
-std::unique_ptr<Algorithm> start_agent(MakeAgent make, Settings& settings, const TrainingTask& task) {
-  return std::make_unique<AgentTraining>(make, settings, task);
+std::unique_ptr<Algorithm> start_agent(AgentKind kind, Settings& settings, const TrainingTask& task) {
+  return std::make_unique<AgentTraining>(kind, settings, task);
 }
 
-std::shared_ptr<const Model> load_agent(MakeAgent make, Settings& settings, const Checkpoint& checkpoint) {
-  auto policy = std::make_shared<AgentPolicy>(make, settings, Noise(0, 0, at::kCPU));
+std::shared_ptr<const Model> load_agent(AgentKind kind, Settings& settings, const Checkpoint& checkpoint) {
+  auto policy = std::make_shared<AgentPolicy>(kind, settings, Noise(0, 0, at::kCPU));
   policy->settings.features.load(checkpoint);
   policy->agent->networks().front()->load(checkpoint);
   return policy;

@@ -4,6 +4,7 @@
 
 #include "core/learn/algorithms.h"
 #include "core/learn/episodes.h"
+#include "core/learn/nn/graph.h"
 #include "core/learn/nn/network.h"
 
 namespace ballast::learn::model_free {
@@ -14,11 +15,12 @@ inline constexpr Index kWidth = 64;
 
 /// docs/learners.md describes each setting.
 struct AgentSettings {
-  explicit AgentSettings(Settings& settings);
+  AgentSettings(Settings& settings, bool learns_on_policy);
 
   /// The market's state and, where trading costs anything, the drifted holdings.
   [[nodiscard]] Index state_size() const { return features.size() + (cost > 0 ? features.assets() : 0); }
 
+  bool on_policy;
   Schedule schedule;
   StateFeatures features;
   double cost;
@@ -29,7 +31,7 @@ struct AgentSettings {
   double target_rate;
 };
 
-/// Months drawn from the replay: [batch, ...].
+/// Months drawn from the replay, [batch, ...]; or on policy, fresh plays of one year, [batch, month, ...].
 struct Transitions {
   Tensor states;
   Tensor actions;
@@ -37,32 +39,38 @@ struct Transitions {
   Tensor next_states;
 };
 
-/// A model-free update rule. An action has a number from -1 to 1 for each asset.
+/// A model-free update rule. An action has a number for each asset, which when served is from -1 to 1.
 class Agent {
  public:
+  static constexpr bool kOnPolicy = false;
+
   virtual ~Agent() = default;
 
   /// The action served, or with `noise` one that explores.
   [[nodiscard]] virtual Tensor act(const Tensor& states, nn::Noise* noise) const = 0;
-  virtual Losses update(const Transitions& batch, nn::Noise& noise) = 0;
+  virtual nn::LossTensors update(const Transitions& batch, nn::Noise& noise) = 0;
   /// The first is all that `act` needs.
   [[nodiscard]] virtual std::vector<nn::Network*> networks() = 0;
 };
 
-using MakeAgent = std::unique_ptr<Agent> (*)(const AgentSettings&, nn::Noise&);
+struct AgentKind {
+  std::unique_ptr<Agent> (*make)(const AgentSettings&, nn::Noise&);
+  bool on_policy;
+};
 
-[[nodiscard]] std::unique_ptr<Algorithm> start_agent(MakeAgent make, Settings& settings, const TrainingTask& task);
-[[nodiscard]] std::shared_ptr<const Model> load_agent(MakeAgent make, Settings& settings, const Checkpoint& checkpoint);
+[[nodiscard]] std::unique_ptr<Algorithm> start_agent(AgentKind kind, Settings& settings, const TrainingTask& task);
+[[nodiscard]] std::shared_ptr<const Model> load_agent(AgentKind kind, Settings& settings, const Checkpoint& checkpoint);
 
 /// The row of the algorithms' table for one kind of agent.
 template <class Kind>
 [[nodiscard]] Learner learner_of() {
-  static constexpr MakeAgent kMake = [](const AgentSettings& settings, nn::Noise& noise) -> std::unique_ptr<Agent> {
-    return std::make_unique<Kind>(settings, noise);
-  };
-  return {[](Settings& settings) { std::ignore = AgentSettings(settings); },
-          [](Settings& settings, const TrainingTask& task) { return start_agent(kMake, settings, task); },
-          [](Settings& settings, const Checkpoint& checkpoint) { return load_agent(kMake, settings, checkpoint); },
+  static constexpr AgentKind kKind{[](const AgentSettings& settings, nn::Noise& noise) -> std::unique_ptr<Agent> {
+                                     return std::make_unique<Kind>(settings, noise);
+                                   },
+                                   Kind::kOnPolicy};
+  return {[](Settings& settings) { std::ignore = AgentSettings(settings, Kind::kOnPolicy); },
+          [](Settings& settings, const TrainingTask& task) { return start_agent(kKind, settings, task); },
+          [](Settings& settings, const Checkpoint& checkpoint) { return load_agent(kKind, settings, checkpoint); },
           {{"learning_rate", 1e-4, 3e-3}, {"discount", 0, 0.99}}};
 }
 
@@ -79,6 +87,14 @@ struct Tracked {
   nn::Block live;
   nn::Block target;
 };
+
+/// It starts near equal weights.
+[[nodiscard]] inline nn::BlockShape actor_shape(const AgentSettings& settings, Index outputs_per_asset) {
+  return {.inputs = settings.state_size(),
+          .width = kWidth,
+          .outputs = outputs_per_asset * settings.features.assets(),
+          .output_scale = 0.1};
+}
 
 [[nodiscard]] inline nn::BlockShape critic_shape(const AgentSettings& settings) {
   return {settings.state_size() + settings.features.assets(), kWidth, 1};

@@ -10,12 +10,7 @@ class Ddpg final : public Agent {
  public:
   Ddpg(const AgentSettings& settings, nn::Noise& noise)
       : settings_(settings),
-        actor_("actor",
-               {.inputs = settings.state_size(),
-                .width = kWidth,
-                .outputs = settings.features.assets(),
-                .output_scale = 0.1},
-               noise),
+        actor_("actor", actor_shape(settings, 1), noise),
         critic_("critic", critic_shape(settings), noise) {}
 
   [[nodiscard]] Tensor act(const Tensor& states, nn::Noise* noise) const override {
@@ -24,14 +19,14 @@ class Ddpg final : public Agent {
     return noise == nullptr ? actions : (actions + kExploration * noise->normals(actions.sizes())).clamp(-1, 1);
   }
 
-  Losses update(const Transitions& batch, nn::Noise& /*noise*/) override {
+  nn::LossTensors update(const Transitions& batch, nn::Noise& /*noise*/) override {
     const Tensor critic_loss = at::mse_loss(critic_.live(at::cat({batch.states, batch.actions}, -1)), target(batch));
     nn::descend(critic_loss, {&critic_.live}, settings_.learning_rate);
     const Tensor actor_loss = -critic_.live(at::cat({batch.states, act(batch.states, nullptr)}, -1)).mean();
     nn::descend(actor_loss, {&actor_.live}, settings_.learning_rate);
     actor_.track(settings_.target_rate);
     critic_.track(settings_.target_rate);
-    return {{"critic", critic_loss.item<double>()}, {"policy", actor_loss.item<double>()}};
+    return {{"critic", critic_loss}, {"policy", actor_loss}};
   }
 
   [[nodiscard]] std::vector<nn::Network*> networks() override {

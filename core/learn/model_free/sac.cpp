@@ -13,12 +13,7 @@ class Sac final : public Agent {
  public:
   Sac(const AgentSettings& settings, nn::Noise& noise)
       : settings_(settings),
-        actor_("actor",
-               {.inputs = settings.state_size(),
-                .width = kWidth,
-                .outputs = Index{2} * settings.features.assets(),
-                .output_scale = 0.1},
-               noise),
+        actor_("actor", actor_shape(settings, 2), noise),
         first_("first_critic", critic_shape(settings), noise),
         second_("second_critic", critic_shape(settings), noise),
         log_temperature_(temperature_.add("log", at::zeros({1}, noise.device()))) {}
@@ -28,7 +23,7 @@ class Sac final : public Agent {
     return (noise == nullptr ? policy.mean : policy.sample(*noise)).tanh();
   }
 
-  Losses update(const Transitions& batch, nn::Noise& noise) override {
+  nn::LossTensors update(const Transitions& batch, nn::Noise& noise) override {
     const Tensor temperature = log_temperature_.detach().exp();
     const Tensor goal = target(batch, temperature, noise);
     const Tensor taken = at::cat({batch.states, batch.actions}, -1);
@@ -43,7 +38,7 @@ class Sac final : public Agent {
     nn::descend(actor_loss + log_temperature_ * spare_entropy, {&actor_, &temperature_}, settings_.learning_rate);
     first_.track(settings_.target_rate);
     second_.track(settings_.target_rate);
-    return {{"critic", critic_loss.item<double>()}, {"policy", actor_loss.item<double>()}};
+    return {{"critic", critic_loss}, {"policy", actor_loss}};
   }
 
   [[nodiscard]] std::vector<nn::Network*> networks() override {

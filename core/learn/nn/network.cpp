@@ -124,7 +124,10 @@ Block::Block(std::string name, const BlockShape& shape, Noise& noise)
 
 BlockCall Block::call(Noise* noise) const {
   if (noise == nullptr) return {layout_};
-  return {layout_, dropout_, static_cast<std::uint32_t>(noise->next())};
+  const auto key = [](Random& random) { return static_cast<std::uint32_t>(random.next()); };
+  if (noise->device().is_cpu()) return {layout_, dropout_, key(*noise)};
+  return {layout_, dropout_, 0,
+          noise->draw([key](Random& random) { return at::scalar_tensor(std::int64_t{key(random)}, at::kLong); })};
 }
 
 Tensor Block::operator()(const Tensor& inputs, Noise* noise) const {
@@ -156,9 +159,9 @@ Tensor Gru::operator()(const Tensor& sequences, Noise* noise) const {
   Tensor x = sequences.transpose(0, 1);
   for (const Layer& layer : layers_) {
     if (noise != nullptr && dropout_ > 0 && &layer != &layers_.front()) {
-      std::vector<float> kept(x.numel());
-      for (float& value : kept) value = noise->uniform() < dropout_ ? 0 : 1 / (1 - dropout_);
-      x = x * to_tensor(kept, x.sizes(), x.device());
+      x = x * noise->draw(x.sizes(), [share = dropout_](Random& random) {
+        return random.uniform() < share ? 0 : 1 / (1 - share);
+      });
     }
     const Tensor projected =
         at::layer_norm(project(x, layer.input_weights), layer.gain.sizes(), layer.gain, layer.shift);

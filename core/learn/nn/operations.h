@@ -14,6 +14,7 @@ struct BlockCall {
   kernels::Layout layout;
   float dropout = 0;
   std::uint32_t key = 0;
+  Tensor drawn_key;  ///< If defined, it replaces `key`. A captured step can change a tensor, but not a number.
 };
 
 /// Differentiable operations in plain LibTorch, for any device.
@@ -31,7 +32,7 @@ namespace plain {
 [[nodiscard]] Tensor recur(const Tensor& inputs, const Tensor& weights);
 
 /// `values` with a share of them zeroed and the rest scaled up. `places` numbers each value, below 2^32.
-[[nodiscard]] Tensor drop(const Tensor& values, const Tensor& places, float share, std::uint32_t key);
+[[nodiscard]] Tensor drop(const Tensor& values, const Tensor& places, float share, const Tensor& key);
 
 }  // namespace plain
 

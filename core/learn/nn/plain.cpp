@@ -22,9 +22,9 @@ Tensor cholesky_loss(const Gaussian& diagonal, const Tensor& below, const Tensor
 
 }  // namespace
 
-Tensor plain::drop(const Tensor& values, const Tensor& places, float share, std::uint32_t key) {
+Tensor plain::drop(const Tensor& values, const Tensor& places, float share, const Tensor& key) {
   constexpr std::int64_t kLow = 0xffffffff;
-  Tensor hash = (places + static_cast<std::int64_t>(key)).bitwise_and(kLow);
+  Tensor hash = (places + key).bitwise_and(kLow);
   hash = (hash.bitwise_xor(hash.bitwise_right_shift(16)) * std::int64_t{kernels::kHashFirst}).bitwise_and(kLow);
   hash = (hash.bitwise_xor(hash.bitwise_right_shift(15)) * std::int64_t{kernels::kHashSecond}).bitwise_and(kLow);
   return values * hash.ge(static_cast<std::int64_t>(share * 0x1p32)) / (1 - share);
@@ -36,11 +36,12 @@ Tensor plain::block(const BlockCall& call, const Tensor& parameters, const Tenso
   const auto part = [&](Index start, Index size) { return parameters.narrow(0, start, size); };
   Tensor x = inputs.reshape({-1, width}) + part(layout.bias(0), width);
   const Tensor places = at::arange(x.numel() * kLayers, x.options().dtype(at::kLong)).view({-1, kLayers, width});
+  const Tensor key = call.drawn_key.defined() ? call.drawn_key : at::scalar_tensor(std::int64_t{call.key}, at::kLong);
   for (int layer = 0; layer < kLayers; ++layer) {
     x = at::layer_norm(x, {width}, part(layout.gain(layer), width), part(layout.shift(layer), width),
                        kernels::kNormEpsilon)
             .relu();
-    if (call.dropout > 0) x = drop(x, places.select(1, layer), call.dropout, call.key);
+    if (call.dropout > 0) x = drop(x, places.select(1, layer), call.dropout, key);
     const Index fan = layout.fan_out(layer + 1);
     x = at::addmm(part(layout.bias(layer + 1), fan), x,
                   part(layout.weights(layer + 1), width * fan).view({width, fan}));

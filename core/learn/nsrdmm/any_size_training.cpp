@@ -1,6 +1,7 @@
 #include <ATen/Parallel.h>
 
 #include "core/learn/learners.h"
+#include "core/learn/nn/graph.h"
 #include "core/learn/nsrdmm/any_size_model.h"
 #include "core/learn/nsrdmm/networks.h"
 
@@ -114,9 +115,12 @@ class AnySizeTraining final : public Algorithm {
     const Tensor bound = reward + (state + divergence) / 21;
     nn::descend(bound + forecast + 2 * settings_.decision_weight * decision + mean, networks_.all(),
                 settings_.learning_rate * (1 - static_cast<double>(step) / settings_.schedule.steps));
-    return {{"state", state.item<double>()},       {"reward", reward.item<double>()},
-            {"kl", divergence.item<double>()},     {"forecast", forecast.item<double>()},
-            {"decision", decision.item<double>()}, {"mean", mean.item<double>()}};
+    return nn::to_losses({{"state", state},
+                          {"reward", reward},
+                          {"kl", divergence},
+                          {"forecast", forecast},
+                          {"decision", decision},
+                          {"mean", mean}});
   }
 
   Validation validate(int /*steps_done*/) override {

@@ -1,4 +1,6 @@
 #include "core/learn/learners.h"
+#include "core/learn/nn/device_replay.h"
+#include "core/learn/nn/graph.h"
 #include "core/learn/nsrdmm/paper_model.h"
 
 namespace ballast::learn {
@@ -15,9 +17,7 @@ struct Bound {
   Tensor divergence;
   Gaussian prior;
 
-  [[nodiscard]] Losses losses() const {
-    return {{"state", state.item<double>()}, {"reward", reward.item<double>()}, {"kl", divergence.item<double>()}};
-  }
+  [[nodiscard]] nn::LossTensors losses() const { return {{"state", state}, {"reward", reward}, {"kl", divergence}}; }
 };
 
 /// The thesis's Algorithm 6.
@@ -28,7 +28,9 @@ class PaperTraining final : public Algorithm {
         device_(task.device),
         model_(PaperSettings(settings), Noise(seed_, 0, device_)),
         settings_(model_.settings),
-        episodes_(task, model_.settings.features, 2 * kMonths) {
+        episodes_(task, model_.settings.features, 2 * kMonths),
+        replay_(device_),
+        exploration_(at::ones({}, device_)) {
     const Paths paths = episodes_.validation(kMonths);
     validation_states_ = nn::to_tensor(paths.states, {Episodes::kValidationPortfolios, 2 * kMonths + 1, -1}, device_);
     validation_returns_ = nn::to_tensor(paths.returns, {Episodes::kValidationPortfolios, 2 * kMonths, -1}, device_);
@@ -38,32 +40,33 @@ class PaperTraining final : public Algorithm {
 
   Losses step(int step, Replay& replay) override {
     Noise noise(seed_, step + 1, device_);
-    step_ = step;
+    exploration_.fill_(std::sqrt(1 - static_cast<double>(step) / settings_.schedule.steps));
     for (int i = 0; i < (step == 0 ? settings_.prefill + 1 : 1); ++i) collect(replay, noise);
     if (step >= settings_.model_stop || stopping_.exhausted(settings_.model_patience)) {
       model_.summary.freeze();
       for (nn::Block* block : {&model_.encoder, &model_.prior, &model_.reward_decoder}) block->freeze();
     }
 
-    std::vector<const Trajectory*> pairs(std::size_t{2} * settings_.batch);  // the earlier years, then the later
+    std::vector<nn::Pick> pairs(std::size_t{2} * settings_.batch);  // the earlier years, then the later
     for (int i = 0; i < settings_.batch; ++i) {
-      std::size_t later = 0;
-      while (!replay[later].follows) later = noise.below(replay.size());
-      pairs[i] = &replay[later - 1];
-      pairs[settings_.batch + i] = &replay[later];
+      Index later = 0;
+      while (!replay[later].follows) later = noise.below(std::ssize(replay));
+      pairs[i] = {later - 1};
+      pairs[settings_.batch + i] = {later};
     }
-    const Year years = gather(pairs);
     const bool warming = step < settings_.warm_up;
-    const Bound bound = lower_bound(years, warming, &noise);
-    nn::descend(bound.state + bound.reward + bound.divergence,
-                {&model_.summary, &model_.encoder, &model_.prior, &model_.state_decoder, &model_.reward_decoder},
-                settings_.learning_rate);
-    Losses losses = bound.losses();
-    if (!warming) {
-      const Tensor states = years.states.slice(0, settings_.batch).narrow(1, 0, kMonths);
-      losses["policy"] = improve_policy(states, bound.prior, step < settings_.policy_warm_up, noise);
-    }
-    return losses;
+    const bool policy_warming = step < settings_.policy_warm_up;
+    const int phase = (warming ? 1 : 0) + (policy_warming ? 2 : 0) + (model_.encoder.frozen() ? 4 : 0);
+    return nn::to_losses(learning_(phase, gather(replay, pairs), noise, [&](const nn::Tensors& years) {
+      const Bound bound = lower_bound({years[0], years[1], years[2]}, warming, &noise);
+      nn::descend(bound.state + bound.reward + bound.divergence,
+                  {&model_.summary, &model_.encoder, &model_.prior, &model_.state_decoder, &model_.reward_decoder},
+                  settings_.learning_rate);
+      nn::LossTensors losses = bound.losses();
+      const Tensor states = years[0].slice(0, settings_.batch).narrow(1, 0, kMonths);
+      if (!warming) losses["policy"] = improve_policy(states, bound.prior, policy_warming, noise);
+      return losses;
+    }));
   }
 
   Validation validate(int steps_done) override {
@@ -74,7 +77,7 @@ class PaperTraining final : public Algorithm {
     const Year both = PaperModel::equal_weight_year(at::cat({window(0).first, window(kMonths).first}),
                                                     at::cat({window(0).second, window(kMonths).second}));
     const bool warming = steps_done <= settings_.warm_up;
-    Validation validation{lower_bound(both, warming, nullptr).losses(), std::nullopt};
+    Validation validation{nn::to_losses(lower_bound(both, warming, nullptr).losses()), std::nullopt};
     if (warming) return validation;
     if (!model_.encoder.frozen()) stopping_.observe(-validation.losses["reward"] - validation.losses["kl"]);
 
@@ -110,9 +113,10 @@ class PaperTraining final : public Algorithm {
   }
 
  private:
-  [[nodiscard]] Year gather(const std::vector<const Trajectory*>& trajectories) const {
-    const auto by_month = [&](auto field, Index months) {
-      return nn::stack(trajectories, field, device_).unflatten(1, {months, -1});
+  /// The fields of a Year.
+  [[nodiscard]] nn::Tensors gather(const Replay& replay, std::span<const nn::Pick> picks) {
+    const auto by_month = [&](nn::Field field, Index months) {
+      return replay_.gather(replay, field, picks, std::ssize(replay.front().*field)).unflatten(1, {months, -1});
     };
     return {by_month(&Trajectory::states, kMonths + 1), by_month(&Trajectory::actions, kMonths),
             by_month(&Trajectory::rewards, kMonths)};
@@ -122,8 +126,7 @@ class PaperTraining final : public Algorithm {
   /// last step, as the optimal exploratory mean-variance policy's falls toward its horizon.
   [[nodiscard]] Tensor explore(const Tensor& states, const Tensor& latent, bool unit, Noise& noise) const {
     Gaussian scores = Gaussian::from(model_.policy(states, latent, &noise), unit || settings_.exploration_decays);
-    if (settings_.exploration_decays)
-      scores.deviation *= std::sqrt(1 - static_cast<double>(step_) / settings_.schedule.steps);
+    if (settings_.exploration_decays) scores.deviation *= exploration_;
     return model_.to_weights(scores.sample(noise));
   }
 
@@ -132,23 +135,30 @@ class PaperTraining final : public Algorithm {
     const at::NoGradGuard no_gradients;
     if (!episodes_.has_year(cursor_)) {
       cursor_ = episodes_.draw(noise);
-      replay.push_back(roll(noise.normals({1, settings_.latent_size}), noise));
+      replay.push_back(roll(opening_, {}, noise));
     }
-    Trajectory next = roll(model_.next_latent(gather({&replay.back()}), &noise).sample(noise), noise);
+    Trajectory next = roll(continuing_, gather(replay, std::array{nn::Pick{std::ssize(replay) - 1}}), noise);
     next.previous_latent = replay.back().latent;
     next.follows = true;
     replay.push_back(std::move(next));
   }
 
-  Trajectory roll(const Tensor& latent, Noise& noise) {
+  /// Plays the cursor's next year. Its latent is drawn from the prior given `before`, the year before, if there is one.
+  Trajectory roll(nn::Graph& graph, nn::Tensors before, Noise& noise) {
     Paths year = episodes_.next_year(cursor_);
-    const Tensor states = nn::to_tensor(year.states, {1, kMonths + 1, -1}, device_).narrow(1, 0, kMonths);
-    const Tensor weights = explore(states, model_.visible(latent), false, noise);
-    const Tensor rewards = PaperModel::rewards(weights, nn::to_tensor(year.returns, {1, kMonths, -1}, device_));
+    before.insert(before.begin(), {nn::to_tensor(year.states, {1, kMonths + 1, -1}, device_),
+                                   nn::to_tensor(year.returns, {1, kMonths, -1}, device_)});
+    nn::NamedTensors played = graph(0, before, noise, [&](const nn::Tensors& given) -> nn::NamedTensors {
+      const Tensor latent = given.size() == 2
+                                ? noise.normals({1, settings_.latent_size})
+                                : model_.next_latent({given[2], given[3], given[4]}, &noise).sample(noise);
+      const Tensor weights = explore(given[0].narrow(1, 0, kMonths), model_.visible(latent), false, noise);
+      return {{"latent", latent}, {"weights", weights}, {"rewards", PaperModel::rewards(weights, given[1])}};
+    });
     return {.states = std::move(year.states),
-            .actions = nn::to_values(weights),
-            .rewards = nn::to_values(rewards),
-            .latent = nn::to_values(latent)};
+            .actions = nn::to_values(played["weights"]),
+            .rewards = nn::to_values(played["rewards"]),
+            .latent = nn::to_values(played["latent"])};
   }
 
   /// `years` holds a batch of earlier years and then the years that follow them. Without noise, the posterior's mean
@@ -190,13 +200,13 @@ class PaperTraining final : public Algorithm {
   }
 
   /// One step up the objective, as the reward decoder sees it.
-  double improve_policy(const Tensor& states, const Gaussian& prior, bool warming, Noise& noise) {
+  Tensor improve_policy(const Tensor& states, const Gaussian& prior, bool warming, Noise& noise) {
     const Tensor latent = model_.visible(prior.sample(noise));
     const Tensor weights = explore(states, latent, warming, noise);
     const Tensor loss =
         -utility(Gaussian::from(model_.reward_decoder(at::cat({states, weights}, -1), latent, &noise))).mean();
     nn::descend(loss, {&model_.policy}, settings_.learning_rate);
-    return loss.item<double>();
+    return loss;
   }
 
   std::uint64_t seed_;
@@ -206,7 +216,11 @@ class PaperTraining final : public Algorithm {
   Episodes episodes_;
   Episodes::Cursor cursor_;
   EarlyStopping stopping_;
-  int step_ = 0;
+  nn::DeviceReplay replay_;
+  Tensor exploration_;  // the deviation of decaying exploration at this step
+  nn::Graph opening_;
+  nn::Graph continuing_;
+  nn::Graph learning_;
   Tensor validation_states_;
   Tensor validation_returns_;
 };

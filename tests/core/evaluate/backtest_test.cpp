@@ -62,7 +62,8 @@ TEST(Backtest, PaysTheCashRateAndMeasuresSharpeRatiosAboveIt) {
 
 TEST(Backtest, GivesEachMonthTheWeightsThatARebalanceWould) {
   for (const std::string& name : strategy::strategy_names()) {
-    const BacktestRequest request{.strategies = {name},
+    const std::string text = name == "emv" ? "emv:horizon_months=1" : name;  // so that no goal is under way
+    const BacktestRequest request{.strategies = {text},
                                   .portfolios = {first_names(5)},
                                   .from = day("2023-01-01"),
                                   .to = day("2023-06-30"),
@@ -71,7 +72,7 @@ TEST(Backtest, GivesEachMonthTheWeightsThatARebalanceWould) {
                                   .keep_weights = true};
     const Course course = lay_out(request, small_market());
     const Path path = walk(course, small_models).paths[0][0];
-    strategy::Request live{.assets = first_names(5), .strategy = name, .mandate = request.mandate};
+    strategy::Request live{.assets = first_names(5), .strategy = text, .mandate = request.mandate};
     for (Index month = 0; month < course.months(); ++month) {
       live.as_of = course.date(month);
       EXPECT_TRUE(near(strategy::rebalance(live, small_market(), small_models).weights,
@@ -79,7 +80,8 @@ TEST(Backtest, GivesEachMonthTheWeightsThatARebalanceWould) {
           << name;
       const market::MarketView later(course.portfolios[0], course.date(month + 1));
       const Vector grown = path.weights.row(month).transpose().array() * (1 + later.growth_since(live.as_of).array());
-      for (Index i = 0; i < 5; ++i) live.held_weights[live.assets[i]] = grown[i] / grown.sum();
+      const double wealth = grown.sum() + 1 - path.weights.row(month).sum();
+      for (Index i = 0; i < 5; ++i) live.held_weights[live.assets[i]] = grown[i] / wealth;
     }
   }
 }

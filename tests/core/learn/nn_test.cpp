@@ -103,7 +103,7 @@ TEST(Gaussian, DivergenceMatchesItsClosedForm) {
 }
 
 TEST(Dropout, KeepsOneMinusItsShare) {
-  const Tensor kept = plain::drop(at::ones({100'000}), at::arange(100'000), 0.2F, 9);
+  const Tensor kept = plain::drop(at::ones({100'000}), at::arange(100'000), 0.2F, at::scalar_tensor(9, at::kLong));
   EXPECT_NEAR(kept.ne(0).to(at::kFloat).mean().item<double>(), 0.8, 0.005);
   EXPECT_NEAR(kept.mean().item<double>(), 1, 0.01);
 }

@@ -57,17 +57,26 @@ SettingMap quick_paper() {
   return {{"assets", "3"}, {"steps", "2500"}, {"samples", "2"}, {"learning_rate", "0.001"}, {"model_stop", "0.8"}};
 }
 
-TEST(Planted, SignalIsExploitedByEveryLearner) {
-  const PriceHistory history = with_signal(0.6);
-  const SettingMap agent = {{"assets", "3"}, {"steps", "4000"}};
-  for (const auto& [algorithm, settings] :
-       {std::pair("nsrdmm-paper", quick_paper()), std::pair("ddpg", agent), std::pair("sac", agent),
-        std::pair("nsrdmm", SettingMap{{"steps", "300"}})}) {
-    const evaluate::Result result = out_of_sample(algorithm, settings, history);
-    EXPECT_EQ(result.verdict, Verdict::better) << algorithm << ": " << result.summary;
-    EXPECT_GT(result.against_baseline.difference, 0.3) << algorithm;
-  }
+class PlantedSignal : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(PlantedSignal, IsExploited) {
+  const std::string& algorithm = GetParam();
+  SettingMap settings = {{"assets", "3"}};
+  if (algorithm == "nsrdmm") settings = {{"steps", "300"}};
+  if (algorithm == "nsrdmm-paper") settings = quick_paper();
+  if (algorithm == "ddpg" || algorithm == "sac") settings["steps"] = "4000";
+  if (algorithm == "reinforce" || algorithm == "actor-critic") settings["steps"] = "1000";
+  // With so strong a signal, a modest goal is soon met and the rest of its year is spent in cash.
+  const std::string text = algorithm == "emv" ? "emv:target_return=1" : algorithm;
+  const evaluate::Result result = out_of_sample(algorithm, settings, with_signal(0.6), text);
+  EXPECT_EQ(result.verdict, Verdict::better) << result.summary;
+  // These two can only pick one of a few diversified portfolios.
+  const bool chooses = algorithm == "dqn" || algorithm == "q-learning";
+  EXPECT_GT(result.against_baseline.difference, chooses ? 0.1 : 0.3);
 }
+
+INSTANTIATE_TEST_SUITE_P(All, PlantedSignal, ::testing::ValuesIn(learn::algorithm_names()),
+                         [](const auto& one) { return identifier(one.param); });
 
 TEST(Planted, NoiseGivesNoAgentAnEdge) {
   const PriceHistory history = with_signal(0);

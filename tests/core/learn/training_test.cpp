@@ -12,7 +12,8 @@ class Learners : public ::testing::TestWithParam<std::string> {
 
   static SettingMap settings() {
     SettingMap given = {{"steps", "60"}};
-    if (GetParam() != "nsrdmm") given.insert({{"assets", "3"}, {"prefill", "20"}});
+    if (GetParam() != "nsrdmm") given["assets"] = "3";
+    if (complete_settings(GetParam(), {}).contains("prefill")) given["prefill"] = "20";
     if (GetParam() == "nsrdmm-paper") given.insert({{"samples", "2"}, {"model_stop", "0.7"}});
     return given;
   }
@@ -58,19 +59,29 @@ TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
                "TOO_LITTLE_HISTORY", "months of daily prices");
 }
 
-TEST_P(Learners, TrainOnAGpuAndServeOnTheCpu) {
+TEST_P(Learners, TrainOnAGpuWithTheCpusLossesAndServeOnTheCpu) {
   TrainingTask task = task_;
   task.device = prepare_runtime("auto", 1);
   if (task.device != "cuda") GTEST_SKIP() << "no GPU";
-  const auto model = handle_of(trained(GetParam(), settings(), task).model, task.until);
-  EXPECT_NEAR(strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = GetParam()},
-                                  small_market(), only(model))
-                  .weights.sum(),
-              1, 1e-9);
+  prepare_thread(task.device);
+  Losses on_cpu;
+  Losses on_gpu;
+  const auto run = [](const TrainingTask& where, Losses& last) {
+    return train(*start_algorithm(GetParam(), settings(), where),
+                 {.losses = [&](int, const Losses& losses) { last = losses; }})
+        .model;
+  };
+  run(task_, on_cpu);
+  const auto model = handle_of(run(task, on_gpu), task.until);
+  for (const auto& [name, loss] : on_cpu) EXPECT_NEAR(on_gpu[name], loss, 0.05 * (1 + std::abs(loss))) << name;
+  EXPECT_GT(strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = GetParam()},
+                                small_market(), only(model))
+                .weights.sum(),
+            0);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(algorithm_names()),
-                         [](const auto& one) { return one.param == "nsrdmm-paper" ? "paper" : one.param; });
+                         [](const auto& one) { return identifier(one.param); });
 
 /// Scores follow a script, and the model is the number of steps taken.
 class Scripted final : public Algorithm {

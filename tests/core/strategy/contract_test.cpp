@@ -47,11 +47,13 @@ Mandate random_mandate(const std::vector<std::string>& assets, Random& random) {
 
 Request random_request(const std::string& name, int seed) {
   Random random(seed);
-  const bool fixed_size = name == "nsrdmm-paper" || name == "ddpg" || name == "sac";
+  const bool fixed_size =
+      std::set<std::string>{"nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic"}.contains(name);
   Request request{.assets = random.sample(first_names(12), fixed_size ? 5 : 1 + random.below(12)),
                   .as_of = day("2022-01-31") + Days(random.below(690)),
                   .strategy = name};
   request.mandate = random_mandate(request.assets, random);
+  if (name == "emv" && seed % 2 == 0 && !request.mandate.min_net) request.mandate.min_net = 0.5;
   const double wealth = std::pow(10, random.uniform(3.5, 8));
   allocate::Account& account = request.account.emplace();
   account.cash = wealth * random.uniform(0.001, 0.3);
@@ -186,6 +188,7 @@ TEST_P(Contract, EveryRandomCasePassesAnIndependentCheckOrIsRightlyRefused) {
     unroundable += reason == "ROUNDING" ? 1 : 0;
     if (reason != "INFEASIBLE" && reason != "TRADING_CAP") continue;
     request.strategy = GetParam() == "nsrdmm" ? "min-variance:risk=nsrdmm" : "min-variance";
+    if (GetParam() == "emv") request.mandate.min_net = request.mandate.min_net.value_or(0);  // it may hold cash
     const auto safest = attempt(request);
     EXPECT_TRUE(safest.index() == 1 && std::get<std::string>(safest) == reason);
   }
@@ -202,11 +205,8 @@ TEST_P(Contract, ChangingEveryPriceAfterTheDateChangesNothing) {
             strategy::rebalance(request, changed, small_models).weights);
 }
 
-INSTANTIATE_TEST_SUITE_P(Strategies, Contract, ::testing::ValuesIn(strategy::strategy_names()), [](const auto& one) {
-  std::string name = one.param;
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(Strategies, Contract, ::testing::ValuesIn(strategy::strategy_names()),
+                         [](const auto& one) { return identifier(one.param); });
 
 }  // namespace
 }  // namespace ballast::test

@@ -1,0 +1,36 @@
+#include "core/learn/continuous_time/funds.h"
+
+#include "core/allocate/risk_budget.h"
+
+namespace ballast::learn::continuous {
+namespace {
+
+constexpr double kVolatility = 0.2;
+constexpr Index kHalfYear = 126;
+
+/// Long the assets whose return for their risk was above the mean, and short the rest; no outlier dominates.
+Vector tilt(const market::Returns& returns, const Vector& deviations) {
+  Vector scores = returns.values.colwise().sum().transpose().cwiseQuotient(deviations);
+  scores.array() -= scores.mean();
+  const double limit = 2 * scores.norm() / std::sqrt(static_cast<double>(scores.size()));
+  return scores.cwiseMax(-limit).cwiseMin(limit).cwiseQuotient(deviations);
+}
+
+}  // namespace
+
+Matrix funds(const market::MarketView& view, const Matrix& covariance) {
+  const Index n = view.size();
+  const Vector deviations = covariance.diagonal().cwiseSqrt();
+  Matrix weights(n, kFunds);
+  weights << allocate::risk_budget(covariance, Vector::Constant(n, 1 / static_cast<double>(n))),
+      tilt(view.returns(kHalfYear), deviations), tilt(view.returns(market::kLookback), deviations);
+  const Vector exposure = covariance * weights.col(0);
+  for (Index k = kFunds - 1; k >= 0; --k) {
+    if (k > 0) weights.col(k) -= weights.col(0) * (exposure.dot(weights.col(k)) / exposure.dot(weights.col(0)));
+    const double volatility = allocate::annual_volatility(covariance, weights.col(k));
+    weights.col(k) *= volatility > 1e-9 ? kVolatility / volatility : 0;
+  }
+  return weights;
+}
+
+}  // namespace ballast::learn::continuous

@@ -1,0 +1,45 @@
+#include "core/learn/continuous_time/paths.h"
+
+namespace ballast::learn::continuous {
+namespace {
+
+Paths stretch(Diffusion& diffusion, const Behaviour& behaviour, Matrix states, Index first, Index steps,
+              Random& random) {
+  const Index count = states.rows();
+  Paths paths{.visited = {Vector(steps * count), Matrix(steps * count, states.cols()), {}},
+              .reached = {Vector(count), std::move(states), {}},
+              .step_length = diffusion.step_length()};
+  Points& now = paths.reached;
+  for (Index k = 0; k < steps; ++k) {
+    now.times.setConstant(static_cast<double>(first + k) * paths.step_length);
+    now.actions = behaviour(now, random);
+    if (k == 0) paths.visited.actions.resize(steps * count, now.actions.cols());
+    paths.visited.times.segment(k * count, count) = now.times;
+    paths.visited.states.middleRows(k * count, count) = now.states;
+    paths.visited.actions.middleRows(k * count, count) = now.actions;
+    now.states = diffusion.advance(now, first + k, random);
+  }
+  now.times.setConstant(static_cast<double>(first + steps) * paths.step_length);
+  paths.rewards = diffusion.reward(paths.visited);
+  paths.emphasis = diffusion.emphasis(paths.visited);
+  if (first + steps == diffusion.steps) paths.payoffs = diffusion.payoff(now.states);
+  return paths;
+}
+
+}  // namespace
+
+Paths sample(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random) {
+  return stretch(diffusion, behaviour, diffusion.start(count, random), 0, diffusion.steps, random);
+}
+
+void sample_online(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random,
+                   const std::function<void(const Paths&)>& learn) {
+  Matrix states = diffusion.start(count, random);
+  for (Index step = 0; step < diffusion.steps; ++step) {
+    Paths paths = stretch(diffusion, behaviour, std::move(states), step, 1, random);
+    learn(paths);
+    states = std::move(paths.reached.states);
+  }
+}
+
+}  // namespace ballast::learn::continuous

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+
+#include "core/learn/continuous_time/function.h"
+
+namespace ballast::learn::continuous {
+
+/// A controlled diffusion, of which a learner sees only samples. It moves a batch of paths, a row for each.
+class Diffusion {
+ public:
+  Diffusion(double length, Index count) : horizon(length), steps(count) {}
+  virtual ~Diffusion() = default;
+
+  /// Begins `count` new paths, and returns their states.
+  [[nodiscard]] virtual Matrix start(Index count, Random& random) = 0;
+  /// The states a step later. `step` counts from zero.
+  [[nodiscard]] virtual Matrix advance(const Points& now, Index step, Random& random) = 0;
+  /// The running reward, for a unit of time.
+  [[nodiscard]] virtual Vector reward(const Points& points) const { return Vector::Zero(points.size()); }
+  [[nodiscard]] virtual Vector payoff(const Matrix& states) const = 0;
+  /// How much each time and state counts. The martingale conditions hold under any such weights, so a problem can
+  /// play down the states where its noise is wild.
+  [[nodiscard]] virtual Vector emphasis(const Points& points) const { return Vector::Ones(points.size()); }
+
+  [[nodiscard]] double step_length() const { return horizon / static_cast<double>(steps); }
+
+  double horizon;
+  Index steps;
+};
+
+/// Draws an action for each point's time and state.
+using Behaviour = std::function<Matrix(const Points&, Random&)>;
+
+/// A stretch of some paths. Their rows are interleaved: row k x count + p is path p at the stretch's step k.
+struct Paths {
+  Points visited;
+  Points reached;  ///< Where each path stands after the stretch.
+  Vector rewards;
+  Vector emphasis;
+  Vector payoffs;  ///< Empty unless the stretch ends at the horizon.
+  double step_length;
+
+  [[nodiscard]] Index count() const { return reached.size(); }
+};
+
+/// `count` whole paths, for learning offline.
+[[nodiscard]] Paths sample(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random);
+
+/// Runs `count` paths and gives each step to `learn` as it happens, so that what is learned acts at once.
+void sample_online(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random,
+                   const std::function<void(const Paths&)>& learn);
+
+}  // namespace ballast::learn::continuous
