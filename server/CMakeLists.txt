@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog REQUIRED)
 
@@ -16,9 +17,9 @@ endif()
 set_source_files_properties(common/build.cpp PROPERTIES COMPILE_DEFINITIONS "BALLAST_COMMIT=\"${commit}\"")
 target_link_libraries(ballast_service PRIVATE ballast_simd)
 
-ballast_library(api api ballast_service ballast_proto prometheus-cpp::pull)
+ballast_library(api api ballast_service ballast_proto prometheus-cpp::pull OpenSSL::Crypto gRPC::grpc++_reflection)
 add_executable(ballast-server api/main.cpp)
-target_link_libraries(ballast-server PRIVATE ballast_api gRPC::grpc++_reflection)
+target_link_libraries(ballast-server PRIVATE ballast_api)
 
 ballast_library(trainer trainer ballast_service)
 add_executable(ballast-trainer trainer/main.cpp)

@@ -28,6 +28,33 @@ void declare(CLI::App& app, const Option& option) {
     added->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
 }
 
+/// What bash runs to load the completions, which it then asks this program for. zsh can do the same.
+constexpr const char* kCompletion =
+    R"sh(if [ -n "${ZSH_VERSION:-}" ]; then autoload -U +X bashcompinit && bashcompinit; fi
+_ballast() {
+  COMPREPLY=($(compgen -W "$("${COMP_WORDS[0]}" completion -- "${COMP_WORDS[@]:0:$COMP_CWORD}" 2>/dev/null)" -- "${COMP_WORDS[$COMP_CWORD]}"))
+}
+complete -o default -F _ballast ballast
+)sh";
+
+/// The subcommands and options that may follow `words`, one a line.
+void complete(const CLI::App& root, const std::vector<std::string>& words) {
+  const CLI::App* app = &root;
+  const auto all = [](const CLI::App*) { return true; };
+  for (const std::string& word : words) {
+    for (const CLI::App* inner : app->get_subcommands(all)) app = inner->get_name() == word ? inner : app;
+  }
+  // After an option that takes a value, the shell offers files.
+  if (const CLI::Option* last = app->get_option_no_throw(words.back()); last != nullptr && last->get_expected_min() > 0)
+    return;
+  for (const CLI::App* inner : app->get_subcommands(all)) std::cout << inner->get_name() << '\n';
+  for (const CLI::App* owner : std::set{app, &root}) {
+    for (const CLI::Option* option : owner->get_options()) {
+      for (const std::string& name : option->get_lnames()) std::cout << "--" << name << '\n';
+    }
+  }
+}
+
 void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   if (!std::ranges::all_of(arguments, [](const std::string& text) { return utf8_range::IsStructurallyValid(text); })) {
     throw InvalidInput("INVALID_ARGUMENT", "an argument is not UTF-8 text");
@@ -37,10 +64,17 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   app.add_flag("--json", globals.json, "Print the reply as JSON");
   app.add_option("--server", globals.server, "HOST:PORT; by default the server that `ballast up` started")
       ->envname("BALLAST_SERVER");
+  app.add_option("--token-file", globals.token_file, "Holds the token; or set BALLAST_TOKEN to the token itself")
+      ->envname("BALLAST_TOKEN_FILE");
+  app.add_option("--ca-file", globals.ca_file, "Use TLS, and trust this certificate and not the system's")
+      ->envname("BALLAST_CA_FILE");
+  app.add_option("--cert-file", globals.cert_file, "A client certificate")->envname("BALLAST_CERT_FILE");
+  app.add_option("--key-file", globals.key_file, "Its private key")->envname("BALLAST_KEY_FILE");
   app.require_subcommand(1)->fallthrough();
   std::vector<std::pair<CLI::App*, std::shared_ptr<Command>>> commands;
-  for (const auto list : {stack_commands, price_commands, rebalance_commands, decision_commands, backtest_commands,
-                          training_commands, model_commands, outlook_commands, demo_commands}) {
+  for (const auto list :
+       {stack_commands, status_commands, token_commands, price_commands, rebalance_commands, decision_commands,
+        backtest_commands, training_commands, model_commands, outlook_commands, demo_commands}) {
     for (const Entry& entry : list()) {
       const std::vector<std::string> words = split(entry.words, ' ');
       CLI::App* added =
@@ -51,8 +85,13 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
       commands.emplace_back(added, entry.command);
     }
   }
+  std::vector<std::string> typed;
+  CLI::App* completion = app.add_subcommand("completion", "Print completions for bash or zsh to `eval`");
+  completion->add_option("words", typed)->group("");
   std::ranges::reverse(arguments);
   app.parse(arguments);
+  if (completion->parsed() && typed.empty()) std::cout << kCompletion;
+  if (!typed.empty()) complete(app, typed);
   for (const auto& [parser, command] : commands) {
     if (parser->parsed()) command->run(globals);
   }

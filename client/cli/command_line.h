@@ -23,6 +23,10 @@ inline constexpr bool kRequired = true;
 struct Globals {
   bool json = false;
   std::string server;
+  std::string token_file;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
   std::vector<std::string> arguments;  ///< The whole command line.
 };
 
@@ -46,6 +50,8 @@ template <class Kind>
 }
 
 [[nodiscard]] std::vector<Entry> stack_commands();
+[[nodiscard]] std::vector<Entry> status_commands();
+[[nodiscard]] std::vector<Entry> token_commands();
 [[nodiscard]] std::vector<Entry> price_commands();
 [[nodiscard]] std::vector<Entry> training_commands();
 [[nodiscard]] std::vector<Entry> model_commands();

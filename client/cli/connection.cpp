@@ -1,16 +1,46 @@
 #include "client/cli/connection.h"
 
-#include <algorithm>
+#include <cstdlib>
 
 #include <grpcpp/create_channel.h>
-#include <pwd.h>
-#include <unistd.h>
+#include <grpcpp/security/credentials.h>
 
 #include "client/stack/stack.h"
 #include "core/base/errors.h"
+#include "core/base/system.h"
+#include "core/base/text.h"
 #include "google/rpc/status.pb.h"
 
 namespace ballast::cli {
+namespace {
+
+std::shared_ptr<grpc::ChannelCredentials> credentials(const Globals& globals, const std::string& address) {
+  if (globals.cert_file.empty() != globals.key_file.empty())
+    throw InvalidInput("INVALID_ARGUMENT", "a client certificate needs both --cert-file and --key-file");
+  if (is_loopback(address) && globals.ca_file.empty() && globals.cert_file.empty())
+    return grpc::InsecureChannelCredentials();
+  const auto pem = [](const char* option, const std::string& path) {
+    return path.empty() ? path : read_file(option, path);
+  };
+  return grpc::SslCredentials(
+      {pem("--ca-file", globals.ca_file), pem("--key-file", globals.key_file), pem("--cert-file", globals.cert_file)});
+}
+
+std::string find_token(const Globals& globals, const std::string& address) {
+  if (!globals.token_file.empty()) return read_secret("--token-file", globals.token_file);
+  if (const char* given = std::getenv("BALLAST_TOKEN"); given != nullptr && *given != '\0') {
+    std::string token(trim(given));
+    if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
+      throw InvalidInput("INVALID_ARGUMENT", "BALLAST_TOKEN has characters that no token has");
+    return token;
+  }
+  if (!is_loopback(address)) return {};
+  const stack::Stack local(stack::default_home());
+  const auto addresses = local.addresses();
+  return addresses && addresses->server == address ? read_secret("BALLAST_HOME", local.token_file()) : "";
+}
+
+}  // namespace
 
 Connection::Connection(const Globals& globals) : address_(globals.server) {
   if (address_.empty()) {
@@ -23,27 +53,29 @@ Connection::Connection(const Globals& globals) : address_(globals.server) {
     }
     address_ = addresses->server;
   }
+  token_ = find_token(globals, address_);
+  setenv("GRPC_VERBOSITY", "NONE", 0);  // a failed handshake is reported once, by `check`
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // which would keep a copy of each import
-  channel_ = grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);
+  channel_ = grpc::CreateCustomChannel(address_, credentials(globals, address_), arguments);
 }
 
-std::unique_ptr<grpc::ClientContext> Connection::context() {
-  const passwd* user = getpwuid(geteuid());
-  std::string name = user == nullptr ? std::format("user-{}", geteuid()) : user->pw_name;
-  std::ranges::replace_if(name, [](char c) { return c < '!' || c > '~'; }, '_');
+std::unique_ptr<grpc::ClientContext> Connection::context() const {
   auto context = std::make_unique<grpc::ClientContext>();
-  context->AddMetadata("ballast-caller", name);
+  if (!token_.empty()) context->AddMetadata("authorization", "Bearer " + token_);
   return context;
 }
 
 void Connection::check(const grpc::Status& status) const {
   if (status.ok()) return;
   if (status.error_code() == grpc::UNAVAILABLE && status.error_details().empty()) {
-    throw Unavailable("NO_SERVER", "the server at {} is not running or cannot be reached; `ballast up` starts one",
-                      address_);
+    if (status.error_message().find("Connection refused") != std::string::npos)
+      throw Unavailable("NO_SERVER", "the server at {} is not running; `ballast up` starts one", address_);
+    throw Unavailable("NO_SERVER",
+                      "the server at {} cannot be reached; if it uses TLS, check --ca-file and --cert-file ({})",
+                      address_, status.error_message());
   }
   google::rpc::Status details;
   google::rpc::ErrorInfo info;

@@ -19,15 +19,16 @@ struct CallFailed : std::runtime_error {
   std::string reason;
 };
 
-/// A channel to the server that --server or BALLAST_SERVER names, or else to the local stack's.
+/// A channel to the server that --server or BALLAST_SERVER names, or else to the local stack's. Beyond loopback it
+/// always uses TLS, and the local stack's token goes to the local stack alone.
 class Connection {
  public:
   /// Throws Unavailable if no server is named and the local one is not running.
   explicit Connection(const Globals& globals);
 
   [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
-  /// Says who is calling.
-  [[nodiscard]] static std::unique_ptr<grpc::ClientContext> context();
+  /// Carries the token.
+  [[nodiscard]] std::unique_ptr<grpc::ClientContext> context() const;
   /// Throws CallFailed unless the call succeeded.
   void check(const grpc::Status& status) const;
 
@@ -52,6 +53,7 @@ class Connection {
 
  private:
   std::string address_;
+  std::string token_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 

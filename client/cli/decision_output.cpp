@@ -58,6 +58,13 @@ void print(const v1::RebalanceResponse& reply) {
   if (reply.has_expected_return()) say("Expected return " + as_percent(reply.expected_return()) + " a year.");
   if (reply.has_forecast_tracking_error())
     say("Forecast tracking error " + as_percent(reply.forecast_tracking_error()) + ".");
+  if (const v1::GoalOutlook& goal = reply.goal(); reply.has_goal()) {
+    say(std::format("Goal: from {:.2f} on {} to {:.2f} on {}, which the model gives a chance of {}.",
+                    goal.start_wealth(), goal.start_date(), goal.target_wealth(), goal.end_date(),
+                    as_percent(goal.probability(), 0)));
+    say(std::format("It expects {:.2f}, and one time in twenty less than {:.2f}.", goal.expected_wealth(),
+                    goal.poor_wealth()));
+  }
   if (reply.has_regime()) say("Regime: " + describe(reply.regime()) + ".");
   if (!reply.binding_limits().empty())
     say("Limits that bind: " + listed({reply.binding_limits().begin(), reply.binding_limits().end()}, 12) + ".");

@@ -70,6 +70,24 @@ Choice choose(const Connection& connection) {
   return choice;
 }
 
+/// Decisions for the month ends before the last date, so that the portfolio has a history to show.
+void back_date(const Connection& connection, const std::string& strategy, const Choice& choice, Date first) {
+  v1::RebalanceRequest request;
+  for (const std::string& asset : split(choice.assets, ',')) request.add_assets(asset);
+  request.set_strategy(strategy);
+  request.set_portfolio("demo");
+  request.mutable_mandate()->set_cost_bps(10);
+  std::cout << "\nMaking back-dated decisions for the portfolio `demo`, one a month from " << to_string(first) << ".\n";
+  for (Date date = first; date < choice.last - Days(7); date = month_end(date, 1)) {
+    request.set_as_of(to_string(date));
+    try {
+      connection.call(&v1::AllocationService::Stub::Rebalance, request);
+    } catch (const CallFailed& failure) {
+      say(std::format("None for {}: {}", request.as_of(), failure.what()));
+    }
+  }
+}
+
 void tour(const std::string& prices, const std::string& server) {
   step({"prices", "import", prices});
   const Connection connection({.server = server});
@@ -86,6 +104,8 @@ void tour(const std::string& prices, const std::string& server) {
         "--portfolio", "demo", "--orders", "ballast-demo-orders.csv"});
   const auto decisions = connection.call(&v1::AllocationService::Stub::ListDecisions, v1::ListDecisionsRequest());
   step({"benchmarks", "--assets", choice.assets, "--as-of", last, "--beside", decisions.decisions(0).decision_id()});
+  back_date(connection, strategy, choice, until);
+  step({"performance", "demo"});
   step({"backtest", "--strategy", strategy, "equal-risk", "min-variance", "--assets", choice.assets, "--from",
         to_string(until + Days(1)), "--to", last, "--report", "ballast-demo-report.html"});
   std::cout << "\nThe orders are in ballast-demo-orders.csv and the report is ballast-demo-report.html.\n";
@@ -115,7 +135,8 @@ bool in_child(const std::function<void()>& work, const sigset_t& awaited) {
 
 class Demo final : public Command {
   std::vector<Option> options() override {
-    return {{"prices", &prices_, "A file of daily prices; by default a simulated market"}};
+    return {{"prices", &prices_, "A file of daily prices; by default a simulated market"},
+            {"--keep", &kept_home_, "Run in this new folder, and leave the stack running there"}};
   }
 
   void run(const Globals& /*globals*/) override {
@@ -124,8 +145,18 @@ class Demo final : public Command {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD}) sigaddset(&awaited, signal);
     sigprocmask(SIG_BLOCK, &awaited, nullptr);
     std::string home = std::filesystem::temp_directory_path() / "ballast-demo-XXXXXX";
-    if (mkdtemp(home.data()) == nullptr) throw Unavailable("CANNOT_START", "cannot make the folder {}", home);
-    for (const char* name : {"BALLAST_DATABASE_URL", "BALLAST_SERVER", "BALLAST_RETRAIN"}) unsetenv(name);
+    if (!kept_home_.empty()) {
+      home = std::filesystem::absolute(kept_home_);
+      if (!std::filesystem::create_directories(home))
+        throw InvalidInput("INVALID_ARGUMENT", "--keep names {}, which exists; name a new folder", home);
+    } else if (mkdtemp(home.data()) == nullptr) {
+      throw Unavailable("CANNOT_START", "cannot make the folder {}", home);
+    }
+    std::vector<std::string> names;
+    for (char** entry = environ; *entry != nullptr; ++entry) names.emplace_back(*entry, std::strcspn(*entry, "="));
+    for (const std::string& name : names) {
+      if (name.starts_with("BALLAST_") && name != "BALLAST_DEVICE") unsetenv(name.c_str());
+    }
     for (const char* name : {"BALLAST_LISTEN", "BALLAST_METRICS_LISTEN"}) setenv(name, "127.0.0.1:0", 1);
     setenv("BALLAST_HOME", home.c_str(), 1);
     const stack::Stack local(home);
@@ -141,6 +172,10 @@ class Demo final : public Command {
           tour(prices_, local.addresses().value_or(stack::Addresses()).server);
         },
         awaited);
+    if (succeeded && !kept_home_.empty()) {
+      say("The stack is still running. Set BALLAST_HOME to " + home + " to use it, and stop it with `ballast down`.");
+      return;
+    }
     local.down();
     std::filesystem::remove_all(home);
     if (!succeeded) throw std::runtime_error("the demo did not finish; what it started has been stopped");
@@ -148,6 +183,7 @@ class Demo final : public Command {
   }
 
   std::string prices_;
+  std::string kept_home_;
 };
 
 class Simulate final : public Command {

@@ -74,7 +74,7 @@ class Import final : public Command {
     if (paths.size() > 1 && !reading_.asset.empty())
       throw InvalidInput("INVALID_ARGUMENT", "--asset names one file's asset; import the files one by one");
     v1::ImportPricesResponse reply;
-    const auto context = Connection::context();
+    const auto context = connection.context();
     v1::MarketDataService::Stub stub(connection.channel());
     const auto stream = stub.ImportPrices(context.get(), &reply);
     v1::ImportPricesRequest message;

@@ -66,6 +66,11 @@ class Rebalance final : public Command {
             {"--expected-returns", &expected_returns_, "A file of asset,return for a year"},
             {"--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"},
             {"--cash-rate", &cash_rate_, "What cash earns in a year, as a fraction"},
+            {"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
+            {"--goal-months", &goal_months_, "How long it runs; by default 12"},
+            {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
+            {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
+            {"--wealth", &wealth_, "The present value, if the holdings are weights"},
             {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
             {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
             {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"},
@@ -80,6 +85,7 @@ class Rebalance final : public Command {
     if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
     read_account();
     read_beliefs();
+    read_goal();
     request_.set_preview(preview_);
     request_.set_in_sample(in_sample_);
     if (max_age_) request_.set_max_price_age_days(*max_age_);
@@ -164,11 +170,21 @@ class Rebalance final : public Command {
     if (cash_rate_) beliefs.set_annual_cash_rate(*cash_rate_);
   }
 
+  void read_goal() {
+    if (goal_months_) goal_.set_horizon_months(*goal_months_);
+    if (goal_return_) goal_.set_annual_target_return(*goal_return_);
+    if (start_wealth_) goal_.set_start_wealth(*start_wealth_);
+    if (wealth_) goal_.set_wealth(*wealth_);
+    if (goal_.ByteSizeLong() > 0) *request_.mutable_goal() = goal_;
+  }
+
   v1::RebalanceRequest request_;
+  v1::Goal goal_;
   std::string assets_, mandate_, holdings_, account_, open_orders_, quotes_, lots_, outside_, covariance_,
       expected_returns_, views_, orders_;
-  std::optional<double> cash_, deposit_, withdrawal_, min_trade_, cash_buffer_, cash_rate_;
-  std::optional<int> max_age_;
+  std::optional<double> cash_, deposit_, withdrawal_, min_trade_, cash_buffer_, cash_rate_, goal_return_, start_wealth_,
+      wealth_;
+  std::optional<int> max_age_, goal_months_;
   bool fractional_ = false;
   bool preview_ = false;
   bool in_sample_ = false;

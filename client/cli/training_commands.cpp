@@ -39,7 +39,8 @@ void print(const Globals& globals, const v1::Job& job) {
 class Starter : public Command {
  protected:
   std::vector<Option> options() override {
-    return {{"--algorithm", training_.mutable_algorithm(), "nsrdmm (the default), nsrdmm-paper, ddpg or sac"},
+    return {{"--algorithm", training_.mutable_algorithm(),
+             "nsrdmm (the default), nsrdmm-paper, emv, ddpg, sac, reinforce, actor-critic, dqn or q-learning"},
             {"--until", training_.mutable_until(), "The last date that the model may see"},
             {"--assets", &assets_, "A,B,...; by default every daily asset"},
             {"--seed", &seed_, "By default 0"},
@@ -157,7 +158,7 @@ class Watch final : public Command {
 v1::Job wait_for(const Connection& connection, const std::string& job_id) {
   v1::WatchJobRequest request;
   request.set_job_id(job_id);
-  const auto context = Connection::context();
+  const auto context = connection.context();
   Stub stub(connection.channel());
   const auto stream = stub.WatchJob(context.get(), request);
   v1::Job job;

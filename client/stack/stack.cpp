@@ -5,12 +5,14 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "client/stack/postgres.h"
 #include "core/base/errors.h"
+#include "core/base/system.h"
 
 namespace ballast::stack {
 namespace {
@@ -35,6 +37,18 @@ class Lock {
  private:
   int descriptor_;
 };
+
+/// Makes the secret if there is none yet, and returns its file.
+std::string secret_in(const Path& file) {
+  if (read_lines(file).empty()) std::ofstream(file) << random_hex(32) << '\n';
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  return file;
+}
+
+std::string user_name() {
+  const passwd* user = getpwuid(geteuid());
+  return user == nullptr ? std::format("user-{}", geteuid()) : user->pw_name;
+}
 
 /// What the variable says; else the usual port, or any if that is taken.
 std::string listen_address(const char* name, std::uint16_t usual) {
@@ -62,12 +76,18 @@ std::optional<Process> Stack::process(const std::string& name) const {
 
 std::optional<Addresses> Stack::addresses() const {
   const std::vector<std::string> lines = read_lines(home_ / "run/server.ready");
-  return lines.size() == 2 && process("server") ? std::optional(Addresses{lines[0], lines[1]}) : std::nullopt;
+  if (lines.size() < 2 || !process("server")) return std::nullopt;
+  const bool everywhere = lines[0].starts_with("0.0.0.0:") || lines[0].starts_with("[::]:");
+  return Addresses{everywhere ? "localhost" + lines[0].substr(lines[0].rfind(':')) : lines[0], lines[1]};
 }
 
 Process Stack::launch(const std::string& name, std::map<std::string, std::string> environment) const {
   const Path ready = home_ / "run" / (name + ".ready");
   fs::remove(ready);
+  // The programs do not run in the caller's folder.
+  for (const char* file : {"BALLAST_TLS_CERT_FILE", "BALLAST_TLS_KEY_FILE", "BALLAST_CLIENT_CA_FILE"}) {
+    if (!variable(file).empty()) environment[file] = fs::absolute(variable(file));
+  }
   const Path program = fs::read_symlink("/proc/self/exe").replace_filename("ballast-" + name);
   Process started =
       Process::start({{program, "--ready-file", ready}, home_ / "logs" / (name + ".log"), std::move(environment), {}});
@@ -85,7 +105,18 @@ void Stack::await(const std::string& name, const Process& process) const {
                     lines.empty() ? "" : lines.back());
 }
 
-void Stack::up(bool with_trainer) const {
+std::map<std::string, std::string> Stack::server_environment(const std::string& url) const {
+  const char* password = "BALLAST_METRICS_PASSWORD_FILE";
+  return {{"BALLAST_DATABASE_URL", url},
+          {"BALLAST_LISTEN", listen_address("BALLAST_LISTEN", 7411)},
+          {"BALLAST_METRICS_LISTEN", listen_address("BALLAST_METRICS_LISTEN", 7412)},
+          {"BALLAST_ADMIN_TOKEN_FILE", secret_in(token_file())},
+          {"BALLAST_ADMIN_NAME", user_name()},
+          {password, variable(password).empty() ? secret_in(home_ / "run/metrics-password")
+                                                : fs::absolute(variable(password)).string()}};
+}
+
+void Stack::up(Parts parts) const {
   for (const char* folder : {"run", "logs"}) {
     fs::create_directories(home_ / folder);
     fs::permissions(home_ / folder, fs::perms::owner_all);
@@ -99,13 +130,9 @@ void Stack::up(bool with_trainer) const {
       url = PrivatePostgres(home_).start();
       std::ofstream(home_ / "run/database-url") << url << '\n';
     }
-    if (!process("server")) {
-      started.emplace("server",
-                      launch("server", {{"BALLAST_DATABASE_URL", url},
-                                        {"BALLAST_LISTEN", listen_address("BALLAST_LISTEN", 7411)},
-                                        {"BALLAST_METRICS_LISTEN", listen_address("BALLAST_METRICS_LISTEN", 7412)}}));
-    }
-    if (with_trainer && !process("trainer"))
+    if (parts >= Parts::server && !process("server"))
+      started.emplace("server", launch("server", server_environment(url)));
+    if (parts >= Parts::trainer && !process("trainer"))
       started.emplace("trainer", launch("trainer", {{"BALLAST_DATABASE_URL", url}}));
     for (const auto& [name, one] : started) await(name, one);
   } catch (...) {

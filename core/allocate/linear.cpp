@@ -4,6 +4,8 @@
 
 #include <Highs.h>
 
+#include "core/base/cancellation.h"
+
 namespace ballast::allocate {
 
 LinearProgram::LinearProgram() : highs_(std::make_unique<Highs>()) {
@@ -58,6 +60,7 @@ void LinearProgram::set_cost(int variable, double cost) {
 }
 
 std::optional<Vector> LinearProgram::solve() {
+  check_cancellation();
   highs_->run();
   const HighsModelStatus status = highs_->getModelStatus();
   const bool found =

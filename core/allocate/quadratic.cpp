@@ -11,6 +11,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/base/cancellation.h"
 #include "core/base/cholesky.h"
 #include "core/base/errors.h"
 #include "core/base/statistics.h"
@@ -241,6 +242,7 @@ class ActiveSet {
   void minimise_inner() {
     int refinements = 0;
     for (Index pass = 0; pass < 1000 + 20 * (n_ + m_); ++pass) {
+      if (n_ > 200) check_cancellation();
       const double tolerance = evaluate();
       const Index count = std::ssize(free_);
       const double left = count == 0 ? 0 : gradient_.head(count).cwiseAbs().maxCoeff();

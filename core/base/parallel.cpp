@@ -8,6 +8,8 @@
 
 #include <sched.h>
 
+#include "core/base/cancellation.h"
+
 namespace ballast {
 
 int processor_count() {
@@ -19,9 +21,13 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
-  const auto drain = [&] {
+  const auto drain = [&, check = CancellationScope::current()] {
+    const CancellationScope scope(check);
     try {
-      for (std::size_t i = next++; i < count && !failed; i = next++) work(i);
+      for (std::size_t i = next++; i < count && !failed; i = next++) {
+        check_cancellation();
+        work(i);
+      }
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }

@@ -203,6 +203,18 @@ class Walker {
 
 }  // namespace
 
+double backtest_bytes(const Course& course, int threads) {
+  std::size_t largest = 0;
+  double figures = 0;  // for each month and strategy
+  for (const auto& portfolio : course.portfolios) {
+    largest = std::max(largest, portfolio.size());
+    figures += 4 + (course.request.keep_weights ? static_cast<double>(portfolio.size()) : 0);
+  }
+  return strategy::working_bytes(largest) *
+             static_cast<double>(std::min<Index>(threads, std::ssize(course.portfolios))) +
+         4 * sizeof(double) * figures * static_cast<double>(course.months() * std::ssize(course.request.strategies));
+}
+
 Walk walk_forward(const Course& course, const BacktestHooks& hooks) {
   const std::vector<std::string>& texts = course.request.strategies;
   Walk walk{.paths = std::vector(texts.size(), std::vector<Path>(course.portfolios.size()))};

@@ -91,6 +91,9 @@ struct Walk {
   std::vector<std::vector<Path>> paths;        ///< By strategy and then portfolio.
 };
 
+/// About how many bytes the walk and its result take.
+[[nodiscard]] double backtest_bytes(const Course& course, int threads);
+
 /// Walks every strategy forward over every portfolio. Throws Refused if one fails on them all.
 [[nodiscard]] Walk walk_forward(const Course& course, const BacktestHooks& hooks);
 

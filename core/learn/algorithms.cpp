@@ -67,6 +67,11 @@ SettingMap complete_settings(const std::string& algorithm, const SettingMap& giv
   return settings.finish();
 }
 
+double training_bytes(const std::string& algorithm, const SettingMap& settings) {
+  Settings reader(algorithm, settings);
+  return 5e7 + learner(algorithm).read_settings(reader);
+}
+
 std::vector<Range> default_ranges(const std::string& algorithm) {
   return learner(algorithm).ranges;
 }

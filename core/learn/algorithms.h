@@ -13,8 +13,8 @@ namespace ballast::learn {
 
 /// What each learner provides to the table in algorithms.cpp.
 struct Learner {
-  /// Reads and checks every setting, and nothing else.
-  void (*read_settings)(Settings&);
+  /// Reads and checks every setting, and returns about how many bytes a run's replay and batches take.
+  double (*read_settings)(Settings&);
   std::unique_ptr<Algorithm> (*start)(Settings&, const TrainingTask&);
   std::shared_ptr<const Model> (*load)(Settings&, const Checkpoint&);
   std::vector<Range> ranges;  ///< What tuning searches by default.
@@ -25,6 +25,9 @@ struct Learner {
 
 /// `given` with the defaults filled in. Throws InvalidInput for an unknown algorithm or a bad setting.
 [[nodiscard]] SettingMap complete_settings(const std::string& algorithm, const SettingMap& given);
+
+/// About how many bytes a run takes, besides the prices and LibTorch itself.
+[[nodiscard]] double training_bytes(const std::string& algorithm, const SettingMap& settings);
 
 [[nodiscard]] std::vector<Range> default_ranges(const std::string& algorithm);
 

@@ -12,6 +12,7 @@ namespace {
 constexpr int kValidations = 100;
 constexpr int kValidationsPerCheckpoint = 5;
 constexpr std::string_view kKept = "kept/";
+constexpr std::string_view kMean = "loop/mean/";
 
 void require_finite(const Losses& losses, int step) {
   for (const auto& [name, value] : losses) {
@@ -33,6 +34,12 @@ class Loop {
     done_ = static_cast<int>(checkpoint.number("loop/step"));
     kept_step_ = static_cast<int>(checkpoint.number("loop/kept_step"));
     stopping_.load(checkpoint, "loop/score");
+    for (const auto& [key, value] : checkpoint.numbers) {
+      if (!key.starts_with(kMean)) continue;
+      const std::string name = key.substr(kMean.size());
+      means_[name] = value;
+      counts_[name] = checkpoint.number("loop/count/" + name);
+    }
     if (kept_step_ > 0) {
       kept_ = algorithm_.save(false);
       for (auto& [name, tensor] : kept_.tensors) tensor = checkpoint.tensor(std::string(kKept) + name);
@@ -50,15 +57,13 @@ class Loop {
     const int first = done_;
     const auto start = std::chrono::steady_clock::now();
     while (!finished()) {
-      Losses losses = take_steps(std::min(interval, schedule_.steps - done_));
+      take_step();
+      if (done_ % interval != 0 && done_ < schedule_.steps) continue;
+      Losses losses = std::exchange(means_, {});
+      counts_.clear();
       losses.merge(validate());
       if (hooks_.losses) hooks_.losses(done_, losses);
-      if (hooks_.trajectories && announced_ < replay_.size())
-        hooks_.trajectories(announced_, std::span(replay_).subspan(announced_));
-      announced_ = replay_.size();
-      if (hooks_.checkpoint && !finished() && done_ % (interval * kValidationsPerCheckpoint) == 0) {
-        hooks_.checkpoint(done_, replay_.size(), save());
-      }
+      announce(!finished() && done_ % (interval * kValidationsPerCheckpoint) == 0);
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (kept_step_ == 0) keep();
@@ -74,16 +79,23 @@ class Loop {
     kept_step_ = done_;
   }
 
-  Losses take_steps(int count) {
-    Losses means;
-    std::map<std::string, int> counts;
-    for (int i = 0; i < count; ++i, ++done_) {
+  void announce(bool with_checkpoint) {
+    if (hooks_.trajectories && announced_ < replay_.size())
+      hooks_.trajectories(announced_, std::span(replay_).subspan(announced_));
+    announced_ = replay_.size();
+    if (with_checkpoint && hooks_.checkpoint) hooks_.checkpoint(done_, replay_.size(), save());
+  }
+
+  void take_step() {
+    try {
       if (hooks_.progress) hooks_.progress(done_, schedule_.steps);
-      const Losses losses = algorithm_.step(done_, replay_);
-      require_finite(losses, done_);
-      for (const auto& [name, value] : losses) means[name] += (value - means[name]) / ++counts[name];
+    } catch (const Interrupted&) {
+      announce(done_ > 0);
+      throw;
     }
-    return means;
+    const Losses losses = algorithm_.step(done_, replay_);
+    require_finite(losses, done_++);
+    for (const auto& [name, value] : losses) means_[name] += (value - means_[name]) / ++counts_[name];
   }
 
   Losses validate() {
@@ -103,6 +115,10 @@ class Loop {
     checkpoint.numbers["loop/kept_step"] = kept_step_;
     checkpoint.numbers["loop/replay_size"] = static_cast<double>(replay_.size());
     stopping_.save(checkpoint, "loop/score");
+    for (const auto& [name, mean] : means_) {
+      checkpoint.numbers[std::string(kMean) + name] = mean;
+      checkpoint.numbers["loop/count/" + name] = counts_.at(name);
+    }
     for (const auto& [name, tensor] : kept_.tensors) checkpoint.tensors[std::string(kKept) + name] = tensor;
     return checkpoint;
   }
@@ -113,6 +129,8 @@ class Loop {
   Replay replay_;
   std::size_t announced_ = 0;
   int done_ = 0;
+  Losses means_;  // since the last validation
+  std::map<std::string, double> counts_;
   EarlyStopping stopping_;
   Checkpoint kept_;
   int kept_step_ = 0;

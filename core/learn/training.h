@@ -60,7 +60,7 @@ struct EarlyStopping {
 
 /// How the loop reaches the outside. Any hook may be empty, and any may throw to end the run.
 struct TrainingHooks {
-  /// Before each step.
+  /// Before each step. If it throws Interrupted, the run is checkpointed before it ends.
   std::function<void(int steps_done, int steps)> progress;
   /// A hundred times a run: the mean training losses since the last call, and the validation's.
   std::function<void(int steps_done, const Losses&)> losses;

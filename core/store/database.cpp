@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/base/cancellation.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/store/session.h"
@@ -13,12 +14,30 @@
 namespace ballast::store {
 namespace {
 
+/// A host that has gone silent is given up in seconds, unless the address says otherwise.
+pqxx::connection connect(const std::string& url) {
+  std::map<std::string, std::string> options = {
+      {"connect_timeout", "3"}, {"keepalives_idle", "5"}, {"keepalives_interval", "1"}, {"tcp_user_timeout", "10000"}};
+  std::erase_if(options, [&](const auto& option) { return url.find(option.first) != std::string::npos; });
+  return pqxx::connection(url, options);
+}
+
+/// Whether the same statement may well succeed later: a deadlock, a lack of resources, a lock that did not come free,
+/// an operator's intervention, or a database that has become read-only.
+bool is_passing(const pqxx::failure& failure) {
+  const std::string_view state = failure.sqlstate();
+  return std::ranges::any_of(std::array{"40", "53", "55P03", "57", "25006"},
+                             [&](const char* start) { return state.starts_with(start); });
+}
+
 struct Connection {
-  explicit Connection(const std::string& url) : link(url) {
-    // An answer must never be returned before it is durable, and doubles must come back exactly.
+  explicit Connection(const std::string& url) : link(connect(url)) {
+    // An answer must never be returned before it is durable, and doubles must come back exactly. A program that is
+    // paused in a transaction must not hold the others up for long.
     pqxx::nontransaction(link).exec(
         "SET client_encoding = 'UTF8'; SET extra_float_digits = 3; SET bytea_output = hex; "
         "SET client_min_messages = warning; SET default_transaction_isolation = 'read committed'; "
+        "SET lock_timeout = '30s'; SET idle_in_transaction_session_timeout = '2min'; "
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'");
   }
 
@@ -40,8 +59,8 @@ class Database::Pool {
   Pool(std::string url, int size) : url_(std::move(url)), vacancies_(size) {}
 
   void run(bool transaction, const std::function<void(Session&)>& work) {
-    if (!vacancies_.try_acquire_for(std::chrono::seconds(30))) {
-      throw Unavailable("DATABASE_BUSY", "no database connection came free in 30 s; retry later");
+    if (!vacancies_.try_acquire_for(std::chrono::seconds(10))) {
+      throw Unavailable("DATABASE_BUSY", "no database connection came free in 10 s; retry later");
     }
     const std::unique_ptr<Pool, void (*)(Pool*)> vacate(this, [](Pool* pool) { pool->vacancies_.release(); });
     for (std::unique_ptr<Connection> connection = take();; connection = nullptr) {
@@ -57,6 +76,9 @@ class Database::Pool {
       } catch (const pqxx::failure& failure) {
         const bool alive = connection && connection->link.is_open() &&
                            dynamic_cast<const pqxx::broken_connection*>(&failure) == nullptr;
+        if (alive && is_passing(failure))
+          throw Unavailable("DATABASE_BUSY", "the database cannot do it now: {}",
+                            without_address(failure.what(), url_));
         if (alive)
           throw InternalError("DATABASE_ERROR", "the database refused a statement: {}",
                               without_address(failure.what(), url_));
@@ -75,6 +97,7 @@ class Database::Pool {
     const auto within = [&](pqxx::transaction_base&& scope) {
       Session session(scope, connection.statements);
       work(session);
+      if (transaction) check_cancellation();
       scope.commit();
     };
     transaction ? within(pqxx::work(connection.link)) : within(pqxx::nontransaction(connection.link));
@@ -151,7 +174,7 @@ void QueueListener::wait(std::chrono::milliseconds patience) {
     if (state_->link) {
       state_->link->await_notification(patience.count() / 1000, patience.count() % 1000 * 1000);
     } else {
-      state_->link.emplace(state_->url).listen("ballast_jobs", [](const pqxx::notification&) {});
+      state_->link.emplace(connect(state_->url)).listen("ballast_jobs", [](const pqxx::notification&) {});
     }
   } catch (const pqxx::failure&) {  // the caller polls, and reports a database that is away
     state_->link.reset();

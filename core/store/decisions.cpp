@@ -79,6 +79,20 @@ void add_decision(Session& session, const Decision& decision, const Head& head) 
     throw Interrupted("CONCURRENT_CHANGE", "prices or models changed during the decision; retry it");
 }
 
+// A live decision earns nothing from the days before the one on which it was made.
+void add_allocation(Session& session, const Decision& decision, const market::Allocation& allocation,
+                    const std::vector<std::string>& assets, bool in_sample) {
+  session(
+      "WITH made AS (SELECT position, price_date, today, $2 OR as_of < today - 7 AS simulated "
+      "FROM decisions, cast(now() AT TIME ZONE 'UTC' AS date) today WHERE id = $1), "
+      "named AS (INSERT INTO portfolios SELECT $3, position FROM made ON CONFLICT (name) "
+      "DO UPDATE SET last_position = excluded.last_position) "
+      "INSERT INTO allocations SELECT position, simulated, "
+      "CASE WHEN simulated THEN price_date ELSE greatest(price_date, today - 1) END, $4, $5, $6, $7, $8 FROM made",
+      decision.id, in_sample, decision.portfolio, allocation.series, assets, allocation.weights,
+      allocation.forecast_volatility, allocation.cost_rate);
+}
+
 Decision get_decision(Session& session, const std::string& id) {
   if (is_uuid(id)) {
     const pqxx::result rows = session(select("request, reply") + "WHERE id = $1", id);

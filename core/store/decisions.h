@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/date.h"
+#include "core/market/allocation.h"
 #include "core/store/database.h"
 #include "core/store/models.h"
 
@@ -33,6 +34,10 @@ struct Decision {
 /// Throws Interrupted if the prices or the serving models have changed since. Throws Conflict if its named portfolio
 /// has a standing decision for the same date or price date which it does not supersede, or the reverse.
 void add_decision(Session& session, const Decision& decision, const Head& head);
+
+/// After `add_decision`, for a named portfolio. The allocation's start is set from the decision's dates.
+void add_allocation(Session& session, const Decision& decision, const market::Allocation& allocation,
+                    const std::vector<std::string>& assets, bool in_sample);
 
 /// Throws NotFound.
 [[nodiscard]] Decision get_decision(Session& session, const std::string& id);

@@ -111,6 +111,7 @@ bool claim_scheduled_run(Session& session, const std::string& schedule, Date mon
 std::optional<Job> claim(Session& session, std::chrono::milliseconds lease) {
   const pqxx::result rows = session(
       "UPDATE jobs SET lapses = lapses + (state = 'running')::int, state = 'running', attempt = attempt + 1, "
+      "progressed_at = CASE state WHEN 'queued' THEN now() ELSE progressed_at END, "
       "lease_until = clock_timestamp() + $1 * interval '1 ms' WHERE id = (SELECT id FROM jobs WHERE ended_at IS NULL "
       "AND (state = 'queued' OR (state = 'running' AND lease_until <= clock_timestamp())) "
       "ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) RETURNING " +
@@ -124,7 +125,8 @@ void heartbeat(Database& database, const Lease& lease, const Progress& progress)
   database.read([&](Session& session) {
     const auto updated =
         session(std::format("UPDATE jobs SET lease_until = clock_timestamp() + $3 * interval '1 ms', stage = $4, "
-                            "steps_done = $5, steps = $6 WHERE {}",
+                            "steps_done = $5, steps = $6, progressed_at = CASE WHEN (stage, steps_done) = ($4, $5) "
+                            "THEN progressed_at ELSE now() END WHERE {}",
                             kHeld),
                 lease.job, lease.attempt, lease.length.count(), progress.stage, progress.done, progress.total);
     if (updated.affected_rows() == 0) lost(lease);

@@ -5,6 +5,7 @@
 namespace ballast::store {
 
 void migrate(Session& session) {
+  session("SET LOCAL lock_timeout = 0");
   session.lock("migrations");
   session.transaction().exec(
       "CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())");
@@ -18,6 +19,12 @@ void migrate(Session& session) {
   for (const auto& [name, sql] : pending) {
     session.transaction().exec(std::string(sql));
     session("INSERT INTO migrations (name) VALUES ($1)", std::string(name));
+  }
+  // At every start, since the role may be made later, and a restored backup has no grants.
+  if (!session("SELECT FROM pg_roles WHERE rolname = 'ballast_dashboards'").empty()) {
+    session.transaction().exec(
+        "GRANT USAGE ON SCHEMA dashboards TO ballast_dashboards; "
+        "GRANT SELECT ON ALL TABLES IN SCHEMA dashboards TO ballast_dashboards");
   }
 }
 

@@ -31,13 +31,14 @@ pqxx::result existing(pqxx::result rows, std::int64_t id) {
 
 }  // namespace
 
-std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint) {
+std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint,
+                       const std::string& failed_checks) {
   return session(
              "INSERT INTO models (job_id, name, algorithm, last_seen, passed_gate, judged_against, details, "
-             "checkpoint) "
-             "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+             "checkpoint, failed_checks) "
+             "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
              model.job, model.name, model.algorithm, to_string(model.last_seen), model.passed_gate,
-             model.judged_against, binary(model.details), binary(checkpoint))[0][0]
+             model.judged_against, binary(model.details), binary(checkpoint), failed_checks)[0][0]
       .as<std::int64_t>();
 }
 
@@ -104,9 +105,10 @@ std::int64_t roll_back(Session& session, const std::string& name, const std::str
 }
 
 Head read_head(Session& session) {
-  const pqxx::result rows =
-      session("SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT coalesce(max(id), 0) FROM promotions)");
-  return {rows[0][0].as<std::int64_t>(), rows[0][1].as<std::int64_t>()};
+  const pqxx::result rows = session(
+      "SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT coalesce(max(id), 0) FROM promotions), "
+      "(extract(epoch FROM pg_postmaster_start_time()) * 1e6)::bigint + 'revisions'::regclass::oid::bigint");
+  return {rows[0][0].as<std::int64_t>(), rows[0][1].as<std::int64_t>(), rows[0][2].as<std::int64_t>()};
 }
 
 std::map<std::string, std::int64_t> serving_models(Session& session) {

@@ -32,7 +32,8 @@ struct Promotion {
 };
 
 /// Returns the new model's id.
-[[nodiscard]] std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint);
+[[nodiscard]] std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint,
+                                     const std::string& failed_checks);
 
 /// These throw NotFound.
 [[nodiscard]] Model get_model(Session& session, std::int64_t id);
@@ -48,10 +49,12 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
 /// In a transaction: undoes the name's last promotion, and returns the model that then serves.
 [[nodiscard]] std::int64_t roll_back(Session& session, const std::string& name, const std::string& caller);
 
-/// What a decision is made from. Both numbers only ever grow.
+/// What a decision is made from. Within an epoch, the revision and the promotions only ever grow.
 struct Head {
   std::int64_t revision = 0;
   std::int64_t promotions = 0;  ///< The id of the latest, of any name.
+
+  std::int64_t epoch = 0;  ///< Changes when the database restarts or is restored, either of which may take it back.
 
   bool operator==(const Head&) const = default;
 };

@@ -22,7 +22,7 @@ class Session {
   /// Runs `sql`, which is prepared once for each connection. Values only ever travel as parameters.
   template <class... Values>
   pqxx::result operator()(const std::string& sql, const Values&... values) {
-    return run(sql, pqxx::params(values...));
+    return run(sql, pqxx::params(transaction_, values...));
   }
 
   /// Waits for a lock on `key` in `space`, which is held until the transaction ends.
@@ -46,6 +46,13 @@ class Session {
 /// A bytea column.
 [[nodiscard]] std::string bytes_of(pqxx::field_ref field);
 [[nodiscard]] std::string bytes_of(std::string_view escaped);
+
+/// An array column.
+template <class Element>
+[[nodiscard]] std::vector<Element> array_of(pqxx::field_ref field) {
+  const auto array = field.as<pqxx::array<Element>>();
+  return {array.cbegin(), array.cend()};
+}
 
 /// Dates and times are selected as days and seconds since 1970, so that no setting of the server changes them.
 [[nodiscard]] inline Date date_of(pqxx::field_ref field) {

@@ -11,6 +11,12 @@ namespace ballast::strategy {
 /// The most assets in one portfolio.
 inline constexpr std::size_t kMostAssets = 2000;
 
+/// A bound on the bytes of memory that a decision for so many assets takes.
+[[nodiscard]] inline double working_bytes(std::size_t assets) {
+  const auto n = static_cast<double>(std::min(assets, kMostAssets));
+  return 1e6 + 1e5 * n + 150 * n * n;
+}
+
 /// The named assets, sorted by name. Throws TooLarge for more than kMostAssets, and what PriceHistory::assets throws.
 [[nodiscard]] std::vector<market::SeriesPtr> universe(const market::PriceHistory& history,
                                                       std::vector<std::string> names);

@@ -45,7 +45,8 @@ ModelHandle world_model(const std::string& name_or_id, const ModelLookup& lookup
 std::vector<std::pair<Date, forecast::Regime>> regime_history(const ModelHandle& model,
                                                               const market::PriceHistory& history,
                                                               const std::vector<std::string>& assets,
-                                                              std::optional<Date> from, std::optional<Date> to) {
+                                                              std::optional<Date> from, std::optional<Date> to,
+                                                              int threads) {
   const auto pool = assets.empty() ? history.all_assets(market::Frequency::daily) : universe(history, assets);
   Date first = Date::max();
   Date last = Date::min();
@@ -59,7 +60,7 @@ std::vector<std::pair<Date, forecast::Regime>> regime_history(const ModelHandle&
        end = month_end(end, 1)) {
     months.emplace_back(std::min(end, to.value_or(end)), forecast::Regime{});
   }
-  parallel_for(months.size(), processor_count(), [&](std::size_t i) {
+  parallel_for(months.size(), threads, [&](std::size_t i) {
     auto sample = usable_sample(pool, months[i].first, assets.empty() ? kMarketSample : kMostAssets);
     if (sample.empty()) return;
     const market::MarketView view(std::move(sample), months[i].first, std::nullopt, history.indicators());

@@ -21,7 +21,7 @@ namespace ballast::strategy {
                                                                             const market::PriceHistory& history,
                                                                             const std::vector<std::string>& assets,
                                                                             std::optional<Date> from,
-                                                                            std::optional<Date> to);
+                                                                            std::optional<Date> to, int threads);
 
 struct ScenarioRequest {
   std::map<std::string, double> weights;

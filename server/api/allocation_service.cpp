@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/strategy/outlook.h"
 #include "server/api/decisions.h"
+#include "server/api/performance.h"
 #include "server/api/rebalance_messages.h"
 
 namespace ballast::server {
@@ -16,13 +17,11 @@ constexpr int kMostAccounts = 10'000;
 void attempt(v1::Outcome& outcome, const std::function<v1::RebalanceResponse()>& decide) {
   try {
     *outcome.mutable_decision() = decide();
+  } catch (const Cancelled&) {
+    throw;
   } catch (const std::exception& error) {
     *outcome.mutable_failure() = to_failure(error);
   }
-}
-
-std::optional<Date> optional_date(const char* field, const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional(parse_date(field, text));
 }
 
 class AllocationService final : public v1::AllocationService::Service {
@@ -30,21 +29,20 @@ class AllocationService final : public v1::AllocationService::Service {
   explicit AllocationService(const Backend& backend) : backend_(backend) {}
 
   Status Rebalance(ServerContext* context, const v1::RebalanceRequest* request, v1::RebalanceResponse* reply) override {
-    return backend_.serve("Rebalance", [&] { *reply = decide_and_record(backend_, *request, caller_of(*context)); });
+    return serve(backend_, *context, "Rebalance",
+                 [&](Caller caller) { *reply = decide_and_record(backend_, *request, caller); });
   }
 
   Status BatchRebalance(ServerContext* context, const v1::BatchRebalanceRequest* request,
                         v1::BatchRebalanceResponse* reply) override {
-    return backend_.serve("BatchRebalance", [&] {
+    return serve(backend_, *context, "BatchRebalance", [&](Caller caller) {
       if (request->requests_size() > kMostAccounts) {
         throw TooLarge("TOO_MANY_ACCOUNTS", "the batch has {} accounts; the limit is {}", request->requests_size(),
                        kMostAccounts);
       }
-      const std::string caller = caller_of(*context);
       for (const v1::RebalanceRequest& one : request->requests()) reply->add_results()->set_name(one.portfolio());
       // Twice the cores, since each thread also waits for its commits.
       parallel_for(request->requests().size(), std::min(2 * processor_count(), 12), [&](std::size_t i) {
-        if (context->IsCancelled()) throw Interrupted("CANCELLED", "the caller went away");
         v1::RebalanceRequest one = request->requests(static_cast<int>(i));
         if (one.request_id().empty() && !request->request_id().empty())
           one.set_request_id(std::format("{}/{}", request->request_id(), i));
@@ -54,10 +52,11 @@ class AllocationService final : public v1::AllocationService::Service {
     });
   }
 
-  Status GetBenchmarkAllocations(ServerContext* /*context*/, const v1::GetBenchmarkAllocationsRequest* request,
+  Status GetBenchmarkAllocations(ServerContext* context, const v1::GetBenchmarkAllocationsRequest* request,
                                  v1::GetBenchmarkAllocationsResponse* reply) override {
-    return backend_.serve("GetBenchmarkAllocations", [&] {
+    return serve(backend_, *context, "GetBenchmarkAllocations", [&](Caller) {
       const auto snapshot = backend_.catalog.current();
+      const Budget::Share room = backend_.room_for(request->assets_size());
       v1::RebalanceRequest one;
       *one.mutable_assets() = request->assets();
       *one.mutable_mandate() = request->mandate();
@@ -77,13 +76,13 @@ class AllocationService final : public v1::AllocationService::Service {
     });
   }
 
-  Status GetDecision(ServerContext* /*context*/, const v1::GetDecisionRequest* request, v1::Decision* reply) override {
-    return backend_.serve("GetDecision", [&] { *reply = decision(request->decision_id()); });
+  Status GetDecision(ServerContext* context, const v1::GetDecisionRequest* request, v1::Decision* reply) override {
+    return serve(backend_, *context, "GetDecision", [&](Caller) { *reply = decision(request->decision_id()); });
   }
 
-  Status ListDecisions(ServerContext* /*context*/, const v1::ListDecisionsRequest* request,
+  Status ListDecisions(ServerContext* context, const v1::ListDecisionsRequest* request,
                        v1::ListDecisionsResponse* reply) override {
-    return backend_.serve("ListDecisions", [&] {
+    return serve(backend_, *context, "ListDecisions", [&](Caller) {
       if (!request->portfolio().empty()) check_name("portfolio", request->portfolio());
       const store::Page page = page_of(request->page_size(), request->page_token());
       const auto rows = backend_.database.read(
@@ -93,19 +92,28 @@ class AllocationService final : public v1::AllocationService::Service {
     });
   }
 
-  Status ReplayDecision(ServerContext* /*context*/, const v1::ReplayDecisionRequest* request,
+  Status ReplayDecision(ServerContext* context, const v1::ReplayDecisionRequest* request,
                         v1::ReplayDecisionResponse* reply) override {
-    return backend_.serve("ReplayDecision", [&] { *reply = replay(backend_, decision(request->decision_id())); });
+    return serve(backend_, *context, "ReplayDecision",
+                 [&](Caller) { *reply = replay(backend_, decision(request->decision_id())); });
   }
 
-  Status GetRegimeHistory(ServerContext* /*context*/, const v1::GetRegimeHistoryRequest* request,
+  Status GetPerformance(ServerContext* context, const v1::GetPerformanceRequest* request,
+                        v1::GetPerformanceResponse* reply) override {
+    return serve(backend_, *context, "GetPerformance",
+                 [&](Caller) { *reply = performance(backend_, request->portfolio()); });
+  }
+
+  Status GetRegimeHistory(ServerContext* context, const v1::GetRegimeHistoryRequest* request,
                           v1::GetRegimeHistoryResponse* reply) override {
-    return backend_.serve("GetRegimeHistory", [&] {
+    return serve(backend_, *context, "GetRegimeHistory", [&](Caller) {
       const auto snapshot = backend_.catalog.current();
       const strategy::ModelHandle model = strategy::world_model(request->model(), backend_.catalog.lookup(snapshot));
-      for (const auto& [date, regime] : strategy::regime_history(model, snapshot->prices, to_vector(request->assets()),
-                                                                 optional_date("from_date", request->from_date()),
-                                                                 optional_date("to_date", request->to_date()))) {
+      const int threads = request->assets_size() > 500 ? 1 : std::min(processor_count(), 4);
+      const Budget::Share room = backend_.room_for(std::max(request->assets_size(), 200) * std::min(threads, 2));
+      for (const auto& [date, regime] : strategy::regime_history(
+               model, snapshot->prices, to_vector(request->assets()), optional_date("from_date", request->from_date()),
+               optional_date("to_date", request->to_date()), threads)) {
         v1::RegimeMonth& month = *reply->add_months();
         month.set_date(to_string(date));
         *month.mutable_regime() = to_message(regime);
@@ -115,9 +123,9 @@ class AllocationService final : public v1::AllocationService::Service {
     });
   }
 
-  Status SimulateScenarios(ServerContext* /*context*/, const v1::SimulateScenariosRequest* request,
+  Status SimulateScenarios(ServerContext* context, const v1::SimulateScenariosRequest* request,
                            v1::SimulateScenariosResponse* reply) override {
-    return backend_.serve("SimulateScenarios", [&] {
+    return serve(backend_, *context, "SimulateScenarios", [&](Caller) {
       const auto snapshot = backend_.catalog.current();
       const strategy::ModelHandle model = strategy::world_model(request->model(), backend_.catalog.lookup(snapshot));
       const strategy::ScenarioRequest asked{
@@ -127,6 +135,7 @@ class AllocationService final : public v1::AllocationService::Service {
                       request->paths() == 0 ? 5000 : request->paths(), request->seed()},
           .in_sample = request->in_sample(),
           .max_age_days = backend_.max_price_age_days};
+      const Budget::Share room = backend_.room_for(std::max<std::size_t>(asked.weights.size(), 500));
       const strategy::Outlook outlook = strategy::simulate_scenarios(model, snapshot->prices, asked);
       reply->set_mean_return(outlook.mean_return);
       reply->set_volatility(outlook.volatility);

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <sys/random.h>
-
+#include "core/base/system.h"
 #include "core/base/text.h"
 #include "server/api/rebalance_messages.h"
 #include "server/common/build.h"
@@ -15,11 +14,9 @@ namespace {
 constexpr int kAttempts = 10;
 
 std::string random_uuid() {
-  std::array<std::uint64_t, 2> bits{};
-  if (getrandom(bits.data(), sizeof bits, 0) != sizeof bits)
-    throw InternalError("NO_ENTROPY", "the system gave no random bytes");
-  const std::string hex =
-      std::format("{:016x}{:016x}", (bits[0] & ~0xf000ULL) | 0x4000ULL, bits[1] >> 2U | 1ULL << 63U);
+  std::string hex = random_hex(16);
+  hex[12] = '4';
+  hex[16] = "89ab"[hex[16] % 4];
   return std::format("{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 4), hex.substr(16, 4),
                      hex.substr(20));
 }
@@ -40,6 +37,25 @@ store::Decision to_record(const v1::RebalanceRequest& request, const v1::Rebalan
   return decision;
 }
 
+void add_allocation(store::Session& session, const store::Decision& record, const v1::RebalanceResponse& reply,
+                    const market::PriceHistory& prices) {
+  market::Allocation allocation{.forecast_volatility = reply.forecast_volatility_after(),
+                                .cost_rate = reply.traded() > 0 ? reply.expected_cost_bps() / 1e4 / reply.traded() : 0};
+  std::vector<std::string> assets;
+  for (const v1::Position& position : reply.positions()) {
+    assets.push_back(position.asset());
+    allocation.series.push_back(prices.get(position.asset())->info().id);
+    allocation.weights.push_back(position.weight_after());
+  }
+  store::add_allocation(session, record, allocation, assets, reply.in_sample());
+}
+
+std::size_t asset_count(const v1::RebalanceRequest& request) {
+  const v1::Account& account = request.account();
+  return request.assets().empty() ? account.holdings_size() + account.open_orders_size() + request.held_weights_size()
+                                  : request.assets_size();
+}
+
 }  // namespace
 
 v1::RebalanceResponse decide_and_record(const Backend& backend, v1::RebalanceRequest request,
@@ -50,6 +66,7 @@ v1::RebalanceResponse decide_and_record(const Backend& backend, v1::RebalanceReq
   }
   const store::Call call = make_call(caller, request.preview() ? std::string() : request.request_id(), request);
   fill_defaults(request, backend.max_price_age_days);
+  const Budget::Share room = backend.room_for(asset_count(request));
   for (int attempt = 1;; ++attempt) {
     const auto [first, snapshot] = backend.database.read([&](store::Session& session) {
       return std::pair(store::first_answer(session, call), backend.catalog.current(session));
@@ -63,6 +80,7 @@ v1::RebalanceResponse decide_and_record(const Backend& backend, v1::RebalanceReq
       const std::string stored = backend.database.write([&](store::Session& session) {
         return store::answer_once(session, call, [&] {
           store::add_decision(session, record, snapshot->head);
+          if (!record.portfolio.empty()) add_allocation(session, record, reply, snapshot->prices);
           return record.reply;
         });
       });
@@ -96,6 +114,7 @@ v1::ReplayDecisionResponse replay(const Backend& backend, const v1::Decision& de
   v1::RebalanceRequest request = decision.request();
   request.set_strategy(original.strategy());
   request.clear_fallback_strategy();
+  const Budget::Share room = backend.room_for(asset_count(request));
   const auto lookup = [&](const std::string& asked_as, const std::string&) {
     const auto used =
         std::ranges::find_if(original.models(), [&](const v1::ModelUse& use) { return use.asked_as() == asked_as; });

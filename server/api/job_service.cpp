@@ -60,35 +60,34 @@ class JobService final : public v1::JobService::Service {
   explicit JobService(const Backend& backend) : backend_(backend) {}
 
   Status StartTraining(ServerContext* context, const v1::StartTrainingRequest* request, v1::Job* reply) override {
-    return backend_.serve("StartTraining", [&] {
-      *reply = start("train", identify(*context, *request),
+    return serve(backend_, *context, "StartTraining", [&](Caller caller) {
+      *reply = start("train", identify(caller, *request),
                      [&](const auto& snapshot) { return complete(*request, snapshot->prices).SerializeAsString(); });
     });
   }
 
   Status StartTuning(ServerContext* context, const v1::StartTuningRequest* request, v1::Job* reply) override {
-    return backend_.serve("StartTuning", [&] {
-      *reply = start("tune", identify(*context, *request),
+    return serve(backend_, *context, "StartTuning", [&](Caller caller) {
+      *reply = start("tune", identify(caller, *request),
                      [&](const auto& snapshot) { return complete(*request, snapshot->prices).SerializeAsString(); });
     });
   }
 
   Status StartBacktest(ServerContext* context, const v1::StartBacktestRequest* request, v1::Job* reply) override {
-    return backend_.serve("StartBacktest", [&] {
-      *reply = start("backtest", identify(*context, *request), [&](const auto& snapshot) {
+    return serve(backend_, *context, "StartBacktest", [&](Caller caller) {
+      *reply = start("backtest", identify(caller, *request), [&](const auto& snapshot) {
         check_backtest(backend_, *request, snapshot);
         return request->SerializeAsString();
       });
     });
   }
 
-  Status GetJob(ServerContext* /*context*/, const v1::GetJobRequest* request, v1::Job* reply) override {
-    return backend_.serve("GetJob", [&] { *reply = job(parse_id("job_id", request->job_id())); });
+  Status GetJob(ServerContext* context, const v1::GetJobRequest* request, v1::Job* reply) override {
+    return serve(backend_, *context, "GetJob", [&](Caller) { *reply = job(parse_id("job_id", request->job_id())); });
   }
 
-  Status ListJobs(ServerContext* /*context*/, const v1::ListJobsRequest* request,
-                  v1::ListJobsResponse* reply) override {
-    return backend_.serve("ListJobs", [&] {
+  Status ListJobs(ServerContext* context, const v1::ListJobsRequest* request, v1::ListJobsResponse* reply) override {
+    return serve(backend_, *context, "ListJobs", [&](Caller) {
       const store::Page page = page_of(request->page_size(), request->page_token());
       *reply = backend_.database.read([&](store::Session& session) {
         const auto rows = store::list_jobs(session, page);
@@ -102,7 +101,7 @@ class JobService final : public v1::JobService::Service {
 
   Status WatchJob(ServerContext* context, const v1::WatchJobRequest* request,
                   grpc::ServerWriter<v1::Job>* stream) override {
-    return backend_.serve("WatchJob", [&] {
+    return serve(backend_, *context, "WatchJob", [&](Caller) {
       using std::chrono::milliseconds;
       const std::int64_t id = parse_id("job_id", request->job_id());
       std::string last;
@@ -121,9 +120,9 @@ class JobService final : public v1::JobService::Service {
   }
 
   Status CancelJob(ServerContext* context, const v1::CancelJobRequest* request, v1::Job* reply) override {
-    return backend_.serve("CancelJob", [&] {
+    return serve(backend_, *context, "CancelJob", [&](Caller caller) {
       const std::int64_t id = parse_id("job_id", request->job_id());
-      *reply = backend_.write_once<v1::Job>(identify(*context, *request), [&](store::Session& session) {
+      *reply = write_once<v1::Job>(backend_, identify(caller, *request), [&](store::Session& session) {
         store::cancel_job(session, id);
         return to_message(session, store::get_job(session, id));
       });
@@ -145,8 +144,8 @@ class JobService final : public v1::JobService::Service {
     const auto snapshot = backend_.catalog.current();
     const store::Job job{
         .kind = kind, .request = check(snapshot), .revision = snapshot->head.revision, .caller = call.caller};
-    return backend_.write_once<v1::Job>(
-        call, [&](store::Session& session) { return to_message(session, store::enqueue(session, job)); });
+    return write_once<v1::Job>(
+        backend_, call, [&](store::Session& session) { return to_message(session, store::enqueue(session, job)); });
   }
 
   const Backend& backend_;

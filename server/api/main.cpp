@@ -1,107 +1,51 @@
-#include <arpa/inet.h>
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/grpcpp.h>
-
-#include "core/base/text.h"
+#include "core/base/system.h"
 #include "core/learn/algorithms.h"
-#include "core/market/view.h"
-#include "server/api/schedule.h"
-#include "server/api/service.h"
+#include "server/api/access.h"
+#include "server/api/listeners.h"
+#include "server/api/upkeep.h"
 #include "server/common/log.h"
 
 namespace ballast::server {
 namespace {
 
-constexpr int kMostMessageBytes = 64 << 20;
-
 struct ServerOptions {
-  std::string listen = "127.0.0.1:7411";
-  std::string metrics_listen = "127.0.0.1:7412";
+  ListenOptions ports;
+  std::string admin_token_file;
+  std::string admin_name = "admin";
   std::string retrain;
   int connections = 16;
-  int max_calls = 256;
+  int call_memory_mb = static_cast<int>(memory_limit() / 2e6);
   int max_price_age_days = market::kDefaultMaxAgeDays;
 };
 
-/// The host of HOST:PORT. There is no TLS and no login, so it must be a loopback address.
-std::string loopback_host(const char* option, const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  const std::string host = address.substr(0, colon) == "localhost" ? "127.0.0.1" : address.substr(0, colon);
-  in_addr parsed{};
-  const bool loopback =
-      host == "[::1]" || (inet_pton(AF_INET, host.c_str(), &parsed) == 1 && ntohl(parsed.s_addr) >> 24U == 127);
-  if (!loopback || colon == std::string::npos || !is_id(address.substr(colon + 1))) {
-    throw InvalidInput("NOT_LOOPBACK", "{} is {}; the server listens on loopback only, such as 127.0.0.1:7411", option,
-                       quote(address));
-  }
-  return host;
-}
-
-std::string with_host(const std::string& host, const std::string& address) {
-  return host + address.substr(address.rfind(':'));
-}
-
-/// Once a second: notes whether the database answers, and when it has changed, loads the change and checks the
-/// schedule.
-void keep_watch(const Backend& backend, grpc::Server& server, const std::vector<Retraining>& schedule) {
-  std::optional<store::Head> seen;
-  bool up = true;
-  do {
-    try {
-      const auto snapshot = backend.catalog.current();
-      up = true;
-      backend.metrics.set_prices(snapshot->head.revision, snapshot->prices.series().size());
-      if (std::exchange(seen, snapshot->head) != snapshot->head) {
-        for (const Retraining& retraining : schedule) fire(retraining, backend.database, *snapshot);
-        for (const auto& [name, id] : snapshot->serving) std::ignore = backend.catalog.model(id);
-      }
-    } catch (const Unavailable& error) {
-      if (std::exchange(up, false)) log(Level::error, "database away", {{"message", error.what()}});
-      seen.reset();
-    } catch (const std::exception& error) {
-      log(Level::error, "upkeep failed", {{"message", error.what()}});
-    }
-    backend.metrics.set_database_up(up);
-    server.GetHealthCheckService()->SetServingStatus(up);
-  } while (!backend.shutdown.wait(std::chrono::seconds(1)));
-}
-
-void serve(const ServerOptions& options, const Environment& environment) {
-  const std::string host = loopback_host("--listen", options.listen);
-  const std::string metrics_host = loopback_host("--metrics-listen", options.metrics_listen);
+void run_server(const ServerOptions& options, const Environment& environment) {
+  options.ports.check();
   const std::vector<Retraining> schedule = parse_schedule(options.retrain);
   learn::prepare_runtime("cpu", 1);
   store::Database database(environment.database_url, options.connections);
+  admit_administrator(database, options.admin_token_file, options.admin_name);
   Catalog catalog(database);
   std::ignore = catalog.current();
-  Metrics metrics(with_host(metrics_host, options.metrics_listen));
-  const Backend backend{database, catalog, metrics, environment.shutdown, options.max_price_age_days};
+  Metrics metrics;
+  const Pulse pulse(environment.database_url, environment.shutdown);
+  Budget calls("calls at once", options.ports.max_calls);
+  Budget megabytes("MB of memory for calls", options.call_memory_mb);
+  const Backend backend{
+      database, catalog, metrics, pulse, calls, megabytes, environment.shutdown, options.max_price_age_days};
 
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  grpc::ServerBuilder builder;
-  int port = 0;
-  builder.AddListeningPort(with_host(host, options.listen), grpc::InsecureServerCredentials(), &port);
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // or two stacks would share one port's calls
-  builder.SetMaxReceiveMessageSize(kMostMessageBytes);
-  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 8);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(options.max_calls + 1));
-  const std::array services = {allocation_service(backend), job_service(backend), model_service(backend),
-                               market_data_service(backend)};
-  for (const auto& service : services) builder.RegisterService(service.get());
-  const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (!server) throw Unavailable("CANNOT_LISTEN", "cannot listen on {}; is the port in use?", options.listen);
-  for (const char* name : {"Allocation", "Job", "Model", "MarketData"}) {
-    server->GetHealthCheckService()->SetServingStatus(std::format("ballast.v1.{}Service", name), true);
+  Listeners listeners(backend, options.ports);
+  listeners.set_ready(true);
+  log(Level::info, "listening",
+      {{"address", listeners.address}, {"metrics", listeners.metrics_address}, {"health", listeners.health_address}});
+  environment.announce_ready(listeners.address + "\n" + listeners.metrics_address + "\n" + listeners.health_address +
+                             "\n");
+  const std::jthread changes([&] { follow_changes(backend, schedule); });
+  const std::jthread histories([&] { keep_histories(backend); });
+  for (bool ready = true; !environment.shutdown.wait(std::chrono::milliseconds(100));) {
+    if (const bool up = pulse.up(); std::exchange(ready, up) != up) listeners.set_ready(up);
   }
-
-  const std::string address = std::format("{}:{}", host, port);
-  const std::string metrics_address = std::format("{}:{}", metrics_host, metrics.port());
-  log(Level::info, "listening", {{"address", address}, {"metrics", metrics_address}});
-  environment.announce_ready(address + "\n" + metrics_address + "\n");
-  keep_watch(backend, *server, schedule);
-  server->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(20));
-  log(Level::info, "stopped");
+  listeners.set_ready(false);
+  log(Level::info, "draining");
 }
 
 }  // namespace
@@ -110,13 +54,22 @@ void serve(const ServerOptions& options, const Environment& environment) {
 int main(int argc, char** argv) {
   using namespace ballast::server;
   ServerOptions options;
+  ListenOptions& ports = options.ports;
   return run_program(
       argc, argv, "Answers Ballast's gRPC calls.",
-      {{"listen", &options.listen, "A loopback HOST:PORT; port 0 takes any"},
-       {"metrics-listen", &options.metrics_listen, "The same, for /metrics"},
+      {{"listen", &ports.listen, "HOST:PORT; port 0 takes any, and beyond loopback it needs TLS"},
+       {"tls-cert-file", &ports.tls_cert_file, "The server's certificate chain, as PEM"},
+       {"tls-key-file", &ports.tls_key_file, "Its private key"},
+       {"client-ca-file", &ports.client_ca_file, "If given, callers also need a certificate that it signed"},
+       {"admin-token-file", &options.admin_token_file, "A token to store with the role operate"},
+       {"admin-name", &options.admin_name, "The caller's name for that token"},
+       {"metrics-listen", &ports.metrics_listen, "HOST:PORT for /metrics"},
+       {"metrics-password-file", &ports.metrics_password_file, "The password of /metrics, which is off without one"},
+       {"health-listen", &ports.health_listen, "HOST:PORT for health checks without TLS, as probes need"},
        {"retrain", &options.retrain, "NAME:MONTHS,...: retrain those models as the prices complete months"},
-       {"connections", &options.connections, "The most database connections", 2, 1000},
-       {"max-calls", &options.max_calls, "The most calls at once; more are refused", 2, 10'000},
+       {"connections", &options.connections, "The most database connections for calls", 2, 1000},
+       {"max-calls", &ports.max_calls, "The most calls at once; more are refused", 1, 10'000},
+       {"call-memory-mb", &options.call_memory_mb, "The memory that they may take between them", 16, 100'000'000},
        {"max-price-age-days", &options.max_price_age_days, "How old a daily price may be", 0, 366}},
-      [&](const Environment& environment) { serve(options, environment); });
+      [&](const Environment& environment) { run_server(options, environment); });
 }

@@ -29,16 +29,18 @@ class MarketDataService final : public v1::MarketDataService::Service {
 
   Status ImportPrices(ServerContext* context, grpc::ServerReader<v1::ImportPricesRequest>* stream,
                       v1::ImportPricesResponse* reply) override {
-    return backend_.serve("ImportPrices", [&] {
+    return serve(backend_, *context, "ImportPrices", [&](Caller caller) {
       ImportCollector collector;
       v1::ImportPricesRequest first;
       stream->Read(&first);
-      store::Call call = make_call(caller_of(*context), first.dry_run() ? std::string() : first.request_id(), first);
+      store::Call call = make_call(caller, first.dry_run() ? std::string() : first.request_id(), first);
       for (const v1::PriceSeries& piece : first.series()) collector.add(piece);
       bool complete = first.last();
+      Budget::Share room = backend_.megabytes.take(collector.megabytes());
       for (v1::ImportPricesRequest next; stream->Read(&next);) {
         if (!call.request_id.empty()) call.fingerprint = 31 * call.fingerprint + fingerprint(next);
         for (const v1::PriceSeries& piece : next.series()) collector.add(piece);
+        room.grow_to(collector.megabytes());
         complete = next.last();
       }
       if (!complete)
@@ -48,14 +50,15 @@ class MarketDataService final : public v1::MarketDataService::Service {
     });
   }
 
-  Status GetPrices(ServerContext* /*context*/, const v1::GetPricesRequest* request,
-                   v1::GetPricesResponse* reply) override {
-    return backend_.serve("GetPrices", [&] {
+  Status GetPrices(ServerContext* context, const v1::GetPricesRequest* request, v1::GetPricesResponse* reply) override {
+    return serve(backend_, *context, "GetPrices", [&](Caller) {
       const std::vector<std::string> token =
           request->page_token().empty() ? std::vector<std::string>() : split(request->page_token(), ':');
       std::int64_t revision = token.empty() ? request->price_revision() : parse_id("page_token", token.front());
       if (revision == 0) revision = backend_.catalog.current()->head.revision;
       const auto prices = backend_.catalog.prices_at(revision);
+      const Budget::Share room =
+          backend_.megabytes.take(request->assets_size() > 0 && request->assets_size() < 20 ? 4 : 64);
       std::vector<market::SeriesPtr> wanted;
       for (const std::string& name : request->assets()) wanted.push_back(prices->get(name));
       if (wanted.empty()) std::ranges::copy(prices->series() | std::views::values, std::back_inserter(wanted));
@@ -76,9 +79,9 @@ class MarketDataService final : public v1::MarketDataService::Service {
     });
   }
 
-  Status ListAssets(ServerContext* /*context*/, const v1::ListAssetsRequest* request,
+  Status ListAssets(ServerContext* context, const v1::ListAssetsRequest* request,
                     v1::ListAssetsResponse* reply) override {
-    return backend_.serve("ListAssets", [&] {
+    return serve(backend_, *context, "ListAssets", [&](Caller) {
       const auto snapshot = backend_.catalog.current();
       const auto& all = snapshot->prices.series();
       auto next = all.lower_bound(request->page_token());
@@ -91,34 +94,33 @@ class MarketDataService final : public v1::MarketDataService::Service {
 
   Status ResolvePriceAlert(ServerContext* context, const v1::ResolvePriceAlertRequest* request,
                            v1::Revision* reply) override {
-    return backend_.serve("ResolvePriceAlert", [&] {
+    return serve(backend_, *context, "ResolvePriceAlert", [&](Caller caller) {
       if (request->all() == !request->asset().empty() || (request->all() && !request->date().empty())) {
         throw InvalidInput("INVALID_ARGUMENT", "name an asset, with or without a date, or accept all");
       }
       const auto date = request->date().empty() ? std::nullopt : std::optional(parse_date("date", request->date()));
       const std::string what =
           request->all() ? "all held prices" : std::string(trim(request->asset() + " " + request->date()));
-      *reply = amend(identify(*context, *request), "accepted " + what, [&](store::Session&, const auto& prices) {
+      *reply = amend(identify(caller, *request), "accepted " + what, [&](store::Session&, const auto& prices) {
         return market::plan_acceptance(prices, request->asset(), date);
       });
     });
   }
 
   Status RenameAsset(ServerContext* context, const v1::RenameAssetRequest* request, v1::Revision* reply) override {
-    return backend_.serve("RenameAsset", [&] {
-      *reply =
-          amend(identify(*context, *request), std::format("renamed {} to {}", request->asset(), request->new_name()),
-                [&](store::Session&, const auto& prices) {
-                  return market::plan_rename(prices, request->asset(), request->new_name());
-                });
+    return serve(backend_, *context, "RenameAsset", [&](Caller caller) {
+      *reply = amend(identify(caller, *request), std::format("renamed {} to {}", request->asset(), request->new_name()),
+                     [&](store::Session&, const auto& prices) {
+                       return market::plan_rename(prices, request->asset(), request->new_name());
+                     });
     });
   }
 
   Status UndoRevision(ServerContext* context, const v1::UndoRevisionRequest* request, v1::Revision* reply) override {
-    return backend_.serve("UndoRevision", [&] {
+    return serve(backend_, *context, "UndoRevision", [&](Caller caller) {
       const std::int64_t id = request->price_revision();
       if (id < 1) throw InvalidInput("INVALID_ARGUMENT", "price_revision is {}; revisions are counted from 1", id);
-      *reply = amend(identify(*context, *request), std::format("undid revision {}", id),
+      *reply = amend(identify(caller, *request), std::format("undid revision {}", id),
                      [&](store::Session& session, const auto& prices) {
                        const auto before = backend_.catalog.prices_at(session, std::min(id - 1, prices.revision()));
                        return market::plan_undo(prices, *before, *backend_.catalog.prices_at(session, id));
@@ -126,9 +128,9 @@ class MarketDataService final : public v1::MarketDataService::Service {
     });
   }
 
-  Status ListRevisions(ServerContext* /*context*/, const v1::ListRevisionsRequest* request,
+  Status ListRevisions(ServerContext* context, const v1::ListRevisionsRequest* request,
                        v1::ListRevisionsResponse* reply) override {
-    return backend_.serve("ListRevisions", [&] {
+    return serve(backend_, *context, "ListRevisions", [&](Caller) {
       const store::Page page = page_of(request->page_size(), request->page_token());
       const auto rows =
           backend_.database.read([&](store::Session& session) { return store::list_revisions(session, page); });
@@ -145,7 +147,7 @@ class MarketDataService final : public v1::MarketDataService::Service {
 
   v1::Revision amend(const store::Call& call, const std::string& description,
                      const std::function<Changes(store::Session&, const market::PriceHistory&)>& plan) const {
-    return backend_.write_once<v1::Revision>(call, [&](store::Session& session) {
+    return write_once<v1::Revision>(backend_, call, [&](store::Session& session) {
       const auto prices = locked_prices(session);
       const Changes changes = plan(session, *prices);
       if (changes.empty()) return to_message({.id = prices->revision(), .description = "nothing changed"});
@@ -159,7 +161,7 @@ class MarketDataService final : public v1::MarketDataService::Service {
                                   ImportCollector& collector) const {
     std::shared_ptr<const market::PriceHistory> base;
     std::optional<market::ImportPlan> plan;
-    auto reply = backend_.write_once<v1::ImportPricesResponse>(call, [&](store::Session& session) {
+    auto reply = write_once<v1::ImportPricesResponse>(backend_, call, [&](store::Session& session) {
       base = locked_prices(session);
       if (plan)
         throw Unavailable("DATABASE_UNAVAILABLE",

@@ -9,6 +9,7 @@
 #include <prometheus/registry.h>
 
 #include "core/base/errors.h"
+#include "server/api/access.h"
 
 namespace ballast::server {
 namespace {
@@ -19,15 +20,35 @@ constexpr std::array kCodes = {
     "ABORTED",   "OUT_OF_RANGE",   "UNIMPLEMENTED",     "INTERNAL",           "UNAVAILABLE",
     "DATA_LOSS", "UNAUTHENTICATED"};
 
+/// Made afresh for each scrape, so that no label outlives what it names.
+class Gauges final : public prometheus::Collectable {
+ public:
+  explicit Gauges(std::function<std::vector<Gauge>()> read) : read_(std::move(read)) {}
+
+  [[nodiscard]] std::vector<prometheus::MetricFamily> Collect() const override {
+    prometheus::Registry registry;
+    for (const Gauge& gauge : read_())
+      prometheus::BuildGauge().Name(gauge.name).Help(gauge.help).Register(registry).Add(gauge.labels).Set(gauge.value);
+    return registry.Collect();
+  }
+
+ private:
+  std::function<std::vector<Gauge>()> read_;
+};
+
+struct Exposed final : Metrics::Listener {
+  Exposed(const std::string& address, std::function<std::vector<Gauge>()> read)
+      : gauges(std::make_shared<Gauges>(std::move(read))), exposer(address, 2) {}
+
+  [[nodiscard]] int port() const override { return exposer.GetListeningPorts().front(); }
+
+  std::shared_ptr<Gauges> gauges;
+  prometheus::Exposer exposer;
+};
+
 }  // namespace
 
 struct Metrics::State {
-  explicit State(const std::string& address) : exposer(address, 1) { exposer.RegisterCollectable(registry); }
-
-  prometheus::Gauge& gauge(const char* name, const char* help) const {
-    return prometheus::BuildGauge().Name(name).Help(help).Register(*registry).Add({});
-  }
-
   std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   prometheus::Family<prometheus::Counter>& calls = prometheus::BuildCounter()
                                                        .Name("ballast_calls_total")
@@ -35,21 +56,26 @@ struct Metrics::State {
                                                        .Register(*registry);
   prometheus::Family<prometheus::Histogram>& seconds =
       prometheus::BuildHistogram().Name("ballast_call_seconds").Help("How long calls took.").Register(*registry);
-  prometheus::Gauge& database_up = gauge("ballast_database_up", "Whether the database answered its last check.");
-  prometheus::Gauge& revision = gauge("ballast_price_revision", "The price revision in memory.");
-  prometheus::Gauge& series = gauge("ballast_series", "How many series it holds.");
-  prometheus::Exposer exposer;
 };
 
-Metrics::Metrics(const std::string& address) try : state_(std::make_unique<State>(address)) {
-} catch (const std::runtime_error&) {
-  throw Unavailable("CANNOT_LISTEN", "cannot serve metrics on {}; is the port in use?", address);
-}
+Metrics::Metrics() : state_(std::make_unique<State>()) {}
 
 Metrics::~Metrics() = default;
 
-int Metrics::port() const {
-  return state_->exposer.GetListeningPorts().front();
+std::unique_ptr<Metrics::Listener> Metrics::listen(const std::string& address, const std::string& password,
+                                                   std::function<std::vector<Gauge>()> gauges) const try {
+  auto exposed = std::make_unique<Exposed>(address, std::move(gauges));
+  // Digests are compared, so that the time taken says nothing of the password.
+  exposed->exposer.RegisterAuth(
+      [digest = token_digest(password)](const std::string& /*user*/, const std::string& given) {
+        return token_digest(given) == digest;
+      },
+      "Ballast");
+  exposed->exposer.RegisterCollectable(state_->registry);
+  exposed->exposer.RegisterCollectable(exposed->gauges);
+  return exposed;
+} catch (const std::runtime_error&) {
+  throw Unavailable("CANNOT_LISTEN", "cannot serve metrics on {}; is the port in use?", address);
 }
 
 void Metrics::count_call(const char* method, int code, double seconds) {
@@ -57,15 +83,6 @@ void Metrics::count_call(const char* method, int code, double seconds) {
                                                                   0.1,   0.25,   1,     5,    30};
   state_->calls.Add({{"method", method}, {"code", kCodes.at(code)}}).Increment();
   state_->seconds.Add({{"method", method}}, buckets).Observe(seconds);
-}
-
-void Metrics::set_database_up(bool up) {
-  state_->database_up.Set(up ? 1 : 0);
-}
-
-void Metrics::set_prices(std::int64_t revision, std::size_t series) {
-  state_->revision.Set(static_cast<double>(revision));
-  state_->series.Set(static_cast<double>(series));
 }
 
 }  // namespace ballast::server

@@ -1,25 +1,42 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace ballast::server {
 
-/// Serves /metrics. No label ever holds a caller's text, so their number is bounded. For any thread.
+struct Gauge {
+  using Labels = std::map<std::string, std::string>;
+
+  const char* name;
+  const char* help;
+  double value;
+  Labels labels;
+};
+
+/// Counts calls, and serves /metrics. For any thread.
 class Metrics {
  public:
-  /// Throws Unavailable if it cannot listen on `address`.
-  explicit Metrics(const std::string& address);
+  Metrics();
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
   ~Metrics();
 
-  [[nodiscard]] int port() const;
+  /// Serves until it is destroyed.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    [[nodiscard]] virtual int port() const = 0;
+  };
+
+  /// Each scrape calls `gauges`, and must give `password` with any user name. Throws Unavailable if it cannot listen.
+  [[nodiscard]] std::unique_ptr<Listener> listen(const std::string& address, const std::string& password,
+                                                 std::function<std::vector<Gauge>()> gauges) const;
 
   void count_call(const char* method, int code, double seconds);
-  void set_database_up(bool up);
-  void set_prices(std::int64_t revision, std::size_t series);
 
  private:
   struct State;

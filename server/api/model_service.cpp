@@ -1,5 +1,6 @@
 #include "ballast/v1/model_service.grpc.pb.h"
 #include "core/base/text.h"
+#include "core/learn/checkpoint.h"
 #include "server/api/service.h"
 
 namespace ballast::server {
@@ -26,9 +27,9 @@ class ModelService final : public v1::ModelService::Service {
  public:
   explicit ModelService(const Backend& backend) : backend_(backend) {}
 
-  Status ListModels(ServerContext* /*context*/, const v1::ListModelsRequest* request,
+  Status ListModels(ServerContext* context, const v1::ListModelsRequest* request,
                     v1::ListModelsResponse* reply) override {
-    return backend_.serve("ListModels", [&] {
+    return serve(backend_, *context, "ListModels", [&](Caller) {
       const store::Page page = page_of(request->page_size(), request->page_token());
       const auto rows =
           backend_.database.read([&](store::Session& session) { return store::list_models(session, page); });
@@ -37,19 +38,19 @@ class ModelService final : public v1::ModelService::Service {
     });
   }
 
-  Status GetModel(ServerContext* /*context*/, const v1::GetModelRequest* request, v1::Model* reply) override {
-    return backend_.serve("GetModel", [&] {
+  Status GetModel(ServerContext* context, const v1::GetModelRequest* request, v1::Model* reply) override {
+    return serve(backend_, *context, "GetModel", [&](Caller) {
       const std::int64_t id = model_id(*backend_.catalog.current(), request->model(), "ALGORITHM");
       *reply = backend_.database.read([&](store::Session& session) { return in_full(session, id); });
     });
   }
 
   Status PromoteModel(ServerContext* context, const v1::PromoteModelRequest* request, v1::Model* reply) override {
-    return backend_.serve("PromoteModel", [&] {
+    return serve(backend_, *context, "PromoteModel", [&](Caller caller) {
       const std::int64_t id = parse_id("model_id", request->model_id());
       std::ignore = backend_.catalog.model(id);  // one that cannot be loaded must not replace one that can
-      const store::Call call = identify(*context, *request);
-      *reply = backend_.write_once<v1::Model>(call, [&](store::Session& session) {
+      const store::Call call = identify(caller, *request);
+      *reply = write_once<v1::Model>(backend_, call, [&](store::Session& session) {
         store::promote(session, id, request->force(), call.caller);
         return in_full(session, id);
       });
@@ -57,12 +58,14 @@ class ModelService final : public v1::ModelService::Service {
   }
 
   Status RollBackModel(ServerContext* context, const v1::RollBackModelRequest* request, v1::Model* reply) override {
-    return backend_.serve("RollBackModel", [&] {
+    return serve(backend_, *context, "RollBackModel", [&](Caller caller) {
       const std::string name = request->name().empty() ? strategy::kDefaultStrategy : request->name();
       check_name("name", name);
-      const store::Call call = identify(*context, *request);
-      *reply = backend_.write_once<v1::Model>(call, [&](store::Session& session) {
-        return in_full(session, store::roll_back(session, name, call.caller));
+      const store::Call call = identify(caller, *request);
+      *reply = write_once<v1::Model>(backend_, call, [&](store::Session& session) {
+        const std::int64_t id = store::roll_back(session, name, call.caller);
+        std::ignore = learn::decode(store::load_checkpoint(session, id));  // a damaged one must not come back
+        return in_full(session, id);
       });
     });
   }

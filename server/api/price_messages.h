@@ -16,6 +16,8 @@ class ImportCollector {
  public:
   void add(const v1::PriceSeries& piece);
   [[nodiscard]] std::vector<market::Incoming> take();
+  /// About what storing the rows so far takes at its peak.
+  [[nodiscard]] double megabytes() const { return static_cast<double>(rows_) * 64e-6; }
 
  private:
   std::map<std::string, market::Incoming> series_;

@@ -41,6 +41,25 @@ strategy::NamedBeliefs from_message(const v1::Beliefs& message) {
   return beliefs;
 }
 
+strategy::GoalRequest from_message(const v1::Goal& message) {
+  return {optional_date("the goal's start_date", message.start_date()),
+          if_set(message.has_horizon_months(), message.horizon_months()),
+          if_set(message.has_annual_target_return(), message.annual_target_return()),
+          if_set(message.has_start_wealth(), message.start_wealth()), if_set(message.has_wealth(), message.wealth())};
+}
+
+v1::GoalOutlook to_message(const strategy::GoalReport& report) {
+  v1::GoalOutlook message;
+  message.set_start_date(to_string(report.goal.start));
+  message.set_end_date(to_string(report.goal.end()));
+  message.set_start_wealth(report.start_wealth);
+  message.set_target_wealth(report.start_wealth * report.goal.target_growth());
+  message.set_probability(report.outlook.probability);
+  message.set_expected_wealth(report.start_wealth * report.outlook.expected_growth);
+  message.set_poor_wealth(report.start_wealth * report.outlook.poor_growth);
+  return message;
+}
+
 v1::PriceSource to_message(allocate::PriceSource source) {
   if (source == allocate::PriceSource::quote) return v1::PRICE_SOURCE_QUOTE;
   return source == allocate::PriceSource::close ? v1::PRICE_SOURCE_CLOSE : v1::PRICE_SOURCE_ADJUSTED_CLOSE;
@@ -98,6 +117,7 @@ void add_explanation(const strategy::Rebalanced& result, v1::RebalanceResponse& 
   if (result.expected_return) reply.set_expected_return(*result.expected_return);
   reply.mutable_binding_limits()->Assign(result.binding.begin(), result.binding.end());
   if (result.regime) *reply.mutable_regime() = server::to_message(*result.regime);
+  if (result.goal) *reply.mutable_goal() = to_message(*result.goal);
   reply.mutable_notes()->Assign(result.notes.begin(), result.notes.end());
 }
 
@@ -126,6 +146,7 @@ v1::RebalanceResponse answer(const v1::RebalanceRequest& request, const market::
       .beliefs = from_message(request.beliefs()),
       .in_sample = request.in_sample(),
       .max_age_days = request.max_price_age_days(),
+      .goal = request.has_goal() ? std::optional(from_message(request.goal())) : std::nullopt,
   };
   const strategy::Rebalanced result = strategy::rebalance(asked, prices, lookup);
   v1::RebalanceResponse reply;

@@ -3,12 +3,19 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "google/rpc/status.pb.h"
+#include "server/api/access.h"
 #include "server/common/log.h"
 
 namespace ballast::server {
 namespace {
+
+std::string_view authorization(const grpc::ServerContext& context) {
+  const auto found = context.client_metadata().find("authorization");
+  return found == context.client_metadata().end() ? "" : std::string_view(found->second.data(), found->second.size());
+}
 
 grpc::Status to_status(const v1::Failure& failure) {
   google::rpc::ErrorInfo info;
@@ -23,33 +30,40 @@ grpc::Status to_status(const v1::Failure& failure) {
 
 }  // namespace
 
-grpc::Status Backend::serve(const char* method, const std::function<void()>& handler) const {
+grpc::Status serve(const Backend& backend, const grpc::ServerContext& context, const char* method,
+                   const std::function<void(Caller)>& handler) {
   const auto start = std::chrono::steady_clock::now();
   v1::Failure failure;
+  std::string caller;
   try {
-    handler();
+    const Budget::Share place = backend.calls.take(1);
+    if (backend.pulse.hanging())
+      throw Unavailable("DATABASE_UNAVAILABLE", "the database does not answer; retry with the same request_id");
+    caller = authorise(backend.database, authorization(context), method);
+    const CancellationCheck check = [&] {
+      if (std::chrono::system_clock::now() > context.deadline() || context.IsCancelled())
+        throw Cancelled("CANCELLED", "the caller gave up, or its deadline passed");
+    };
+    const CancellationScope scope(&check);
+    handler(caller);
   } catch (const std::exception& error) {
     failure = to_failure(error);
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  metrics.count_call(method, failure.code(), elapsed.count());
+  backend.metrics.count_call(method, failure.code(), elapsed.count());
   if (failure.code() == grpc::OK) {
-    log(Level::info, "call", {{"method", method}, {"seconds", elapsed.count()}});
+    log(Level::info, "call", {{"method", method}, {"caller", caller}, {"seconds", elapsed.count()}});
     return grpc::Status::OK;
   }
   const bool ours =
       failure.code() == grpc::INTERNAL || failure.code() == grpc::DATA_LOSS || failure.code() == grpc::UNAVAILABLE;
   log(ours ? Level::error : Level::info, "call",
-      {{"method", method}, {"seconds", elapsed.count()}, {"reason", failure.reason()}, {"message", failure.message()}});
+      {{"method", method},
+       {"caller", caller},
+       {"seconds", elapsed.count()},
+       {"reason", failure.reason()},
+       {"message", failure.message()}});
   return to_status(failure);
-}
-
-std::string caller_of(const grpc::ServerContext& context) {
-  const auto found = context.client_metadata().find("ballast-caller");
-  if (found == context.client_metadata().end()) return "anonymous";
-  std::string caller(found->second.begin(), found->second.end());
-  check_name("ballast-caller", caller);
-  return caller;
 }
 
 std::uint64_t fingerprint(const google::protobuf::MessageLite& message) {

@@ -9,35 +9,26 @@
 #include <grpcpp/server_context.h>
 
 #include "core/store/requests.h"
-#include "server/api/metrics.h"
-#include "server/common/catalog.h"
+#include "server/api/backend.h"
 #include "server/common/convert.h"
-#include "server/common/program.h"
 
 namespace ballast::server {
 
-/// What every service works with.
-struct Backend {
-  store::Database& database;
-  Catalog& catalog;
-  Metrics& metrics;
-  const Shutdown& shutdown;
-  int max_price_age_days;
+/// The name of the token that made a call.
+using Caller = const std::string&;
 
-  /// Runs a handler: times it, logs it, and turns what it throws into a status.
-  grpc::Status serve(const char* method, const std::function<void()>& handler) const;
+/// Every call goes through here. It checks the limits and the token, runs the handler until the caller gives up, times
+/// and logs it, and turns what it throws into a status.
+grpc::Status serve(const Backend& backend, const grpc::ServerContext& context, const char* method,
+                   const std::function<void(Caller)>& handler);
 
-  /// Runs `write` in a transaction, unless the call has been answered before.
-  template <class Reply>
-  Reply write_once(const store::Call& call, const std::function<Reply(store::Session&)>& write) const {
-    return parse<Reply>(database.write([&](store::Session& session) {
-      return store::answer_once(session, call, [&] { return write(session).SerializeAsString(); });
-    }));
-  }
-};
-
-/// The name that the caller gave in the metadata `ballast-caller`. Nothing proves it.
-[[nodiscard]] std::string caller_of(const grpc::ServerContext& context);
+/// Runs `write` in a transaction, unless the call has been answered before.
+template <class Reply>
+Reply write_once(const Backend& backend, const store::Call& call, const std::function<Reply(store::Session&)>& write) {
+  return parse<Reply>(backend.database.write([&](store::Session& session) {
+    return store::answer_once(session, call, [&] { return write(session).SerializeAsString(); });
+  }));
+}
 
 /// A checksum of the message's type and contents.
 [[nodiscard]] std::uint64_t fingerprint(const google::protobuf::MessageLite& message);
@@ -47,8 +38,8 @@ struct Backend {
 
 /// Identifies a call whose request has a `request_id`.
 template <class Request>
-[[nodiscard]] store::Call identify(const grpc::ServerContext& context, const Request& request) {
-  return make_call(caller_of(context), request.request_id(), request);
+[[nodiscard]] store::Call identify(Caller caller, const Request& request) {
+  return make_call(caller, request.request_id(), request);
 }
 
 [[nodiscard]] int page_size(int asked);
@@ -64,6 +55,7 @@ void continue_after(const store::Page& page, std::size_t entries, std::int64_t l
 [[nodiscard]] std::unique_ptr<grpc::Service> job_service(const Backend& backend);
 [[nodiscard]] std::unique_ptr<grpc::Service> model_service(const Backend& backend);
 [[nodiscard]] std::unique_ptr<grpc::Service> market_data_service(const Backend& backend);
+[[nodiscard]] std::unique_ptr<grpc::Service> operations_service(const Backend& backend);
 
 /// A stored model's message, without its losses and promotions.
 [[nodiscard]] v1::Model to_message(const store::Model& model);

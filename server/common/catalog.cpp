@@ -21,6 +21,12 @@ std::shared_ptr<const Snapshot> Catalog::current() {
 std::shared_ptr<const Snapshot> Catalog::current(store::Session& session) {
   const store::Head head = store::read_head(session);
   const std::scoped_lock lock(prices_mutex_);
+  if (head.epoch != latest_->head.epoch) {
+    const std::scoped_lock others(earlier_mutex_, models_mutex_);
+    earlier_.reset();
+    models_.clear();
+    latest_ = std::make_shared<Snapshot>(store::Head{.epoch = head.epoch});
+  }
   if (head.revision <= latest_->head.revision && head.promotions <= latest_->head.promotions) return latest_;
   auto next = std::make_shared<Snapshot>(*latest_);
   if (head.revision > next->head.revision) {
@@ -54,8 +60,8 @@ std::shared_ptr<const market::PriceHistory> Catalog::prices_at(store::Session& s
 // Built under the lock, or another thread would notice the revision meanwhile and load a second copy.
 void Catalog::adopt(const market::PriceHistory& base, std::vector<market::Change> changes) {
   const std::scoped_lock lock(prices_mutex_);
-  const store::Head head{base.revision() + 1, latest_->head.promotions};
-  if (head.revision <= latest_->head.revision) return;
+  const store::Head head{base.revision() + 1, latest_->head.promotions, latest_->head.epoch};
+  if (&base != &latest_->prices) return;
   latest_ = std::make_shared<Snapshot>(head, base.with(head.revision, std::move(changes)), latest_->serving);
 }
 

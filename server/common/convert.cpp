@@ -21,6 +21,12 @@ grpc_status_code code_of(Fault fault) {
       return GRPC_STATUS_RESOURCE_EXHAUSTED;
     case Fault::interrupted:
       return GRPC_STATUS_ABORTED;
+    case Fault::cancelled:
+      return GRPC_STATUS_CANCELLED;
+    case Fault::unauthenticated:
+      return GRPC_STATUS_UNAUTHENTICATED;
+    case Fault::forbidden:
+      return GRPC_STATUS_PERMISSION_DENIED;
     case Fault::unavailable:
       return GRPC_STATUS_UNAVAILABLE;
     case Fault::corrupt:

@@ -34,6 +34,11 @@ template <class Message>
   return message;
 }
 
+/// Nothing for an empty field.
+[[nodiscard]] inline std::optional<Date> optional_date(const char* field, const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(parse_date(field, text));
+}
+
 template <class Range>
 [[nodiscard]] auto to_vector(const Range& range) {
   return std::vector<typename Range::value_type>(range.begin(), range.end());

@@ -8,6 +8,8 @@
 #include <CLI/CLI.hpp>
 
 #include "core/base/errors.h"
+#include "core/base/system.h"
+#include "core/base/text.h"
 #include "server/common/build.h"
 #include "server/common/log.h"
 
@@ -52,6 +54,8 @@ int run_program(int argc, char** argv, const std::string& description, std::vect
   std::string level = "info";
   options.push_back({"database-url", &environment.database_url,
                      "A libpq address. Prefer the variable: arguments are visible to other users"});
+  std::string url_file;
+  options.push_back({"database-url-file", &url_file, "Or a file that holds it"});
   options.push_back({"ready-file", &environment.ready_file, "Written once the program is ready"});
   CLI::App app(description);
   app.set_version_flag("--version", build_description());
@@ -70,6 +74,8 @@ int run_program(int argc, char** argv, const std::string& description, std::vect
   CLI11_PARSE(app, argc, argv);
   start_log(level);
   try {
+    if (environment.database_url.empty() && !url_file.empty())
+      environment.database_url = trim(read_file("--database-url-file", url_file));
     if (environment.database_url.empty()) {
       throw InvalidInput("NO_DATABASE", "set BALLAST_DATABASE_URL, or run `ballast up` for a private database");
     }

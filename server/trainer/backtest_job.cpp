@@ -47,6 +47,7 @@ class Retrainer {
     for (const auto& [key, value] : request_.training_settings()) (*request.mutable_settings())[key] = value;
     request.set_seed(request_.seed());
     request.set_until(to_string(until));
+    workshop_.require_room(learn::training_bytes(request.algorithm(), to_map(request.settings())), kSmallerTraining);
     learn::TrainingTask task = task_of(request, prices_);
     task.device = workshop_.device;
 
@@ -89,6 +90,8 @@ void run_backtest(const Workshop& workshop, const store::Job& job, Attempt& atte
   const auto request = parse<v1::StartBacktestRequest>(job.request);
   const auto prices = workshop.catalog.prices_at(job.revision);
   const evaluate::Course course = evaluate::lay_out(from_message(request), *prices);
+  workshop.require_room(evaluate::backtest_bytes(course, workshop.threads),
+                        "use fewer or smaller portfolios, or no report");
   Retrainer retrainer(workshop, request, *prices, attempt);
   const evaluate::Walk walk = evaluate::walk_forward(
       course, {.models =

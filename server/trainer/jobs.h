@@ -13,7 +13,17 @@ struct Workshop {
   Catalog& catalog;
   std::string device;
   int threads;
+  double job_bytes;  ///< The memory that one job may take.
+
+  /// Throws TooLarge, with `advice`, if a job would take more.
+  void require_room(double bytes, const char* advice) const {
+    if (bytes <= job_bytes) return;
+    throw TooLarge("TOO_LARGE", "the job would take about {:.0f} MB, and the trainer has {:.0f} MB for one; {}",
+                   bytes / 1e6, job_bytes / 1e6, advice);
+  }
 };
+
+inline constexpr const char* kSmallerTraining = "lower steps, assets or batch";
 
 // Each does one attempt at a job of its kind, and releases the job unless it throws.
 

@@ -96,6 +96,7 @@ std::optional<strategy::ModelHandle> rival(const Workshop& workshop, std::option
 
 void run_training(const Workshop& workshop, const store::Job& job, Attempt& attempt) {
   const auto request = parse<v1::StartTrainingRequest>(job.request);
+  workshop.require_room(learn::training_bytes(request.algorithm(), to_map(request.settings())), kSmallerTraining);
   attempt.report("preparing", job.progress.done, job.progress.total);
   const auto prices = workshop.catalog.prices_at(job.revision);
   learn::TrainingTask task = task_of(request, *prices);
@@ -121,8 +122,12 @@ void run_training(const Workshop& workshop, const store::Job& job, Attempt& atte
   if (row.judged_against) details.mutable_gate()->set_serving_model_id(std::to_string(*row.judged_against));
   row.passed_gate = verdict.passed();
   row.details = details.SerializeAsString();
+  std::vector<std::string> failed;
+  for (const evaluate::Check& check : verdict.checks) {
+    if (!check.passed) failed.push_back(check.name + " (" + check.finding + ")");
+  }
   attempt.write([&](store::Session& session) {
-    const std::int64_t id = store::add_model(session, row, checkpoint);
+    const std::int64_t id = store::add_model(session, row, checkpoint, listed(failed));
     v1::Job result;
     result.set_model_id(std::to_string(id));
     try {

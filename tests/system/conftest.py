@@ -1,13 +1,55 @@
 import os
-import urllib.request
+import signal
+from importlib import import_module
 from pathlib import Path
 
+import grpc
 import pytest
 
-from harness import running
+from ballast.v1.rebalance_pb2 import RebalanceRequest
+from harness import running, wait_until
 
 TEN = ",".join(f"SIM{i:02}" for i in range(1, 11))
 LAST = "2023-12-29"
+ROOT = Path(__file__).parents[2]
+TOOLS = ROOT / ".env/tools/bin"
+
+
+def simple(**fields):
+    """A request that needs no model."""
+    return RebalanceRequest(**{"assets": TEN.split(","), "as_of": LAST, "strategy": "equal-risk"} | fields)
+
+
+def code_of(call, *arguments, **options):
+    """The name of the status with which a call ends."""
+    try:
+        call(*arguments, **options)
+    except grpc.RpcError as error:
+        return error.code().name
+    return "OK"
+
+
+def every_call():
+    """The methods of every service in the protos."""
+    for file in sorted((ROOT / "proto/ballast/v1").glob("*.proto")):
+        for service in import_module(f"ballast.v1.{file.stem}_pb2").DESCRIPTOR.services_by_name.values():
+            yield from service.methods
+
+
+def invoke(channel, method, body, timeout=120):
+    """Sends one serialised message. Returns the reply, or the first of a stream."""
+    path = f"/{method.containing_service.full_name}/{method.name}"
+    if method.client_streaming:
+        return channel.stream_unary(path)(iter([body]), timeout=timeout)
+    if method.server_streaming:
+        return next(channel.unary_stream(path)(body, timeout=timeout))
+    return channel.unary_unary(path)(body, timeout=timeout)
+
+
+def crash_database(stack):
+    """As `pg_ctl stop -m immediate` does, which refuses to run as root."""
+    os.kill(stack.pid("postgres"), signal.SIGQUIT)
+    wait_until(lambda: not (stack.home / "postgres/data/postmaster.pid").exists())
 
 
 def load_simulation(stack, *options):
@@ -23,12 +65,6 @@ def refusal(stack, *arguments):
     messages = [line for line in result.stderr.splitlines() if line.startswith("ballast: ")]
     assert messages == result.stderr.splitlines()[-1:]
     return messages[0]
-
-
-def metrics(address):
-    return (
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{address}/metrics").read().decode()
-    )
 
 
 def weights(reply):

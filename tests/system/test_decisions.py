@@ -7,11 +7,11 @@ from pathlib import Path
 
 import grpc
 import pytest
-from conftest import LAST, TEN, load_simulation, metrics, refusal, weights
+from conftest import LAST, TEN, load_simulation, refusal, weights
 
-from ballast.v1 import allocation_service_pb2, allocation_service_pb2_grpc, model_service_pb2
+from ballast.v1 import allocation_service_pb2, model_service_pb2
 from ballast.v1.rebalance_pb2 import Account, RebalanceRequest
-from harness import BIN, Stack, wait_until
+from harness import Client, Stack
 
 CLASSICAL = ("rebalance", "--strategy", "equal-risk", "--assets", TEN, "--as-of", LAST)
 
@@ -161,7 +161,8 @@ def test_a_holdings_file_becomes_an_orders_file(shared, tmp_path):
     assert decisions(shared) == before
 
 
-def test_the_python_caller_prints_orders(shared):
+def test_the_python_caller_prints_orders(shared, monkeypatch):
+    monkeypatch.setenv("BALLAST_TOKEN", shared.token)
     script = Path(__file__).parents[2] / "client/python/rebalance.py"
     command = [
         sys.executable,
@@ -186,6 +187,7 @@ def test_new_prices_and_models_are_served_at_once_and_old_decisions_replay(empty
         empty.train("nsrdmm-paper", "--until", "2022-12-31", "--seed", seed, steps=20)["model_id"] for seed in (1, 2)
     ]
     empty.run("models", "promote", models[0], "--force")
+    empty.environment["BALLAST_TOKEN"] = empty.token
     command = (
         "--server",
         address,
@@ -224,7 +226,7 @@ def test_promotions_under_load_fail_no_call(empty):
         for seed in (1, 2)
     ]
     _, (address, _) = empty.spawn("server")
-    stubs = [empty.allocation, allocation_service_pb2_grpc.AllocationServiceStub(grpc.insecure_channel(address))]
+    stubs = [empty.allocation, Client().connect(address, empty.token).allocation]
     with ThreadPoolExecutor(4) as pool:
         calls = [pool.submit(stubs[i % 2].Rebalance, request(strategy="nsrdmm")) for i in range(600)]
         for turn in range(40):
@@ -241,35 +243,7 @@ def test_health_reflection_metrics_and_logs(shared):
     symbol = b"grpc.health.v1.Health"
     assert b"HealthCheckRequest" in next(reflect(iter([b"\x22" + bytes([len(symbol)]) + symbol])))
     refusal(shared, "rebalance", "--assets", 'A"\n{')
-    page = metrics(shared.facts["metrics"].split("/")[2])
+    page = shared.metrics()
     assert 'ballast_calls_total{code="NOT_FOUND",method="Rebalance"}' in page
     events = [json.loads(line) for line in (shared.home / "logs/server.log").read_text().splitlines()]
     assert any(event.get("reason") == "UNKNOWN_ASSET" and 'A"?{' in event["message"] for event in events)
-
-
-def test_the_server_refuses_to_listen_beyond_loopback_or_use_a_newer_database(empty):
-    def start(*options):
-        environment = empty.environment | {"BALLAST_DATABASE_URL": empty.database_url}
-        return subprocess.run(
-            [BIN / "ballast-server", *options], env=environment, capture_output=True, text=True, timeout=60, check=False
-        ).stderr
-
-    assert "loopback only" in start("--listen", "0.0.0.0:0")
-    empty.sql("INSERT INTO migrations (name) VALUES ('9999_future.sql')")
-    assert "upgrade Ballast" in start()
-
-
-def test_calls_fail_as_retryable_while_the_database_is_away(empty):
-    load_simulation(empty)
-    empty.allocation.Rebalance(request())
-    postgres = empty.pid("postgres")
-    subprocess.run(["kill", "-QUIT", str(postgres)], check=True)
-    wait_until(lambda: not (empty.home / "postgres/data/postmaster.pid").exists())
-    with pytest.raises(grpc.RpcError) as failure:
-        empty.allocation.Rebalance(request())
-    assert failure.value.code() == grpc.StatusCode.UNAVAILABLE
-    wait_until(lambda: empty.channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x02")
-    server = empty.pid("server")
-    empty.run("up")
-    empty.allocation.Rebalance(request())
-    assert (empty.pid("server"), decisions(empty)) == (server, 2)

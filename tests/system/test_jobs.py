@@ -4,7 +4,7 @@ import signal
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import LAST, TEN, load_simulation, metrics, refusal
+from conftest import LAST, TEN, load_simulation, refusal
 
 from harness import running, wait_until
 
@@ -44,6 +44,10 @@ def test_a_killed_trainers_job_ends_with_the_same_model(untended, how):
     trainer, job = start_and_reach_a_checkpoint(untended)
     trainer.send_signal(how)
     trainer.wait()
+    if how == signal.SIGTERM:
+        ((state, done, saved),) = untended.sql("SELECT state, steps_done, step FROM jobs, checkpoints")
+        assert state == "queued"
+        assert 0 <= saved - done <= 1, "it did not checkpoint as it stopped"
     first_rows = untended.sql("SELECT xmin::text FROM trajectories WHERE position = 0")
     untended.spawn("trainer", *TRAINER)
     resumed = untended.json("jobs", "watch", job)
@@ -186,8 +190,35 @@ def test_a_schedule_fires_once_however_many_servers_run(untended):
         for ready in untended.home.glob("server-*.ready"):
             wait_until(
                 lambda ready=ready, revision=revision: (
-                    f"ballast_price_revision {revision}\n" in metrics(ready.read_text().split()[1])
+                    f"ballast_price_revision {revision}\n" in untended.metrics(ready.read_text().split()[1])
                 )
             )
         wait_until(lambda jobs=jobs: len(untended.json("jobs", "list")["jobs"]) >= jobs)
         assert untended.sql("SELECT count(*) FROM jobs WHERE caller = 'schedule'") == [(jobs,)]
+
+
+@pytest.mark.parametrize("algorithm", ["emv", "reinforce", "actor-critic", "dqn", "q-learning"])
+def test_each_further_learner_trains_serves_and_backtests(shared, algorithm):
+    strategy = f"{algorithm}:model=" + shared.train(algorithm, "--until", "2022-12-31", steps=100)["model_id"]
+    decision = shared.json("rebalance", "--strategy", strategy, "--assets", TEN, "--as-of", LAST, "--cash", 1e6)
+    assert decision["orders"]
+    assert shared.json("decisions", "replay", decision["decision_id"])["identical"]
+    options = ("--assets", TEN, "--from", "2023-01-01", "--to", LAST)
+    assert shared.json("backtest", "--strategy", strategy, *options)["results"][0]["failed_months"] == 0
+    if algorithm == "emv":
+        command = ("rebalance", "--strategy", strategy, "--assets", TEN, "--as-of", LAST, "--cash", 105_000)
+        goal = ("--goal-start", "2023-03-31", "--goal-months", 24, "--goal-return", 0.1, "--goal-start-wealth", 1e5)
+        outlook = shared.json(*command, *goal)["goal"]
+        assert (outlook["end_date"], outlook["target_wealth"]) == ("2025-03-31", pytest.approx(121_000))
+        assert 0 < outlook["probability"] < 1
+        assert "chance of" in shared.run(*command, *goal)
+
+
+def test_one_trainer_runs_several_seeds_at_once_to_the_models_that_it_gives_alone(untended):
+    command = ("train", "--algorithm", "sac", "--set", "steps=1500", "--seed")
+    jobs = [untended.json(*command, seed)["job_id"] for seed in (1, 2, 3)]
+    untended.spawn("trainer", "--jobs", 3, "--threads", 1)
+    wait_until(lambda: untended.sql("SELECT count(*) FROM jobs WHERE state = 'running'") == [(3,)])
+    checksums = [untended.json("jobs", "watch", job)["model"]["checksum"] for job in jobs]
+    assert len(set(checksums)) == 3
+    assert untended.json(*command, 2, "--wait")["model"]["checksum"] == checksums[1]

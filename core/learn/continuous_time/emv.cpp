@@ -171,7 +171,8 @@ class EmvTraining final : public Algorithm {
 }  // namespace continuous
 
 Learner emv() {
-  return {.read_settings = [](Settings& settings) { std::ignore = continuous::EmvSettings(settings); },
+  return {.read_settings =
+              [](Settings& settings) { return 500.0 * continuous::kSteps * continuous::EmvSettings(settings).batch; },
           .start = [](Settings& settings, const TrainingTask& task) -> std::unique_ptr<Algorithm> {
             return std::make_unique<continuous::EmvTraining>(settings, task);
           },

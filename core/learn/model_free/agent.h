@@ -20,6 +20,12 @@ struct AgentSettings {
   /// The market's state and, where trading costs anything, the drifted holdings.
   [[nodiscard]] Index state_size() const { return features.size() + (cost > 0 ? features.assets() : 0); }
 
+  /// The replay, and several copies of a batch and of the sample that standardises the states.
+  [[nodiscard]] double bytes() const {
+    const double kept = on_policy ? 0 : 1.1 * (schedule.steps + prefill);
+    return sizeof(float) * static_cast<double>(state_size()) * (kept + 8.0 * batch * (on_policy ? kMonths : 1) + 2e4);
+  }
+
   bool on_policy;
   Schedule schedule;
   StateFeatures features;
@@ -68,7 +74,7 @@ template <class Kind>
                                      return std::make_unique<Kind>(settings, noise);
                                    },
                                    Kind::kOnPolicy};
-  return {[](Settings& settings) { std::ignore = AgentSettings(settings, Kind::kOnPolicy); },
+  return {[](Settings& settings) { return AgentSettings(settings, Kind::kOnPolicy).bytes(); },
           [](Settings& settings, const TrainingTask& task) { return start_agent(kKind, settings, task); },
           [](Settings& settings, const Checkpoint& checkpoint) { return load_agent(kKind, settings, checkpoint); },
           {{"learning_rate", 1e-4, 3e-3}, {"discount", 0, 0.99}}};

@@ -52,8 +52,9 @@ using MakeChooser = std::unique_ptr<Chooser> (*)(Settings&, std::uint64_t seed, 
 template <MakeChooser kMake>
 [[nodiscard]] Learner chooser_learner() {
   return {[](Settings& settings) {
-            std::ignore = ChooserSettings(settings);
+            const ChooserSettings read(settings);
             kMake(settings, 0, "cpu");
+            return 8.0 * kChoiceFeatures * (read.schedule.steps + read.prefill);
           },
           [](Settings& settings, const TrainingTask& task) { return start_chooser(kMake, settings, task); },
           [](Settings& settings, const Checkpoint& checkpoint) { return load_chooser(kMake, settings, checkpoint); },

@@ -1,5 +1,7 @@
 // All that needs CUDA's own headers.
 
+#include <ATen/Parallel.h>
+
 #include "core/learn/algorithms.h"
 #include "core/learn/nn/graph.h"
 
@@ -14,6 +16,7 @@
 namespace ballast::learn {
 
 void prepare_thread(const std::string& device) {
+  at::init_num_threads();
   if (device != "cuda") return;
   // A graph cannot be captured on the default stream, and jobs on streams of their own run side by side.
   c10::cuda::setCurrentCUDAStream(c10::cuda::getStreamFromPool());
@@ -43,7 +46,9 @@ nn::Capture nn::cuda_capture() {
 
 #else
 
-void ballast::learn::prepare_thread(const std::string& /*device*/) {}
+void ballast::learn::prepare_thread(const std::string& /*device*/) {
+  at::init_num_threads();
+}
 
 ballast::learn::nn::Capture ballast::learn::nn::cuda_capture() {
   return nullptr;

@@ -1,5 +1,6 @@
 #include "core/learn/nsrdmm/any_size_model.h"
 
+#include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "core/forecast/expected_returns.h"
 #include "core/learn/nsrdmm/networks.h"
@@ -53,6 +54,7 @@ class AnySizeModel final : public WorldModel {
     Tensor months = first.seen.months.expand({options.paths, -1, -1});
     nn::Gaussian prior{first.prior.mean.expand({options.paths, -1}), first.prior.deviation.expand({options.paths, -1})};
     for (int month = 0; month < options.months; ++month) {
+      check_cancellation();
       const Tensor latent = prior.sample(noise);
       const nn::Gaussian next = networks_.next_month(months, latent, nullptr);
       const Tensor ratio =

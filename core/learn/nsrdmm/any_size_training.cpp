@@ -278,7 +278,12 @@ class AnySizeTraining final : public Algorithm {
 }  // namespace nsrdmm
 
 Learner nsrdmm_any_size() {
-  return {.read_settings = [](Settings& settings) { std::ignore = nsrdmm::AnySizeSettings(settings); },
+  return {.read_settings =
+              [](Settings& settings) {
+                constexpr double kBytesPerAssetMonth = 500;
+                return kBytesPerAssetMonth * nsrdmm::kAssetsPerStep / nsrdmm::kReuse *
+                       nsrdmm::AnySizeSettings(settings).schedule.steps;
+              },
           .start = [](Settings& settings, const TrainingTask& task) -> std::unique_ptr<Algorithm> {
             return std::make_unique<nsrdmm::AnySizeTraining>(settings, task);
           },

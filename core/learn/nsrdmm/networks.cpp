@@ -30,8 +30,7 @@ AnySizeSettings::AnySizeSettings(Settings& settings)
       learning_rate(settings.number("learning_rate", 2e-3, 1e-8, 1)),
       decision_weight(settings.number("decision_weight", 1, 0, 100)),
       mean_penalty(settings.number("mean_penalty", 1, 0, 1000)) {
-  if (indicators.size() > 16 || schedule.steps > 50'000)
-    throw TooLarge("TOO_LARGE", "nsrdmm takes at most 16 indicators and 50,000 steps");
+  if (indicators.size() > 16) throw TooLarge("TOO_LARGE", "nsrdmm takes at most 16 indicators");
 }
 
 void flatten(const Observation& observation, std::vector<float>& row) {

@@ -9,7 +9,6 @@ constexpr Index kSummary = 64;
 constexpr Index kWidth = 64;
 constexpr Index kStateWidth = 120;
 constexpr int kMostCholeskyAssets = 16;
-constexpr double kMostReplayBytes = 4e9;
 
 Objective read_objective(Settings& settings) {
   const std::vector<std::string> names = {"variance-penalised", "sharpe", "clipped-sharpe", "least-variance"};
@@ -56,12 +55,6 @@ PaperSettings::PaperSettings(Settings& settings)
     throw TooLarge("TOO_LARGE",
                    "nsrdmm-paper: with momentum=false the decoder grows as assets^4; the limit is {} assets",
                    kMostCholeskyAssets);
-  }
-  const double replay_bytes = 1.5 * (schedule.steps + prefill) * (kMonths + 1) * features.size() * sizeof(float);
-  if (replay_bytes > kMostReplayBytes) {
-    throw TooLarge("TOO_LARGE",
-                   "nsrdmm-paper: the replay would take {:.1f} GB and the limit is {} GB; lower steps or assets",
-                   replay_bytes / 1e9, kMostReplayBytes / 1e9);
   }
 }
 

@@ -229,7 +229,15 @@ class PaperTraining final : public Algorithm {
 }  // namespace nsrdmm
 
 Learner nsrdmm_paper() {
-  return {.read_settings = [](Settings& settings) { std::ignore = nsrdmm::PaperSettings(settings); },
+  return {.read_settings =
+              [](Settings& settings) {
+                const nsrdmm::PaperSettings read(settings);
+                // The replay, then batches and the sample that standardises the states, then the Cholesky decoder's
+                // copies.
+                const double years = 1.5 * (read.schedule.steps + read.prefill) + 8.0 * read.batch + 3000;
+                const double size = read.features.size();
+                return sizeof(float) * size * (years * (kMonths + 1) + (read.features.momentum() ? 0 : 1000 * size));
+              },
           .start = [](Settings& settings, const TrainingTask& task) -> std::unique_ptr<Algorithm> {
             return std::make_unique<nsrdmm::PaperTraining>(settings, task);
           },

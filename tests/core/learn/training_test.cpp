@@ -54,6 +54,31 @@ TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
   }
 }
 
+TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
+  std::map<int, Losses> whole;
+  std::map<int, Losses> pieced;
+  Resumption point;
+  const auto into = [](std::map<int, Losses>& curve) {
+    return [&curve](int step, const Losses& losses) { curve[step] = losses; };
+  };
+  const Checkpoint model = train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(whole)}).model;
+  const TrainingHooks stopping{
+      .progress =
+          [](int done, int) {
+            if (done == 33) throw Interrupted("STOP", "stop");
+          },
+      .losses = into(pieced),
+      .trajectories =
+          [&](std::size_t, std::span<const Trajectory> batch) {
+            point.replay.insert(point.replay.end(), batch.begin(), batch.end());
+          },
+      .checkpoint = [&](int, std::size_t, const Checkpoint& checkpoint) { point.checkpoint = checkpoint; }};
+  EXPECT_FAILS(train(*start_algorithm(GetParam(), settings(), task_), stopping), "STOP");
+  EXPECT_EQ(point.checkpoint.number("loop/step"), 33);
+  EXPECT_TRUE(model == train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(pieced)}, point).model);
+  EXPECT_EQ(pieced, whole);
+}
+
 TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
   EXPECT_FAILS(start_algorithm(GetParam(), settings(), task_on(small_market(), day("2018-06-30"))),
                "TOO_LITTLE_HISTORY", "months of daily prices");

@@ -1,0 +1,74 @@
+#include <format>
+
+#include "ballast/v1/operations_service.grpc.pb.h"
+#include "client/cli/connection.h"
+#include "client/cli/output.h"
+#include "core/base/settings.h"
+#include "core/base/text.h"
+
+namespace ballast::cli {
+namespace {
+
+using Stub = v1::OperationsService::Stub;
+
+std::string role_name(int role) {
+  return lowercase(std::string_view(v1::Role_Name(role)).substr(std::string_view("ROLE_").size()));
+}
+
+class Create final : public Command {
+  std::vector<Option> options() override {
+    return {{"name", request_.mutable_name(), "Who will call with it", kRequired},
+            {"--role", &role_, "read, allocate or operate", kRequired}};
+  }
+
+  void run(const Globals& globals) override {
+    std::vector<std::string> roles;
+    for (int role = v1::ROLE_READ; role <= v1::Role_MAX; ++role) roles.push_back(role_name(role));
+    const std::string chosen = Settings("tokens create", {{"--role", role_}}).choice("--role", roles);
+    request_.set_role(static_cast<v1::Role>(v1::ROLE_READ + (std::ranges::find(roles, chosen) - roles.begin())));
+    const v1::Token token = Connection(globals).call(&Stub::CreateToken, request_);
+    if (printed_as_json(globals, token)) return;
+    remark(std::format("Token {} lets {} {}. It cannot be shown again.", token.token_id(), token.name(), chosen));
+    say(token.secret());
+  }
+
+  v1::CreateTokenRequest request_;
+  std::string role_;
+};
+
+class List final : public Command {
+  void run(const Globals& globals) override {
+    const auto reply = Connection(globals).list(&Stub::ListTokens, v1::ListTokensRequest());
+    if (printed_as_json(globals, reply)) return;
+    Rows rows = {{"token", "name", "role", "made", "by", "revoked by"}};
+    for (const v1::Token& token : reply.tokens())
+      rows.push_back({token.token_id(), token.name(), role_name(token.role()), as_time(token.create_time()),
+                      token.created_by(), token.revoked_by()});
+    print_table(rows);
+  }
+};
+
+class Revoke final : public Command {
+  std::vector<Option> options() override {
+    return {{"id", request_.mutable_token_id(), "As in `tokens list`", kRequired}};
+  }
+
+  void run(const Globals& globals) override {
+    const v1::Token token = Connection(globals).call(&Stub::RevokeToken, request_);
+    if (!printed_as_json(globals, token))
+      say(std::format("Token {} of {} is revoked.", token.token_id(), token.name()));
+  }
+
+  v1::RevokeTokenRequest request_;
+};
+
+}  // namespace
+
+std::vector<Entry> token_commands() {
+  return {{"tokens", "Say who may call", nullptr},
+          entry<Create>("tokens create", "Make one, and print it"),
+          entry<List>("tokens list", "List them, newest first"),
+          entry<Revoke>("tokens revoke", "Revoke one")};
+}
+
+}  // namespace ballast::cli
