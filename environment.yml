@@ -1,13 +1,14 @@
 # What Ballast is built with and runs on. ./run installs it under .env/build.
+# `./run install` leaves out the lines marked for the build.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gxx=15.3.0
-  - cmake=4.4.4
-  - ninja=1.13.2
-  - ccache=4.14
-  - mold=2.40.4
+  - gxx=15.3.0 # build
+  - cmake=4.4.4 # build
+  - ninja=1.13.2 # build
+  - ccache=4.14 # build
+  - mold=2.40.4 # build
   - libtorch=2.14.1=cpu_mkl*
-  - eigen=5.0.1
+  - eigen=5.0.1 # build
   - libhwy=1.4.0
   - highs=1.15.1
   - libgrpc=1.82.1 # the latest that libparquet allows
@@ -16,11 +17,11 @@ dependencies:
   - postgresql=18.6
   - prometheus-cpp=1.3.0
   - spdlog=1.17.0
-  - cli11=2.7.2
-  - indicators=2.3
-  - libboost-headers=1.91.0
+  - cli11=2.7.2 # build
+  - indicators=2.3 # build
+  - libboost-headers=1.91.0 # build
   - zlib-ng=2.3.3
   - libparquet=25.0.0
-  - plotly=7.1.0 # for plotly.js, which reports embed
-  - python=3.12
-  - gtest=1.17.0
+  - plotly=7.1.0 # build: reports embed plotly.js
+  - python=3.12 # build
+  - gtest=1.17.0 # build

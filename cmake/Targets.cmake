@@ -26,20 +26,20 @@ function(ballast_embed target function)
     cmake_path(GET file FILENAME name)
     # The digest changes the source with the file, which the compiler cache would not otherwise notice.
     file(SHA256 "${file}" digest)
-    string(APPEND arrays "const unsigned char kFile${index}_${digest}[] = {\n#embed \"${file}\"\n};\n")
-    string(APPEND entries
-      "{\"${name}\", {reinterpret_cast<const char*>(kFile${index}_${digest}), sizeof kFile${index}_${digest}}},\n")
+    file(SIZE "${file}" size)
+    set(symbol "${function}_${index}_${digest}")
+    string(APPEND arrays "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${file}\"\n.popsection)\");\n"
+                         "extern \"C\" __attribute__((visibility(\"hidden\"))) const char ${symbol}[];\n")
+    string(APPEND entries "{\"${name}\", {${symbol}, ${size}}},\n")
     math(EXPR index "${index} + 1")
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT "#include \"core/base/embedded.h\"
+${arrays}
 namespace ballast {
-namespace {
-${arrays}}
 EmbeddedFiles ${function}() { return {${entries}}; }
 }
 ")
-  set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -Wno-pedantic\;-Wno-c++26-extensions)
   target_sources(${target} PRIVATE "${source}")
 endfunction()

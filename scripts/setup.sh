@@ -7,6 +7,13 @@ export CCACHE_BASEDIR="$root" CCACHE_COMPILERCHECK=content CCACHE_SLOPPINESS=pch
 export BALLAST_BIN="$root/build/release/bin"
 export PYTHONPATH="$root/build/python:$root/client/python:$root/scripts"
 
+toolchain=environment.yml
+if [ -n "${BALLAST_CUDA:-}" ]; then
+  toolchain=environments/cuda.yml
+  # So that it also builds where no GPU can be seen. Ballast compiles no kernels of its own for one.
+  export CONDA_OVERRIDE_CUDA=12.9 TORCH_CUDA_ARCH_LIST=8.0 CUDAToolkit_ROOT="$root/.env/build"
+fi
+
 fail() {
   echo "$1" >&2
   exit 1
@@ -19,12 +26,8 @@ lock() {
   flock 9
 }
 
-# environment NAME FILE: installs FILE's packages as .env/NAME, unless that is up to date.
-environment() (
-  prefix="$root/.env/$1" file="$root/$2" log="$root/.env/$1.log"
-  stamp="$(cksum <"$file") $prefix"
-  lock
-  [ "$(cat "$prefix/.stamp" 2>/dev/null)" != "$stamp" ] || return 0
+# install_packages PREFIX FILE LOG
+install_packages() {
   if command -v micromamba >/dev/null; then
     create=(micromamba create --yes)
   elif command -v mamba >/dev/null; then
@@ -34,13 +37,22 @@ environment() (
   else
     fail "Install micromamba (or mamba or conda) and put it on the PATH; Ballast's toolchain comes from conda-forge."
   fi
+  if ! "${create[@]}" --prefix "$1" --file "$2" >"$3" 2>&1; then
+    tail -n 30 "$3" >&2
+    fail "The environment could not be installed; the whole log is $3."
+  fi
+}
+
+# environment NAME FILE: installs FILE's packages as .env/NAME, unless that is up to date.
+environment() (
+  prefix="$root/.env/$1" file="$root/$2"
+  stamp="$(cksum <"$file") $prefix"
+  lock
+  [ "$(cat "$prefix/.stamp" 2>/dev/null)" != "$stamp" ] || return 0
   echo "Installing $2 into .env/$1 ..." >&2
   rm -rf "$prefix"
   [ "$1" != build ] || rm -rf "$root/build"
-  if ! "${create[@]}" --prefix "$prefix" --file "$file" >"$log" 2>&1; then
-    tail -n 30 "$log" >&2
-    fail "The environment could not be installed; the whole log is .env/$1.log."
-  fi
+  install_packages "$prefix" "$file" "$prefix.log"
   # conda's GCC writes its own prefix into its specs without escaping spaces.
   for specs in "$prefix"/lib/gcc/*/*/*specs; do
     [ -f "$specs" ] && [[ $prefix == *" "* ]] || continue
@@ -54,6 +66,7 @@ environment() (
 # The test environment, with Python modules generated from the protos by its own protoc.
 python_tools() {
   environment test environments/test.yml
+  environment tools environments/tools.yml
   mkdir -p "$root/build/python"
   (cd "$root/proto" && "$root/.env/test/bin/protoc" -I . --python_out ../build/python --grpc_out ../build/python \
     --plugin=protoc-gen-grpc="$root/.env/test/bin/grpc_python_plugin" ballast/v1/*.proto)
@@ -61,7 +74,7 @@ python_tools() {
 
 # build PRESET TARGET...: shows its progress only the first time.
 build() (
-  environment build environment.yml
+  environment build "$toolchain"
   preset=$1
   shift
   cd "$root" || exit
@@ -77,3 +90,13 @@ build() (
   fi
   ninja -C "build/$preset" -j "$jobs" "${quiet[@]}" "$@" >&2
 )
+
+# install_into FOLDER: the programs, with all that they need to run and nothing of the checkout.
+install_into() {
+  [ ! -e "$1" ] || fail "$1 exists; name a new folder."
+  build release programs
+  grep -v '# build' "$root/$toolchain" >"$root/.env/runtime.yml"
+  install_packages "$(realpath -m "$1")" "$root/.env/runtime.yml" "$root/.env/runtime.log"
+  cmake --install "$root/build/release" --prefix "$1" >/dev/null
+  echo "Installed; add $1/bin to the PATH." >&2
+}

@@ -1,0 +1,31 @@
+# environment.yml for a GPU host. LibTorch's CUDA builds are older, and hold back Protobuf, gRPC and the compiler.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - gxx=14.4.0 # build
+  - cmake=4.4.4 # build
+  - ninja=1.13.2 # build
+  - ccache=4.14 # build
+  - mold=2.40.4 # build
+  - cuda-nvcc=12.9.86 # build
+  - cuda-cudart-dev=12.9 # build
+  - cuda-nvrtc-dev=12.9 # build
+  - cuda-nvtx-dev=12.9 # build
+  - libcublas-dev=12.9 # build
+  - libtorch=2.10.0=cuda129_mkl*
+  - eigen=5.0.1 # build
+  - libhwy=1.4.0
+  - highs=1.15.1
+  - libgrpc=1.78.1
+  - libprotobuf=6.33.5
+  - libpqxx=8.0.1
+  - postgresql=18.6
+  - prometheus-cpp=1.3.0
+  - spdlog=1.17.0
+  - cli11=2.7.2 # build
+  - indicators=2.3 # build
+  - libboost-headers=1.91.0 # build
+  - zlib-ng=2.3.3
+  - libparquet=24.0.0
+  - plotly=7.1.0 # build
+  - python=3.12 # build
+  - gtest=1.17.0 # build
