@@ -4,3 +4,6 @@ target_link_libraries(time_solver PRIVATE ballast_allocate)
 
 add_executable(continuous_time continuous_time.cpp)
 target_link_libraries(continuous_time PRIVATE ballast_learn)
+
+add_executable(time_training time_training.cpp)
+target_link_libraries(time_training PRIVATE ballast_learn)

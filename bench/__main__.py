@@ -3,8 +3,8 @@
 import importlib
 import sys
 
-QUICK = ("speed", "solvers")
-LONG = ("thesis", "design", "nsrdmm")
+QUICK = ("speed", "solvers", "scale")
+LONG = ("continuous-time", "learners", "thesis", "design", "nsrdmm")
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
         if name.split(":")[0] not in QUICK + LONG:
             sys.exit(f"There is no benchmark {name}; choose from {', '.join(QUICK + LONG)}.")
     for name in names:
-        module, *parts = name.split(":")
+        module, *parts = name.replace("-", "_").split(":")
         importlib.import_module(f"bench.{module}").main(*parts)
 
 

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -46,10 +47,10 @@ def peak(stack: Stack, program: str) -> str:
     return f"{program} peak {int(status.split('VmHWM:')[1].split()[0]) // 1024} MB"
 
 
-def restart(stack: Stack) -> float:
+def restart(stack: Stack, *options: str) -> float:
     """Also starts the peaks of memory afresh."""
     stack.run("down")
-    return seconds(stack.up)
+    return seconds(lambda: stack.up(*options))
 
 
 def account_request(
@@ -197,6 +198,39 @@ def training_rows(stack: Stack) -> Iterator[Row]:
         )
 
 
+def other_rows(stack: Stack) -> Iterator[Row]:
+    """The features that have no peer, each through the CLI."""
+    stocks = complete_stocks()
+    for algorithm in ("emv", "reinforce", "actor-critic", "dqn", "q-learning"):
+        restart(stack)
+        taken = seconds(partial(stack.train, algorithm, "--until", "2016-03-31", "--promote"))
+        yield row(f"Whole default `{algorithm}` job", taken, note=peak(stack, "trainer"))
+    ids = {model["algorithm"]: model["model_id"] for model in stack.json("models", "list")["models"]}
+    for algorithm in ("emv", "dqn"):
+        strategy = f"{algorithm}:model={ids[algorithm]}"
+        for count in (10, len(stocks)):
+            yield row(
+                f"`Rebalance`, `{algorithm}`, {count} assets",
+                latencies(stack, [account_request(stocks[:count], strategy)] * 11)[5],
+            )
+        command = ("backtest", "--portfolios", DATA / "portfolios-10.txt", *TEST_PERIOD, "--strategy", strategy)
+        yield row(f"Backtest `{algorithm}`, 200 portfolios (CLI)", seconds(partial(stack.run, *command)))
+    for month in pd.period_range("2014-01", "2023-12", freq="M"):
+        request = account_request(stocks[:100], "equal-risk", month.end_time.strftime("%F"))
+        request.portfolio = "long"
+        stack.allocation.Rebalance(request)
+    hundred = ("--assets", ",".join(stocks[:100]))
+    for work, arguments in {
+        "`performance`, 100 assets over ten years": ("performance", "long"),
+        "`status`": ("status",),
+        "`benchmarks`, 100 assets": ("benchmarks", *hundred, "--as-of", "2023-12-29"),
+        "`scenarios`, 100 assets, twelve months": ("scenarios", *hundred, "--as-of", "2023-12-29", "--months", 12),
+        "`regimes`, twenty years of the market": ("regimes",),
+        "`prices export`, the S&P store": ("prices", "export"),
+    }.items():
+        yield row(f"{work} (CLI)", median_seconds(partial(stack.run, *arguments), 3))
+
+
 def large_rows() -> Iterator[Row]:
     with running() as stack:
         with (stack.home / "large.csv").open("w") as file:
@@ -222,7 +256,12 @@ def rows(parts: tuple[str, ...]) -> Iterator[Row]:
             yield from training_rows(stack)
         else:
             stack.train("nsrdmm", "--until", "2016-03-31", "--promote", steps=100)
-        for name, measure in (("mandate", mandate_rows), ("backtest", backtest_rows), ("serving", serving_rows)):
+        for name, measure in (
+            ("mandate", mandate_rows),
+            ("backtest", backtest_rows),
+            ("serving", serving_rows),
+            ("other", other_rows),
+        ):
             if name in parts:
                 yield from measure(stack)
     if "large" in parts:
@@ -233,5 +272,5 @@ def main(*parts: str) -> None:
     table(
         "Speed",
         ["work (peer)", "Ballast", "peer", "ratio", ""],
-        rows(parts or ("import", "training", "mandate", "backtest", "serving", "large")),
+        rows(parts or ("import", "training", "mandate", "backtest", "serving", "other", "large")),
     )
