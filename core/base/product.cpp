@@ -21,18 +21,20 @@ constexpr int kTileRows = 6;
 constexpr int kTileVectors = HWY_MAX_BYTES == 64 ? 4 : 2;
 constexpr Index kDepthBlock = 128;
 
-/// One tile, whose last vector holds `tail` columns.
-template <int kRows, int kVectors, class T>
+/// One tile. Unless it is whole, its last vector holds `tail` columns. Without AVX-512 a mask takes a register that the
+/// tile needs, and masked stores are slow, so whole tiles use none.
+template <int kRows, int kVectors, bool kWhole, class T>
 HWY_INLINE void tile(const Product<T>& p, const T* a, const T* b, T* c, std::size_t tail) {
   const hn::ScalableTag<T> d;
   const auto lanes = static_cast<Index>(hn::Lanes(d));
   hn::Vec<decltype(d)> sum[kRows][kVectors];
-  for (auto& row : sum) std::fill_n(row, kVectors, hn::Zero(d));
+  HWY_UNROLL(24)
+  for (int i = 0; i < kRows * kVectors; ++i) sum[i / kVectors][i % kVectors] = hn::Zero(d);
   for (Index k = 0; k < p.depth; ++k, a += p.a_depth_step, b += p.b_step) {
     hn::Vec<decltype(d)> right[kVectors];
     HWY_UNROLL(4)
     for (int v = 0; v < kVectors; ++v) {
-      right[v] = v + 1 < kVectors ? hn::LoadU(d, b + v * lanes) : hn::LoadN(d, b + v * lanes, tail);
+      right[v] = kWhole || v + 1 < kVectors ? hn::LoadU(d, b + v * lanes) : hn::LoadN(d, b + v * lanes, tail);
     }
     HWY_UNROLL(6)
     for (int r = 0; r < kRows; ++r) {
@@ -41,17 +43,35 @@ HWY_INLINE void tile(const Product<T>& p, const T* a, const T* b, T* c, std::siz
       for (int v = 0; v < kVectors; ++v) sum[r][v] = hn::MulAdd(left, right[v], sum[r][v]);
     }
   }
+  const bool adds = p.update != Update::assign;
   const auto sign = hn::Set(d, p.update == Update::subtract ? T{-1} : T{1});
   HWY_UNROLL(6)
   for (int r = 0; r < kRows; ++r) {
     HWY_UNROLL(4)
     for (int v = 0; v < kVectors; ++v) {
       T* out = c + r * p.c_step + v * lanes;
-      const std::size_t count = v + 1 < kVectors ? hn::Lanes(d) : tail;
-      const auto before = p.update == Update::assign ? hn::Zero(d) : hn::LoadN(d, out, count);
-      hn::StoreN(hn::MulAdd(sign, sum[r][v], before), d, out, count);
+      if (kWhole || v + 1 < kVectors) {
+        hn::StoreU(adds ? hn::MulAdd(sign, sum[r][v], hn::LoadU(d, out)) : sum[r][v], d, out);
+      } else {
+        hn::StoreN(adds ? hn::MulAdd(sign, sum[r][v], hn::LoadN(d, out, tail)) : sum[r][v], d, out, tail);
+      }
     }
   }
+}
+
+/// The product is copied, so that no store can be taken to change it.
+template <int kVectors, bool kWhole, class T>
+HWY_NOINLINE void tiles(const Product<T>& product, Index first, std::size_t tail) {
+  const Product<T> p = product;
+  const T* b = p.b + first;
+  T* c = p.c + first;
+  Index i = 0;
+  for (; i + kTileRows <= p.rows; i += kTileRows) {
+    tile<kTileRows, kVectors, kWhole>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
+  }
+  for (; i + 4 <= p.rows; i += 4) tile<4, kVectors, kWhole>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
+  for (; i + 2 <= p.rows; i += 2) tile<2, kVectors, kWhole>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
+  if (i < p.rows) tile<1, kVectors, kWhole>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
 }
 
 /// All rows of the columns from `first` that fit `kVectors` vectors.
@@ -65,16 +85,11 @@ void strip(const Product<T>& p, Index first) {
       return;
     }
   }
-  const auto tail = static_cast<std::size_t>(std::min(last_vector, lanes));
-  const T* b = p.b + first;
-  T* c = p.c + first;
-  Index i = 0;
-  for (; i + kTileRows <= p.rows; i += kTileRows) {
-    tile<kTileRows, kVectors>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
+  if (last_vector >= lanes) {
+    tiles<kVectors, true>(p, first, 0);
+  } else {
+    tiles<kVectors, false>(p, first, static_cast<std::size_t>(last_vector));
   }
-  for (; i + 4 <= p.rows; i += 4) tile<4, kVectors>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
-  for (; i + 2 <= p.rows; i += 2) tile<2, kVectors>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
-  if (i < p.rows) tile<1, kVectors>(p, p.a + i * p.a_row_step, b, c + i * p.c_step, tail);
 }
 
 template <class T>

@@ -30,7 +30,7 @@ Tensor with_last_extent(const Tensor& like, Index extent) {
 
 /// One part for each thread, unless the work is too little to be worth sharing.
 Index count_parts(Index multiplications) {
-  return std::clamp<Index>(multiplications / 2'000'000, 1, at::get_num_threads());
+  return std::clamp<Index>(multiplications / 500'000, 1, at::get_num_threads());
 }
 
 /// Calls `work(part, first, last)` for equal parts of the rows.
@@ -198,7 +198,9 @@ struct Recur : Function<Recur> {
   static Tensor forward(AutogradContext* context, const Tensor& inputs, const Tensor& weights) {
     const Tensor states = at::zeros({inputs.size(0) + 1, inputs.size(1), weights.size(0)}, at::kFloat);
     const Tensor gates = with_last_extent(inputs, 4 * weights.size(0));
-    kernels::recur(describe(weights, states, gates), read(inputs));
+    in_parts(inputs.size(1), count_parts(inputs.numel() * weights.size(0)), [&](Index, Index first, Index last) {
+      kernels::recur(describe(weights, states, gates), first, last, read(inputs));
+    });
     context->save_for_backward({weights, states, gates});
     return states.slice(0, 1).clone();
   }
@@ -207,9 +209,13 @@ struct Recur : Function<Recur> {
     const variable_list saved = context->get_saved_variables();
     const Tensor gradient = upstream[0].contiguous();
     const Tensor inputs = with_last_extent(gradient, saved[0].size(1));
-    const Tensor weights = at::zeros(saved[0].sizes(), at::kFloat);
-    kernels::recur_backward(describe(saved[0], saved[1], saved[2]), read(gradient), write(inputs), write(weights));
-    return {inputs, weights};
+    const Index parts = count_parts(inputs.numel() * saved[0].size(0));
+    Accumulator weights(true, saved[0], parts);
+    in_parts(inputs.size(1), parts, [&](Index part, Index first, Index last) {
+      kernels::recur_backward(describe(saved[0], saved[1], saved[2]), first, last, read(gradient), write(inputs),
+                              weights.cleared(part));
+    });
+    return {inputs, weights.sum()};
   }
 };
 

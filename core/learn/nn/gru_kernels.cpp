@@ -15,36 +15,38 @@ namespace {
 
 // A row of gates holds the reset gate, the update gate, the state's part of the candidate, and the candidate.
 
-void recur_rows(const Recurrence& gru, const float* input) {
+void recur_rows(const Recurrence& gru, Index first, Index last, const float* inputs) {
   const Index w = gru.width;
-  float* gates = gru.gates;
-  float* state = gru.states;
   for (Index t = 0; t < gru.steps; ++t) {
-    multiply(Product<float>{gru.rows, 3 * w, w, state, w, 1, gru.weights, 3 * w, gates, 4 * w});
-    for (Index r = 0; r < gru.rows; ++r, input += 3 * w, gates += 4 * w, state += w) {
+    const Index row = t * gru.rows + first;
+    const float* input = inputs + row * 3 * w;
+    float* gates = gru.gates + row * 4 * w;
+    float* state = gru.states + row * w;
+    multiply(Product<float>{last - first, 3 * w, w, state, w, 1, gru.weights, 3 * w, gates, 4 * w});
+    for (Index r = first; r < last; ++r, input += 3 * w, gates += 4 * w, state += w) {
+      // In two passes, so that no exponential waits for another.
+      each(2 * w, [&](auto at) { at.store(sigmoid(at(input) + at(gates)), gates); });
       each(w, [&](auto at) {
-        const Floats reset = sigmoid(at(input) + at(gates));
-        const Floats update = sigmoid(at(input + w) + at(gates + w));
         const Floats candidate =
-            all(2) * sigmoid(all(2) * hn::MulAdd(reset, at(gates + 2 * w), at(input + 2 * w))) - all(1);
-        at.store(reset, gates);
-        at.store(update, gates + w);
+            all(2) * sigmoid(all(2) * hn::MulAdd(at(gates), at(gates + 2 * w), at(input + 2 * w))) - all(1);
         at.store(candidate, gates + 3 * w);
-        at.store(hn::MulAdd(update, at(state) - candidate, candidate), state + gru.rows * w);
+        at.store(hn::MulAdd(at(gates + w), at(state) - candidate, candidate), state + gru.rows * w);
       });
     }
   }
 }
 
-void recur_back(const Recurrence& gru, const float* state_gradients, float* input_gradients, float* weight_gradients) {
+void recur_back(const Recurrence& gru, Index first, Index last, const float* state_gradients, float* input_gradients,
+                float* weight_gradients) {
   const Index w = gru.width;
   std::vector<float> transposed(3 * w * w);
   transpose(gru.weights, w, 3 * w, transposed.data());
-  std::vector<float> carried(gru.rows * w, 0.0F);
-  std::vector<float> recurrent(gru.rows * 3 * w);
+  const Index count = last - first;
+  std::vector<float> carried(count * w, 0.0F);
+  std::vector<float> recurrent(count * 3 * w);
   for (Index t = gru.steps - 1; t >= 0; --t) {
-    for (Index r = 0; r < gru.rows; ++r) {
-      const Index row = t * gru.rows + r;
+    for (Index r = 0; r < count; ++r) {
+      const Index row = t * gru.rows + first + r;
       const float* gates = gru.gates + row * 4 * w;
       float* to_input = input_gradients + row * 3 * w;
       float* to_state = recurrent.data() + r * 3 * w;
@@ -66,9 +68,9 @@ void recur_back(const Recurrence& gru, const float* state_gradients, float* inpu
         at.store(upstream * update, carry);
       });
     }
-    multiply(Product<float>{gru.rows, w, 3 * w, recurrent.data(), 3 * w, 1, transposed.data(), w, carried.data(), w,
+    multiply(Product<float>{count, w, 3 * w, recurrent.data(), 3 * w, 1, transposed.data(), w, carried.data(), w,
                             Update::add});
-    multiply(Product<float>{w, 3 * w, gru.rows, gru.states + t * gru.rows * w, 1, w, recurrent.data(), 3 * w,
+    multiply(Product<float>{w, 3 * w, count, gru.states + (t * gru.rows + first) * w, 1, w, recurrent.data(), 3 * w,
                             weight_gradients, 3 * w, Update::add});
   }
 }
@@ -83,13 +85,13 @@ namespace ballast::learn::nn::kernels {
 HWY_EXPORT(recur_rows);
 HWY_EXPORT(recur_back);
 
-void recur(const Recurrence& recurrence, const float* inputs) {
-  HWY_DYNAMIC_DISPATCH(recur_rows)(recurrence, inputs);
+void recur(const Recurrence& recurrence, Index first, Index last, const float* inputs) {
+  HWY_DYNAMIC_DISPATCH(recur_rows)(recurrence, first, last, inputs);
 }
 
-void recur_backward(const Recurrence& recurrence, const float* state_gradients, float* input_gradients,
-                    float* weight_gradients) {
-  HWY_DYNAMIC_DISPATCH(recur_back)(recurrence, state_gradients, input_gradients, weight_gradients);
+void recur_backward(const Recurrence& recurrence, Index first, Index last, const float* state_gradients,
+                    float* input_gradients, float* weight_gradients) {
+  HWY_DYNAMIC_DISPATCH(recur_back)(recurrence, first, last, state_gradients, input_gradients, weight_gradients);
 }
 
 }  // namespace ballast::learn::nn::kernels

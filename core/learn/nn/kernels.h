@@ -84,8 +84,9 @@ struct Recurrence {
   float* gates;          ///< 4 width a row, kept for the backward pass
 };
 
-void recur(const Recurrence& recurrence, const float* inputs);
-void recur_backward(const Recurrence& recurrence, const float* state_gradients, float* input_gradients,
-                    float* weight_gradients);
+/// Each takes the rows from `first` to `last` through all the steps.
+void recur(const Recurrence& recurrence, Index first, Index last, const float* inputs);
+void recur_backward(const Recurrence& recurrence, Index first, Index last, const float* state_gradients,
+                    float* input_gradients, float* weight_gradients);
 
 }  // namespace ballast::learn::nn::kernels
