@@ -33,7 +33,8 @@ def main() -> None:
             algorithm, *assignments = name.split()
             settings = dict(assignment.split("=") for assignment in assignments)
             models[name] = [
-                stack.train(algorithm, "--until", "2016-03-31", "--seed", seed, **settings) for seed in range(3)
+                stack.train(algorithm, "--until", "2016-03-31", "--seed", seed, **settings)
+                for seed in range(1 if name == "nsrdmm-paper" else 3)
             ]
         header = [
             "strategy",
@@ -46,4 +47,4 @@ def main() -> None:
             "passed gate",
         ]
         for size in (10, 50):
-            table(f"{size} stocks, means of three seeds; * is p < 0.05", header, rows(stack, models, size))
+            table(f"{size} stocks, means over the seeds; * is p < 0.05", header, rows(stack, models, size))

@@ -29,7 +29,7 @@ from bench.common import (
     stack_with,
     table,
 )
-from harness import BIN, Stack, running
+from harness import BIN, Bearer, Stack, running, wait_until
 
 Row = list[object]
 
@@ -151,8 +151,11 @@ def serving_rows(stack: Stack) -> Iterator[Row]:
     small = latencies(stack, requests[:1000])
     yield row("`Rebalance`, `nsrdmm`, 10 assets", small[500], note=f"99th percentile {shown(small[990])}")
     yield row("`Rebalance`, `nsrdmm`, 374 assets", latencies(stack, [account_request(stocks, "nsrdmm")] * 11)[5])
+    # The callers share the server's cores, so they do as little as they can.
+    send = stack.bare_channel.unary_unary("/ballast.v1.AllocationService/Rebalance")
+    bodies = [request.SerializeToString() for request in requests[:4000]]
     with ThreadPoolExecutor(8) as pool:
-        taken = seconds(lambda: list(pool.map(stack.allocation.Rebalance, requests[:4000])))
+        taken = seconds(lambda: list(pool.map(partial(send, metadata=Bearer(stack.token).metadata), bodies)))
     yield row("4,000 of the small ones from 8 callers", taken, note=f"{4000 / taken:.0f} a second")
     yield row(
         "`BatchRebalance` of 10,000",
@@ -176,7 +179,7 @@ def training_rows(stack: Stack) -> Iterator[Row]:
     }  # as the yardstick times it
     for momentum, options in (("true", ()), ("false", ("--no-momentum",))):
         restart(stack)
-        model = stack.train("nsrdmm-paper", *until, steps=500, momentum=momentum, **every_network)
+        model = stack.train("nsrdmm-paper", *until, steps=1000, momentum=momentum, **every_network)
         theirs = yardstick("nsrdmm_pytorch.py", "--time", *options)
         yield row(
             f"`nsrdmm-paper` step, momentum={momentum} (PyTorch)",
@@ -256,6 +259,7 @@ def rows(parts: tuple[str, ...]) -> Iterator[Row]:
             yield from training_rows(stack)
         else:
             stack.train("nsrdmm", "--until", "2016-03-31", "--promote", steps=100)
+        wait_until(lambda: stack.sql("SELECT 1 FROM regimes"))  # the server's own work after a promotion
         for name, measure in (
             ("mandate", mandate_rows),
             ("backtest", backtest_rows),

@@ -7,3 +7,5 @@ dependencies:
   - shellcheck=0.11.0
   - ruff=0.16.9
   - mypy=2.3.0
+  - cuda-cudart-dev=12.9 # headers, to check the CUDA path
+  - cuda-crt-dev_linux-64=12.9

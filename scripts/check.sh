@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 pytest=(.env/test/bin/python -m pytest -s)
 
-[ $# -gt 0 ] || set -- properties sanitize chaos soak packages
+[ $# -gt 0 ] || set -- properties sanitize chaos soak docs packages
 for name in "$@"; do
   echo "Checking: $name" >&2
   case $name in
@@ -18,9 +18,9 @@ for name in "$@"; do
       BALLAST_BIN="$PWD/build/sanitize/bin" BALLAST_TEST_EFFORT=5 "${pytest[@]}" tests/system/test_malformed.py
     ) ;;
     chaos) BALLAST_TEST_EFFORT=10 "${pytest[@]}" tests/system/test_chaos.py ;;
-    soak | packages) "${pytest[@]}" -m long "tests/system/test_$name.py" ;;
+    soak | docs | packages) "${pytest[@]}" -m long "tests/system/test_$name.py" ;;
     *)
-      echo "There is no check $name; choose from properties, sanitize, chaos, soak and packages." >&2
+      echo "There is no check $name; choose from properties, sanitize, chaos, soak, docs and packages." >&2
       exit 2
       ;;
   esac

@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 TOOLCHAIN = ROOT / ".env/build"
+CUDA_HEADERS = ROOT / ".env/lint/targets/x86_64-linux/include"
 GCC_ONLY = ("-fvect-cost-model", "-Wno-maybe-uninitialized", "-Wshadow=local", "-Wno-shadow", "-Winvalid-pch", "-fpch")
 
 
@@ -44,6 +45,9 @@ def main() -> None:
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     entries = [entry for entry in entries if BUILD not in Path(entry["file"]).parents]
     entries = [entry for entry in entries if not wanted or Path(entry["file"]) in wanted]
+    # The one file with CUDA's own calls is also checked as a CUDA build would see it.
+    cuda = shlex.join(["-DBALLAST_CUDA", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE", f"-isystem{CUDA_HEADERS}"])
+    entries += [one | {"command": f"{one['command']} {cuda}"} for one in entries if one["file"].endswith("/cuda.cpp")]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(check, entries))
     if not passed or not all(passed):

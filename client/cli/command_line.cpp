@@ -28,10 +28,9 @@ void declare(CLI::App& app, const Option& option) {
     added->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
 }
 
-/// What bash runs to load the completions, which it then asks this program for. zsh can do the same.
+/// What bash runs to load the completions, which it then asks this program for.
 constexpr const char* kCompletion =
-    R"sh(if [ -n "${ZSH_VERSION:-}" ]; then autoload -U +X bashcompinit && bashcompinit; fi
-_ballast() {
+    R"sh(_ballast() {
   COMPREPLY=($(compgen -W "$("${COMP_WORDS[0]}" completion -- "${COMP_WORDS[@]:0:$COMP_CWORD}" 2>/dev/null)" -- "${COMP_WORDS[$COMP_CWORD]}"))
 }
 complete -o default -F _ballast ballast
@@ -86,7 +85,7 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
     }
   }
   std::vector<std::string> typed;
-  CLI::App* completion = app.add_subcommand("completion", "Print completions for bash or zsh to `eval`");
+  CLI::App* completion = app.add_subcommand("completion", "Print completions for bash to `eval`");
   completion->add_option("words", typed)->group("");
   std::ranges::reverse(arguments);
   app.parse(arguments);

@@ -32,6 +32,10 @@ Series::Series(SeriesInfo info, std::vector<Row> stored) : info_(std::move(info)
     std::erase_if(without_spikes_, [&](const Row& row) { return row.date == alert.date; });
   }
   const std::span<const Row> kept = rows();
+  if (kept.empty()) return;
+  first_word_ = day_number(kept.front().date) >> 6;
+  quoted_.resize((day_number(kept.back().date) >> 6) - first_word_ + 1);
+  for (const Row& row : kept) quoted_[(day_number(row.date) >> 6) - first_word_] |= 1ULL << (day_number(row.date) & 63);
   log_returns_.assign(kept.size(), NAN);
   const Days longest = longest_step(info_.frequency);
   for (std::size_t i = 1; i < kept.size(); ++i) {

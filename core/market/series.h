@@ -74,6 +74,12 @@ class Series {
   /// The log return into each of `rows` from the one before; NaN for the first, after a hole and for a held jump.
   [[nodiscard]] std::span<const double> log_returns() const { return log_returns_; }
 
+  /// A bit for each of the 64 days from day number 64 x `word`, set if `rows` has it.
+  [[nodiscard]] std::uint64_t quoted_days(std::int64_t word) const {
+    const auto place = static_cast<std::size_t>(word - first_word_);
+    return place < quoted_.size() ? quoted_[place] : 0;
+  }
+
   /// How many of `rows` are dated on or before `date`.
   [[nodiscard]] std::size_t count_until(Date date) const;
 
@@ -91,6 +97,8 @@ class Series {
   std::vector<Row> stored_;
   std::vector<Row> without_spikes_;  // empty if there are none
   std::vector<double> log_returns_;
+  std::int64_t first_word_ = 0;
+  std::vector<std::uint64_t> quoted_;
 };
 
 /// How many of `rows`, which are in date order, are dated on or before `date`.

@@ -1,6 +1,7 @@
 #include "core/market/view.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/base/errors.h"
@@ -61,13 +62,13 @@ struct MarketView::Panel {
 std::vector<Date> calendar(std::span<const SeriesPtr> assets, Date from, Date to) {
   std::vector<Date> dates;
   if (to < from) return dates;
-  std::vector<char> quoted(static_cast<std::size_t>((to - from).count()) + 1, 0);
-  for (const SeriesPtr& series : assets) {
-    const auto rows = series->rows().first(series->count_until(to)).subspan(series->count_until(from - Days(1)));
-    for (const Row& row : rows) quoted[(row.date - from).count()] = 1;
-  }
-  for (std::size_t day = 0; day < quoted.size(); ++day) {
-    if (quoted[day] != 0) dates.push_back(from + Days(day));
+  for (std::int64_t word = day_number(from) >> 6; word <= day_number(to) >> 6; ++word) {
+    std::uint64_t quoted = 0;
+    for (const SeriesPtr& series : assets) quoted |= series->quoted_days(word);
+    for (; quoted != 0; quoted &= quoted - 1) {
+      if (const Date date(Days(64 * word + std::countr_zero(quoted))); date >= from && date <= to)
+        dates.push_back(date);
+    }
   }
   return dates;
 }
@@ -93,8 +94,11 @@ MarketView::MarketView(std::vector<SeriesPtr> assets, Date as_of, std::optional<
     const Series& series = *assets[i];
     panel->names.push_back(series.name());
     int previous = -1;
-    for (std::size_t k = series.count_until(start), end = series.count_until(as_of); k < end; ++k) {
-      const int row = row_of[(series.rows()[k].date - start).count()];
+    const std::size_t first = series.count_until(start);
+    const std::size_t end = series.count_until(as_of);
+    const bool every_day = first + end_ == end;  // then its dates need not be read
+    for (std::size_t k = first; k < end; ++k) {
+      const int row = every_day ? previous + 1 : row_of[(series.rows()[k].date - start).count()];
       if (const double value = series.log_returns()[k]; !std::isnan(value)) {
         panel->values(row, i) = value;
         panel->spans(row, i) = static_cast<std::uint8_t>(row - previous);

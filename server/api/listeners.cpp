@@ -6,6 +6,7 @@
 
 #include "core/base/system.h"
 #include "core/base/text.h"
+#include "server/api/access.h"
 #include "server/api/service.h"
 #include "server/api/status.h"
 
@@ -29,7 +30,31 @@ std::string pinned(const std::string& address, std::optional<int> port = std::nu
   return (host == "localhost" ? "127.0.0.1" : host) + (port ? std::format(":{}", *port) : address.substr(colon));
 }
 
-std::shared_ptr<grpc::ServerCredentials> credentials(const ListenOptions& options) {
+/// Turns a stranger away before its message is read, since parsing one can take many times its size in memory.
+/// `serve` still makes the check that counts, and answers for a database that is away.
+class Doorkeeper final : public grpc::AuthMetadataProcessor {
+ public:
+  explicit Doorkeeper(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status Process(const InputMetadata& metadata, grpc::AuthContext* /*context*/, OutputMetadata* /*consumed*/,
+                       OutputMetadata* /*response*/) override {
+    const std::string_view path = value_of(metadata, ":path");
+    if (path.starts_with("/grpc.") || !backend_.pulse.up()) return grpc::Status::OK;
+    try {
+      std::ignore = authorise(backend_.database, value_of(metadata, "authorization"), "GetStatus");
+    } catch (const std::exception& error) {
+      if (to_failure(error).code() != grpc::UNAUTHENTICATED) return grpc::Status::OK;
+      backend_.metrics.count_call("unread", grpc::UNAUTHENTICATED, 0);
+      return {grpc::UNAUTHENTICATED, error.what()};
+    }
+    return grpc::Status::OK;
+  }
+
+ private:
+  const Backend& backend_;
+};
+
+std::shared_ptr<grpc::ServerCredentials> credentials(const Backend& backend, const ListenOptions& options) {
   if (options.tls_cert_file.empty()) return grpc::InsecureServerCredentials();
   grpc::SslServerCredentialsOptions tls;
   tls.pem_key_cert_pairs = {
@@ -38,7 +63,9 @@ std::shared_ptr<grpc::ServerCredentials> credentials(const ListenOptions& option
     tls.pem_root_certs = read_file("--client-ca-file", options.client_ca_file);
     tls.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
   }
-  return grpc::SslServerCredentials(tls);
+  auto secured = grpc::SslServerCredentials(tls);
+  secured->SetAuthMetadataProcessor(std::make_shared<Doorkeeper>(backend));
+  return secured;
 }
 
 /// Sets `address` to the one taken.
@@ -96,7 +123,7 @@ Listeners::Listeners(const Backend& backend, const ListenOptions& options)
       grpc::ResourceQuota().SetMaxThreads(options.max_calls + kSpareThreads).Resize(kMostBufferedBytes));
   for (const auto make : {allocation_service, job_service, model_service, market_data_service, operations_service})
     builder.RegisterService(state_->services.emplace_back(make(backend)).get());
-  state_->servers.push_back(start(builder, address, credentials(options)));
+  state_->servers.push_back(start(builder, address, credentials(backend, options)));
 
   if (health_address.empty()) return;
   grpc::ServerBuilder probes;

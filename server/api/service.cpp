@@ -12,11 +12,6 @@
 namespace ballast::server {
 namespace {
 
-std::string_view authorization(const grpc::ServerContext& context) {
-  const auto found = context.client_metadata().find("authorization");
-  return found == context.client_metadata().end() ? "" : std::string_view(found->second.data(), found->second.size());
-}
-
 grpc::Status to_status(const v1::Failure& failure) {
   google::rpc::ErrorInfo info;
   info.set_reason(failure.reason());
@@ -30,6 +25,11 @@ grpc::Status to_status(const v1::Failure& failure) {
 
 }  // namespace
 
+std::string_view value_of(const std::multimap<grpc::string_ref, grpc::string_ref>& metadata, const char* key) {
+  const auto found = metadata.find(key);
+  return found == metadata.end() ? "" : std::string_view(found->second.data(), found->second.size());
+}
+
 grpc::Status serve(const Backend& backend, const grpc::ServerContext& context, const char* method,
                    const std::function<void(Caller)>& handler) {
   const auto start = std::chrono::steady_clock::now();
@@ -39,7 +39,7 @@ grpc::Status serve(const Backend& backend, const grpc::ServerContext& context, c
     const Budget::Share place = backend.calls.take(1);
     if (backend.pulse.hanging())
       throw Unavailable("DATABASE_UNAVAILABLE", "the database does not answer; retry with the same request_id");
-    caller = authorise(backend.database, authorization(context), method);
+    caller = authorise(backend.database, value_of(context.client_metadata(), "authorization"), method);
     const CancellationCheck check = [&] {
       if (std::chrono::system_clock::now() > context.deadline() || context.IsCancelled())
         throw Cancelled("CANCELLED", "the caller gave up, or its deadline passed");

@@ -14,6 +14,10 @@
 
 namespace ballast::server {
 
+/// Empty if the call has no such metadata.
+[[nodiscard]] std::string_view value_of(const std::multimap<grpc::string_ref, grpc::string_ref>& metadata,
+                                        const char* key);
+
 /// The name of the token that made a call.
 using Caller = const std::string&;
 

@@ -31,9 +31,18 @@ void every_second(const Backend& backend, const std::function<void()>& work) {
   } while (!backend.shutdown.wait(std::chrono::seconds(1)));
 }
 
+/// Writes what was worked out from `snapshot`, unless the database has been restarted or restored since.
+void save_from(const Backend& backend, const Snapshot& snapshot, const std::function<void(store::Session&)>& save) {
+  backend.database.write([&](store::Session& session) {
+    if (store::read_head(session).epoch != snapshot.head.epoch)
+      throw Unavailable("DATABASE_UNAVAILABLE", "the database has restarted");
+    save(session);
+  });
+}
+
 /// Returns whether any were outdated.
 bool refresh_some_tracks(const Backend& backend) {
-  const auto snapshot = backend.catalog.current();
+  const auto snapshot = backend.catalog.loaded();
   const auto outdated = backend.database.read(
       [&](store::Session& session) { return store::outdated_tracks(session, snapshot->head.revision, 500); });
   if (outdated.empty()) return false;
@@ -43,7 +52,7 @@ bool refresh_some_tracks(const Backend& backend) {
         backend.database.read([&](store::Session& session) { return store::load_histories(session, state.name); });
     const evaluate::Track live = tracker.follow(histories.live);
     const evaluate::Track simulated = tracker.follow(histories.simulated, histories.simulated_end());
-    backend.database.write([&](store::Session& session) {
+    save_from(backend, *snapshot, [&](store::Session& session) {
       store::save_track(session, state, false, histories.live, live.points);
       store::save_track(session, state, true, histories.simulated, simulated.points);
     });
@@ -62,13 +71,12 @@ void refresh_regimes(const Backend& backend, const Snapshot& snapshot) {
   for (const auto& [date, regime] :
        strategy::regime_history(backend.catalog.model(model), snapshot.prices, {}, {}, {}, 1))
     rows.push_back({date, regime.stress.value(), regime.mean});
-  backend.database.write([&](store::Session& session) { store::save_regimes(session, model, revision, rows); });
+  save_from(backend, snapshot, [&](store::Session& session) { store::save_regimes(session, model, revision, rows); });
 }
 
 /// Calls `work` when the database's head has moved, and again only if the database was away.
-void on_change(const Backend& backend, std::optional<store::Head>& seen,
+void on_change(const std::shared_ptr<const Snapshot>& snapshot, std::optional<store::Head>& seen,
                const std::function<void(const Snapshot&)>& work) {
-  const auto snapshot = backend.catalog.current();
   if (std::exchange(seen, snapshot->head) == snapshot->head) return;
   try {
     work(*snapshot);
@@ -83,7 +91,7 @@ void on_change(const Backend& backend, std::optional<store::Head>& seen,
 void follow_changes(const Backend& backend, const std::vector<Retraining>& schedule) {
   std::optional<store::Head> seen;
   every_second(backend, [&] {
-    on_change(backend, seen, [&](const Snapshot& snapshot) {
+    on_change(backend.catalog.current(), seen, [&](const Snapshot& snapshot) {
       for (const Retraining& retraining : schedule) fire(retraining, backend.database, snapshot);
       for (const auto& [name, id] : snapshot.serving) std::ignore = backend.catalog.model(id);
     });
@@ -91,11 +99,11 @@ void follow_changes(const Backend& backend, const std::vector<Retraining>& sched
 }
 
 void keep_histories(const Backend& backend) {
-  setpriority(PRIO_PROCESS, gettid(), 19);
+  setpriority(PRIO_PROCESS, gettid(), 10);
   std::optional<store::Head> seen;
   every_second(backend, [&] {
     for (int round = 0; round < 20 && refresh_some_tracks(backend);) ++round;
-    on_change(backend, seen, [&](const Snapshot& snapshot) { refresh_regimes(backend, snapshot); });
+    on_change(backend.catalog.loaded(), seen, [&](const Snapshot& snapshot) { refresh_regimes(backend, snapshot); });
   });
 }
 

@@ -39,6 +39,11 @@ std::shared_ptr<const Snapshot> Catalog::current(store::Session& session) {
   return latest_ = std::move(next);
 }
 
+std::shared_ptr<const Snapshot> Catalog::loaded() {
+  const std::scoped_lock lock(prices_mutex_);
+  return latest_;
+}
+
 std::shared_ptr<const market::PriceHistory> Catalog::prices_at(std::int64_t revision) {
   return database_.read([&](store::Session& session) { return prices_at(session, revision); });
 }

@@ -28,6 +28,9 @@ class Catalog {
   [[nodiscard]] std::shared_ptr<const Snapshot> current();
   [[nodiscard]] std::shared_ptr<const Snapshot> current(store::Session& session);
 
+  /// What `current` last returned.
+  [[nodiscard]] std::shared_ptr<const Snapshot> loaded();
+
   /// The prices as of a revision. Throws NotFound for one that does not exist.
   [[nodiscard]] std::shared_ptr<const market::PriceHistory> prices_at(std::int64_t revision);
   [[nodiscard]] std::shared_ptr<const market::PriceHistory> prices_at(store::Session& session, std::int64_t revision);

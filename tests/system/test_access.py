@@ -7,6 +7,7 @@ import subprocess
 import urllib.error
 import urllib.request
 
+import grpc
 import pytest
 from conftest import LAST, ROOT, TEN, TOOLS, code_of, every_call, invoke, load_simulation, refusal, simple
 
@@ -128,6 +129,11 @@ def test_tls_with_and_without_client_certificates(empty, tmp_path):
         )
         return *options, "status"
 
+    trust = grpc.ssl_channel_credentials((tmp_path / "server/tls.crt").read_bytes())
+    stranger = grpc.secure_channel(plain, trust, [("grpc.enable_http_proxy", 0)])
+    assert stranger.unary_unary("/grpc.health.v1.Health/Check")(b"") == b"\x08\x01"
+    for method in every_call():  # bytes that are no message would be INTERNAL, had they been read
+        assert code_of(invoke, stranger, method, b"\xff") == "UNAUTHENTICATED"
     assert "no model" in empty.run(*status(plain))
     assert "no model" in empty.run(*status(mutual, holder="client"))
     for refused in (status(plain, None), status(plain, "stranger"), status(mutual), status(mutual, holder="stranger")):

@@ -3,6 +3,7 @@
 #include "core/learn/model_free/agent.h"
 
 #include "core/learn/nn/device_replay.h"
+#include "core/learn/nn/serving.h"
 
 namespace ballast::learn::model_free {
 namespace {
@@ -35,7 +36,7 @@ class AgentPolicy final : public Policy {
     Eigen::VectorXf holdings = held.cwiseMax(0).cast<float>();
     if (holdings.sum() == 0) holdings.setOnes();
     holdings /= holdings.sum();
-    const at::NoGradGuard no_gradients;
+    const nn::Serving serving;
     const Tensor seen = observe(settings, nn::to_tensor(state, {1, -1}),
                                 nn::to_tensor({holdings.data(), static_cast<std::size_t>(holdings.size())}, {1, -1}));
     const Tensor weights = to_weights(agent->act(seen, nullptr).to(at::kDouble)).contiguous();

@@ -3,6 +3,7 @@
 #include "core/base/cancellation.h"
 #include "core/base/text.h"
 #include "core/forecast/expected_returns.h"
+#include "core/learn/nn/serving.h"
 #include "core/learn/nsrdmm/networks.h"
 #include "core/learn/periods.h"
 
@@ -28,7 +29,7 @@ class AnySizeModel final : public WorldModel {
   }
 
   [[nodiscard]] forecast::Forecast forecast(const market::MarketView& view) const override {
-    const at::NoGradGuard no_gradients;
+    const nn::Serving serving;
     return look(view).forecast;
   }
 
@@ -36,7 +37,7 @@ class AnySizeModel final : public WorldModel {
   // rolls the months forward, and the risk follows the portfolio's volatility in them.
   [[nodiscard]] Scenarios simulate(const market::MarketView& view, const Vector& weights,
                                    const ScenarioOptions& options) const override {
-    const at::NoGradGuard no_gradients;
+    const nn::Serving serving;
     Look first = look(view);
     const double variance = weights.dot(first.forecast.covariance * weights) / kMonthDays;
     Vector mean = forecast::equilibrium_returns(first.forecast.covariance, Vector::Ones(view.size()));

@@ -1,6 +1,7 @@
 #include "core/learn/nsrdmm/paper_model.h"
 
 #include "core/base/errors.h"
+#include "core/learn/nn/serving.h"
 
 namespace ballast::learn::nsrdmm {
 namespace {
@@ -128,7 +129,7 @@ Proposal PaperModel::propose(const market::MarketView& view, const Vector& /*hel
   }
   features.append(view, path.states);
 
-  const at::NoGradGuard no_gradients;
+  const nn::Serving serving;
   const Tensor states = nn::to_tensor(path.states, {1, kMonths + 1, -1});
   const nn::Gaussian latent =
       next_latent(equal_weight_year(states, nn::to_tensor(path.returns, {1, kMonths, -1})), nullptr);

@@ -64,9 +64,9 @@ TEST_F(Kernels, EachLikelihoodMatchesAutograd) {
 }
 
 TEST_F(Kernels, GruMatchesAutogradAndLibTorchsOwnCell) {
-  const Tensors leaves = {leaf(noise_, {12, 7, 63}), leaf(noise_, {21, 63}, 0.3)};
+  const Tensors leaves = {leaf(noise_, {12, 71, 63}), leaf(noise_, {21, 63}, 0.3)};
   compare(recur(leaves[0], leaves[1]), plain::recur(leaves[0], leaves[1]), leaves, noise_);
-  Tensor state = at::zeros({7, 21});
+  Tensor state = at::zeros({71, 21});
   for (const Tensor& input : leaves[0].unbind()) state = at::gru_cell(input, state, at::eye(63), leaves[1].t());
   EXPECT_TRUE(agree(recur(leaves[0], leaves[1])[-1], state));
 }
