@@ -2,10 +2,8 @@
 
 #include <ATen/Parallel.h>
 #include <c10/core/InferenceMode.h>
+#include <dlfcn.h>
 #include <omp.h>
-
-// MKL, where LibTorch has it, counts its threads apart from OpenMP.
-extern "C" [[gnu::weak]] int MKL_Set_Num_Threads_Local(int count);  // NOLINT(readability-identifier-naming)
 
 namespace ballast::learn::nn {
 
@@ -21,7 +19,9 @@ class Serving {
  private:
   static void use_threads(int count) {
     omp_set_num_threads(count);
-    if (MKL_Set_Num_Threads_Local != nullptr) MKL_Set_Num_Threads_Local(count);
+    // MKL, where LibTorch has it, counts its threads apart from OpenMP.
+    static const auto for_mkl = reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "MKL_Set_Num_Threads_Local"));
+    if (for_mkl != nullptr) for_mkl(count);
   }
 
   int threads_ = at::get_num_threads();
