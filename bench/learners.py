@@ -1,11 +1,11 @@
-"""Every learner with its defaults, beside 1/N, net of costs."""
+"""The learners with their defaults, beside 1/N, net of costs. nsrdmm has a benchmark of its own."""
 
 from collections.abc import Iterator
 
 from bench.common import DATA, SP500, TEST_PERIOD, mean_of, stack_with, table
 from harness import Stack
 
-ANY_SIZE = ("nsrdmm", "emv", "emv method=q-learning", "dqn", "q-learning")
+ANY_SIZE = ("emv", "emv method=q-learning", "dqn", "q-learning")
 TEN_ASSETS = ("nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic")
 SCORES = ("annual_return", "volatility", "max_drawdown", "traded_per_month")
 
