@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/learn/search.h"
 #include "server/common/convert.h"
 #include "server/common/training_request.h"
@@ -52,7 +53,8 @@ void run_tuning(const Workshop& /*workshop*/, const store::Job& job, Attempt& at
       const v1::Trial& message = *result.add_trials() = describe(session, tuning, child);
       learn::Trial& trial = trials.emplace_back(
           std::vector<double>(), if_set(message.has_validation_score(), message.validation_score()), child.ended());
-      for (const learn::Range& range : ranges) trial.values.push_back(std::stod(message.settings().at(range.key)));
+      for (const learn::Range& range : ranges)
+        trial.values.push_back(to_number(message.settings().at(range.key)).value());
     }
     const auto ended = std::ranges::count_if(children, &store::Job::ended);
     store::set_progress(session, job.id, {"trials", ended, tuning.trials()});
