@@ -132,7 +132,6 @@ Listeners::Listeners(const Backend& backend, const ListenOptions& options)
 }
 
 Listeners::~Listeners() {
-  set_ready(false);
   for (const auto& server : state_->servers)
     server->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(20));
 }
