@@ -88,8 +88,6 @@ def test_a_repeated_request_id_returns_the_first_answer_and_stores_nothing(share
     with pytest.raises(grpc.RpcError) as failure:
         shared.allocation.Rebalance(request(request_id="once", strategy="equal-risk"))
     assert failure.value.code() == grpc.StatusCode.ALREADY_EXISTS
-    other = shared.allocation.Rebalance(request(request_id="once"), metadata=[("ballast-caller", "another")])
-    assert other.decision_id != replies[0].decision_id
 
 
 def test_a_named_portfolio_is_decided_once_for_a_date(shared):

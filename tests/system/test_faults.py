@@ -3,6 +3,7 @@ import signal
 import subprocess
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import grpc
 import psycopg
@@ -58,14 +59,18 @@ def test_a_database_that_hangs_is_noticed(empty):
     processes = [empty.pid("postgres")] + [
         pid for (pid,) in empty.sql("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
     ]
-    try:
+
+    def send(what):
         for pid in processes:
-            os.kill(pid, signal.SIGSTOP)
+            with suppress(ProcessLookupError):  # a session that has just ended
+                os.kill(pid, what)
+
+    try:
+        send(signal.SIGSTOP)
         wait_until(lambda: not empty.ready())
         assert code_of(empty.allocation.Rebalance, simple(), timeout=60) == "UNAVAILABLE"
     finally:
-        for pid in processes:
-            os.kill(pid, signal.SIGCONT)
+        send(signal.SIGCONT)
     wait_until(empty.ready)
 
 
