@@ -8,7 +8,8 @@ void Parametric::nudge(const Points& points, const Vector& errors, const Vector&
   const Matrix gradients = jacobian(points);
   const Vector shares = emphasis / emphasis.sum();
   const auto some = Eigen::seq(0, points.size() - 1, points.size() > 2000 ? 7 : 1);  // enough for a metric
-  const Matrix latest = weighted_gram(RowMatrix(gradients(some, Eigen::placeholders::all)), shares(some) / shares(some).sum());
+  const Matrix latest =
+      weighted_gram(RowMatrix(gradients(some, Eigen::placeholders::all)), shares(some) / shares(some).sum());
 
   Matrix metric = experience > 0 ? Matrix(moments / experience) : latest;
   // Damped until the moments have seen enough, since one step of an online run shows only one time.
