@@ -6,6 +6,8 @@ export PATH="$root/.env/build/bin:$PATH"
 export CCACHE_BASEDIR="$root" CCACHE_COMPILERCHECK=content CCACHE_SLOPPINESS=pch_defines,time_macros
 export BALLAST_BIN="$root/build/release/bin"
 export PYTHONPATH="$root/build/python:$root/client/python:$root/scripts"
+# The last release, 0.1.0. It is named by its commit because a clone may have no tags.
+export BALLAST_RELEASE=0d623ce993ba9ec0484c2cc8c3acc49b906619c2
 
 toolchain=environment.yml
 if [ -n "${BALLAST_CUDA:-}" ]; then
