@@ -26,6 +26,7 @@ ballast_embed(ballast_report report_files "${plotly}" "${CMAKE_CURRENT_SOURCE_DI
               "${CMAKE_CURRENT_SOURCE_DIR}/report/report.css" "${CMAKE_CURRENT_SOURCE_DIR}/report/report.js")
 
 ballast_library(cli cli ballast_report ballast_stack ballast_market CLI11::CLI11 indicators::indicators)
+target_precompile_headers(ballast_cli PRIVATE <chrono> <format> <grpcpp/grpcpp.h> <google/protobuf/map_field.h>)
 add_executable(ballast cli/main.cpp)
 target_link_libraries(ballast PRIVATE ballast_cli ballast_proto)
 

@@ -8,6 +8,27 @@ target_compile_options(ballast_options INTERFACE
 target_compile_definitions(ballast_options INTERFACE "BALLAST_VERSION=\"${PROJECT_VERSION}\"")
 target_link_options(ballast_options INTERFACE LINKER:--as-needed)
 
+# ballast_precompiled(NAME HEADER... [LIBRARIES ...]): a precompiled header that several targets share. Parsing these
+# headers is otherwise a third or more of the time that a file takes. clang-tidy reads each file without it, and so
+# still finds a missing include.
+function(ballast_precompiled name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp" CONTENT "")
+  add_library(${name} OBJECT "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  target_link_libraries(${name} PRIVATE ballast_options ${arg_LIBRARIES})
+  foreach(header IN ITEMS algorithm chrono cmath format functional map memory mutex optional set span string vector
+                          ${arg_UNPARSED_ARGUMENTS})
+    target_precompile_headers(${name} PRIVATE <${header}>)
+  endforeach()
+endfunction()
+
+# ballast_reuse(PRECOMPILED TARGET...)
+function(ballast_reuse precompiled)
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
+  endforeach()
+endfunction()
+
 # ballast_library(NAME FOLDER [DEPENDENCY...]): ballast_NAME, from every source file in and below FOLDER but main.cpp.
 function(ballast_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")

@@ -11,6 +11,8 @@ target_link_libraries(ballast_simd INTERFACE hwy::hwy)
 target_compile_definitions(ballast_simd INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
 
+ballast_precompiled(eigen_headers Eigen/Core LIBRARIES Eigen3::Eigen)
+
 ballast_library(base base Eigen3::Eigen Threads::Threads)
 target_link_libraries(ballast_base PRIVATE ballast_simd)
 ballast_library(market market ballast_base)
@@ -42,11 +44,13 @@ target_link_libraries(ballast_learn PRIVATE ballast_tensors ballast_simd)
 
 ballast_library(strategy strategy ballast_learn)
 ballast_library(evaluate evaluate ballast_strategy)
+ballast_reuse(eigen_headers ballast_market ballast_forecast ballast_learn ballast_strategy ballast_evaluate)
 
 if(NOT BALLAST_CORE_ONLY)
   find_package(libpqxx REQUIRED)
   ballast_library(store store ballast_market)
   target_link_libraries(ballast_store PRIVATE libpqxx::pqxx)
+  target_precompile_headers(ballast_store PRIVATE <pqxx/pqxx> <chrono> <format>)
   file(GLOB migrations CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/migrations/*.sql")
   ballast_embed(ballast_store migration_files ${migrations})
 endif()

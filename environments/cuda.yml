@@ -23,6 +23,7 @@ dependencies:
   - spdlog=1.17.0
   - cli11=2.7.2 # build
   - indicators=2.3 # build
+  - nlohmann_json=3.12.0 # build
   - libboost-headers=1.91.0 # build
   - zlib-ng=2.3.3
   - libparquet=24.0.0

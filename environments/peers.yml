@@ -13,3 +13,4 @@ dependencies:
   - highspy=1.15.1
   - proxsuite=0.7.2
   - stable-baselines3=2.7.1
+  - libopenblas=0.3.34 # for the matrix product's benchmark

@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(gRPC CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
@@ -24,5 +25,8 @@ target_link_libraries(ballast-server PRIVATE ballast_api)
 ballast_library(trainer trainer ballast_service)
 add_executable(ballast-trainer trainer/main.cpp)
 target_link_libraries(ballast-trainer PRIVATE ballast_trainer ballast_proto)
+
+ballast_precompiled(grpc_headers Eigen/Core grpcpp/grpcpp.h google/protobuf/map_field.h LIBRARIES Eigen3::Eigen gRPC::grpc++)
+ballast_reuse(grpc_headers ballast_service ballast_api ballast_trainer ballast-server ballast-trainer)
 
 install(TARGETS ballast-server ballast-trainer)

@@ -1,4 +1,8 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest REQUIRED)
+
+ballast_precompiled(test_headers Eigen/Core gmock/gmock.h LIBRARIES Eigen3::Eigen GTest::gmock)
+target_compile_options(test_headers PRIVATE -O1)
 
 # ballast_tests(NAME FOLDERS... LIBRARIES ...): the program NAME_tests, from every *_test.cpp in those folders.
 function(ballast_tests name)
@@ -8,6 +12,7 @@ function(ballast_tests name)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
   target_compile_options(${name}_tests PRIVATE -O1)
+  ballast_reuse(test_headers ${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
@@ -18,5 +23,5 @@ if(NOT BALLAST_CORE_ONLY)
   ballast_tests(client client LIBRARIES ballast_files)
   # Prints the learners' features, for tests/system to compare with the Python baselines'.
   add_executable(print_features tools/print_features.cpp)
-  target_link_libraries(print_features PRIVATE ballast_files ballast_market)
+  target_link_libraries(print_features PRIVATE ballast_files ballast_learn)
 endif()

@@ -84,8 +84,10 @@ void check_may_leave(const Account& account, const Mandate& mandate, const std::
   if (account.outside == Outside::refuse) {
     throw Refused("HOLDING_OUTSIDE_UNIVERSE",
                   "the account holds {}, which is not among the assets; add it, or say whether to sell or to keep "
-                  "such holdings (--outside sell|keep)",
-                  quote(asset));
+                  "such holdings",
+                  quote(asset))
+        .with("asset", asset)
+        .with("field", "outside_holdings");
   }
   if (account.outside == Outside::sell &&
       std::ranges::count(mandate.frozen, asset) + std::ranges::count(mandate.do_not_sell, asset) > 0) {

@@ -45,7 +45,7 @@ std::vector<SeriesPtr> pool_of(const market::PriceHistory& history) {
   for (const Frequency frequency : {Frequency::daily, Frequency::weekly, Frequency::monthly}) {
     if (auto assets = history.all_assets(frequency); !assets.empty()) return assets;
   }
-  throw Refused("TOO_FEW_ASSETS", "no prices are stored; import some with `ballast prices import`");
+  throw Refused("TOO_FEW_ASSETS", "no prices are stored; import some first").with("missing", "prices");
 }
 
 void lay_calendar(const std::vector<SeriesPtr>& assets, Course& course) {
@@ -153,8 +153,9 @@ Course lay_out(BacktestRequest request, const market::PriceHistory& history) {
 
   course.lag_days = course.request.lag_days.value_or(course.frequency == Frequency::daily ? 1 : 0);
   if (course.lag_days > 0 && course.frequency != Frequency::daily) {
-    throw InvalidInput("INVALID_ARGUMENT", "a lag in days needs daily prices, and these are {}; use --lag-days 0",
-                       to_string(course.frequency));
+    throw InvalidInput("INVALID_ARGUMENT", "a lag in days needs daily prices, and these are {}; set lag_days to 0",
+                       to_string(course.frequency))
+        .with("field", "lag_days");
   }
   course.charges.cost_bps = course.request.cost_bps.value_or(course.request.mandate.cost_bps.value_or(kDefaultCostBps));
   if (!course.request.cost_bps) course.charges.assets = course.request.mandate.assets;

@@ -40,7 +40,7 @@ class Ledger {
     max_drawdown_ = std::max(max_drawdown_, 1 - growth_ / peak_);
   }
 
-  market::Standing standing(double per_month) {
+  Standing standing(double per_month) {
     const double volatility = std::sqrt(12 * per_month * mean_square(returns_, 3 * per_month, per_month));
     return {growth_, 1 - growth_ / peak_, sharpe(latest(returns_, 12 * per_month, 3 * per_month), per_month),
             volatility, std::exchange(traded_, 0)};
@@ -100,8 +100,7 @@ Matrix returns_into(const std::vector<SeriesPtr>& assets, const std::vector<Date
 /// A portfolio beside 1/N of the same assets.
 class Follower {
  public:
-  void hold(const std::vector<SeriesPtr>& assets, const Vector& weights, const market::Allocation& allocation,
-            Date end) {
+  void hold(const std::vector<SeriesPtr>& assets, const Vector& weights, const Allocation& allocation, Date end) {
     if (assets.empty()) return;
     per_month_ = periods_per_month(assets.front()->info().frequency);
     if (track_.points.empty()) mark(last_ = allocation.start);
@@ -173,11 +172,11 @@ SeriesPtr Tracker::series(std::int64_t id) const {
   return found == by_id_.end() ? nullptr : found->second;
 }
 
-Track Tracker::follow(std::span<const market::Allocation> allocations, std::optional<Date> end) const {
+Track Tracker::follow(std::span<const Allocation> allocations, std::optional<Date> end) const {
   Follower follower;
   bool lost = false;
   for (std::size_t k = 0; k < allocations.size(); ++k) {
-    const market::Allocation& allocation = allocations[k];
+    const Allocation& allocation = allocations[k];
     std::vector<SeriesPtr> assets;
     std::vector<double> weights;
     for (std::size_t i = 0; i < allocation.series.size(); ++i) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "core/market/allocation.h"
+#include "core/evaluate/track.h"
 #include "core/market/history.h"
 
 namespace ballast::evaluate {
@@ -19,7 +19,7 @@ struct TrackSummary {
 };
 
 struct Track {
-  std::vector<market::TrackPoint> points;  ///< The start, each month's last close, and the latest.
+  std::vector<TrackPoint> points;  ///< The start, each month's last close, and the latest.
   TrackSummary own;
   TrackSummary equal_weight;
   double forecast_volatility = 0;
@@ -35,7 +35,7 @@ class Tracker {
   [[nodiscard]] market::SeriesPtr series(std::int64_t id) const;
 
   /// `allocations` are in order of their starts. The track ends at `end`, or else at the last price.
-  [[nodiscard]] Track follow(std::span<const market::Allocation> allocations, std::optional<Date> end = {}) const;
+  [[nodiscard]] Track follow(std::span<const Allocation> allocations, std::optional<Date> end = {}) const;
 
  private:
   std::unordered_map<std::int64_t, market::SeriesPtr> by_id_;

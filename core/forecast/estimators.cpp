@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/base/errors.h"
+#include "core/forecast/moments.h"
 #include "core/forecast/two_speed.h"
-#include "core/market/features.h"
 
 namespace ballast::forecast {
 namespace {
@@ -43,7 +43,7 @@ class Statistical final : public Forecaster {
 const std::vector<std::pair<std::string, std::shared_ptr<const Forecaster>>>& table() {
   static const std::vector<std::pair<std::string, std::shared_ptr<const Forecaster>>> rows = {
       {"two-speed", std::make_shared<Statistical>(two_speed_covariance)},
-      {"ewma", std::make_shared<Statistical>(market::ewma_covariance)},
+      {"ewma", std::make_shared<Statistical>(ewma_covariance)},
       {"sample", std::make_shared<Statistical>(sample_covariance)},
       {"ledoit-wolf", std::make_shared<Statistical>(shrunk_covariance<ShrinkageTarget::constant_correlation>)},
       {"ledoit-wolf-identity", std::make_shared<Statistical>(shrunk_covariance<ShrinkageTarget::identity>)},

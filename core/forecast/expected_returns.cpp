@@ -4,7 +4,7 @@
 
 #include "core/base/cholesky.h"
 #include "core/base/errors.h"
-#include "core/market/features.h"
+#include "core/forecast/moments.h"
 
 namespace ballast::forecast {
 

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/market/features.h"
+#include "core/forecast/moments.h"
 
 namespace ballast::forecast {
 namespace {
 
-using market::Decay;
 using market::Frequency;
 using market::Returns;
 

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "core/base/errors.h"
+#include "core/forecast/moments.h"
 #include "core/learn/model.h"
-#include "core/market/features.h"
+#include "core/learn/momentum.h"
 
 namespace ballast::learn {
 namespace {
@@ -28,12 +29,12 @@ void StateFeatures::append(const market::MarketView& view, std::vector<float>& s
     states.push_back(static_cast<float>((value - centre_[k]) / scale_[k]));
     ++k;
   };
-  const Matrix covariance = market::ewma_covariance(view);
+  const Matrix covariance = forecast::ewma_covariance(view);
   for (Index i = 0; i < assets_; ++i) {
     for (Index j = 0; j < (momentum_ ? assets_ : i + 1); ++j) put(covariance(i, j));
   }
   if (!momentum_) return;
-  const RowMatrix crossovers = market::momentum(view);
+  const RowMatrix crossovers = learn::momentum(view);
   for (const double value : crossovers.reshaped<Eigen::RowMajor>()) put(value);
 }
 
@@ -49,8 +50,9 @@ void StateFeatures::standardise_like(const std::vector<float>& states) {
 void StateFeatures::require_suitable(const market::MarketView& view) const {
   if (view.size() != assets_) {
     throw Refused("WRONG_ASSET_COUNT",
-                  "the model takes exactly {} assets and the request has {}; train one with --set assets={}", assets_,
-                  view.size(), view.size());
+                  "the model takes exactly {} assets and the request has {}; train one with the setting assets={}",
+                  assets_, view.size(), view.size())
+        .with("assets", std::to_string(view.size()));
   }
   require_daily(view);
 }

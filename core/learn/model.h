@@ -10,6 +10,9 @@
 
 namespace ballast::learn {
 
+/// The algorithm whose models forecast risk and read the regime.
+inline constexpr const char* kNsrdmm = "nsrdmm";
+
 /// Something learned, loaded for serving. Immutable; it may be used from any thread.
 class Model {
  public:

@@ -8,11 +8,10 @@
 #include <vector>
 
 #include "core/learn/checkpoint.h"
-#include "core/market/trajectory.h"
+#include "core/learn/trajectory.h"
 
 namespace ballast::learn {
 
-using market::Trajectory;
 using Replay = std::vector<Trajectory>;
 using Losses = std::map<std::string, double>;
 

@@ -9,12 +9,6 @@
 namespace ballast::market {
 namespace {
 
-std::map<std::int64_t, SeriesPtr> by_id(const PriceHistory& history) {
-  std::map<std::int64_t, SeriesPtr> found;
-  for (const auto& [name, series] : history.series()) found[series->info().id] = series;
-  return found;
-}
-
 std::span<const Row> rows_of(const SeriesPtr& series) {
   return series ? series->stored_rows() : std::span<const Row>();
 }
@@ -40,8 +34,8 @@ std::vector<Change> plan_acceptance(const PriceHistory& history, const std::stri
     if (info != series->info()) changes.push_back({.info = std::move(info)});
   }
   if (!found && !asset.empty()) {
-    throw NotFound("UNKNOWN_ALERT", "{} has no alert{}; `ballast prices alerts` lists them", asset,
-                   date ? " on " + ballast::to_string(*date) : "");
+    throw NotFound("UNKNOWN_ALERT", "{} has no alert{}", asset, date ? " on " + ballast::to_string(*date) : "")
+        .with("asset", asset);
   }
   return changes;
 }
@@ -55,19 +49,19 @@ std::vector<Change> plan_rename(const PriceHistory& history, const std::string& 
 }
 
 std::vector<Change> plan_undo(const PriceHistory& history, const PriceHistory& before, const PriceHistory& after) {
-  auto then = by_id(before);
-  auto made = by_id(after);
-  auto now = by_id(history);
   std::vector<Change> changes;
   for (std::int64_t id = 1; id <= after.last_id(); ++id) {
-    if (same(then[id], made[id])) continue;
-    const SeriesInfo& info = (then[id] ? then[id] : made[id])->info();
+    const SeriesPtr then = before.find(id);
+    const SeriesPtr made = after.find(id);
+    const SeriesPtr now = history.find(id);
+    if (same(then, made)) continue;
+    const SeriesInfo& info = (then ? then : made)->info();
     const SeriesPtr namesake = history.find(info.name);
-    if (!same(made[id], now[id]) || (namesake && namesake->info().id != id)) {
+    if (!same(made, now) || (namesake && namesake->info().id != id)) {
       throw Refused("CHANGED_SINCE", "{} has changed again since revision {}; undo the later revisions first",
                     info.name, after.revision());
     }
-    changes.push_back({.info = info, .rows = difference(rows_of(now[id]), rows_of(then[id]))});
+    changes.push_back({.info = info, .rows = difference(rows_of(now), rows_of(then))});
   }
   return changes;
 }

@@ -60,8 +60,7 @@ void apply_change(const Change& change, std::vector<Row>& rows) {
 }
 
 PriceHistory PriceHistory::with(std::int64_t revision, std::vector<Change> changes) const {
-  std::map<std::int64_t, SeriesPtr> by_id;
-  for (const auto& [name, series] : by_name_) by_id[series->info().id] = series;
+  std::map<std::int64_t, SeriesPtr> by_id = by_id_;
 
   std::map<std::int64_t, Change> edited;
   for (Change& change : changes) {
@@ -89,9 +88,9 @@ PriceHistory PriceHistory::with(std::int64_t revision, std::vector<Change> chang
   PriceHistory next;
   next.revision_ = revision;
   next.last_id_ = std::max(last_id_, by_id.empty() ? 0 : by_id.rbegin()->first);
-  for (const auto& [id, series] : by_id) {
-    if (!series->rows().empty()) next.by_name_[series->name()] = series;
-  }
+  std::erase_if(by_id, [](const auto& entry) { return entry.second->rows().empty(); });
+  for (const auto& [id, series] : by_id) next.by_name_[series->name()] = series;
+  next.by_id_ = std::move(by_id);
   for (const auto& [name, series] : next.by_name_) {
     if (series->info().kind == Kind::indicator) next.indicators_.push_back(series);
   }
@@ -103,15 +102,21 @@ SeriesPtr PriceHistory::find(std::string_view name) const {
   return found == by_name_.end() ? nullptr : found->second;
 }
 
+SeriesPtr PriceHistory::find(std::int64_t id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
 SeriesPtr PriceHistory::get(std::string_view name) const {
   if (SeriesPtr series = find(name)) return series;
   for (const auto& [other, series] : by_name_) {
     if (lowercase(other) == lowercase(name)) {
-      throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; did you mean {}?", quote(name), quote(other));
+      throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; did you mean {}?", quote(name), quote(other))
+          .with("asset", name)
+          .with("suggestion", other);
     }
   }
-  throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; `ballast prices list` shows what is stored",
-                 quote(name));
+  throw NotFound("UNKNOWN_ASSET", "there are no prices for {}", quote(name)).with("asset", name);
 }
 
 std::vector<SeriesPtr> PriceHistory::assets(std::span<const std::string> names) const {

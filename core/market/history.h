@@ -34,6 +34,9 @@ class PriceHistory {
   /// Null if there is none of that name.
   [[nodiscard]] SeriesPtr find(std::string_view name) const;
 
+  /// Null if there is none with that id. Unlike a name, an id survives a rename.
+  [[nodiscard]] SeriesPtr find(std::int64_t id) const;
+
   /// Throws NotFound, suggesting a name that differs only in letter case.
   [[nodiscard]] SeriesPtr get(std::string_view name) const;
 
@@ -52,6 +55,7 @@ class PriceHistory {
   std::int64_t revision_ = 0;
   std::int64_t last_id_ = 0;
   std::map<std::string, SeriesPtr, std::less<>> by_name_;
+  std::map<std::int64_t, SeriesPtr> by_id_;
 };
 
 /// Applies a change's scale and rows.

@@ -24,8 +24,10 @@ void check_row(const Incoming& series, const Row& row, Date today) {
   if (!valid(row.adjusted) || !(std::isnan(row.close) || valid(row.close))) {
     throw InvalidInput("INVALID_PRICE",
                        "the price of {} on {} is {}; it must be a positive number, and a series of rates or "
-                       "levels needs --indicator",
-                       series.name, ballast::to_string(row.date), valid(row.adjusted) ? row.close : row.adjusted);
+                       "levels must be imported as an indicator",
+                       series.name, ballast::to_string(row.date), valid(row.adjusted) ? row.close : row.adjusted)
+        .with("asset", series.name)
+        .with("field", "kind");
   }
 }
 
@@ -79,8 +81,9 @@ void check_joinable(const SeriesInfo& stored, const Incoming& series) {
   const auto refuse = [&](std::string_view was, std::string_view is) {
     throw Refused("INCOMPATIBLE_SERIES",
                   "{} is stored as {} and the new rows are {}; import them under another name, or "
-                  "with --replace to supersede the stored history",
-                  series.name, was, is);
+                  "replace the stored history",
+                  series.name, was, is)
+        .with("asset", series.name);
   };
   const auto kind = [](Kind which) { return which == Kind::asset ? "an asset" : "an indicator"; };
   const auto basis = [](bool price_only) { return price_only ? "price-only (without dividends)" : "total-return"; };
@@ -120,10 +123,11 @@ Work join(const PriceHistory& history, Incoming series, bool replace) {
   const bool telling =
       old.size() > 5 && (outside > 5 || (series.rows.size() > 5 && info.frequency != Frequency::daily));
   if (joins && telling && info.kind == Kind::asset && frequency_of(info.name, series.rows) != info.frequency) {
-    throw Refused(
-        "INCOMPATIBLE_SERIES",
-        "{} is stored as {} prices and the new ones are {}; import them under another name, or with --replace",
-        info.name, to_string(info.frequency), to_string(frequency_of(info.name, series.rows)));
+    throw Refused("INCOMPATIBLE_SERIES",
+                  "{} is stored as {} prices and the new ones are {}; import them under another name, or replace the "
+                  "stored history",
+                  info.name, to_string(info.frequency), to_string(frequency_of(info.name, series.rows)))
+        .with("asset", info.name);
   }
 
   work.summary = {.first = series.rows.front().date,

@@ -104,9 +104,11 @@ void require_no_hold(const Series& series, Date as_of) {
                                ? std::format("had not moved for {} prices", kFlatDays)
                                : std::format("went to {:.4g} times the one before", alert->ratio);
   throw Refused("PRICE_HELD",
-                "the price of {0} on {1} {2}, and is held as a possible error; if it is real, run `ballast prices "
-                "accept {0} {1}`, and otherwise correct it with `ballast prices import`",
-                series.name(), ballast::to_string(alert->date), what);
+                "the price of {0} on {1} {2}, and is held as a possible error; if it is real, accept it, and otherwise "
+                "import the right price",
+                series.name(), ballast::to_string(alert->date), what)
+      .with("asset", series.name())
+      .with("date", ballast::to_string(alert->date));
 }
 
 std::string describe(const Alert& alert) {

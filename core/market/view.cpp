@@ -154,8 +154,9 @@ std::span<const Row> MarketView::indicator(const std::string& name, std::size_t 
   const auto found = std::ranges::find(panel_->indicators, name, &Series::name);
   if (found == panel_->indicators.end() || !fresh(**found, as_of_, 2 * kDefaultMaxAgeDays)) {
     throw Refused("STALE_PRICE",
-                  "the model reads the indicator {}, which has no fresh value on {}; import it with --indicator", name,
-                  ballast::to_string(as_of_));
+                  "the model reads the indicator {}, which has no fresh value on {}; import newer values", name,
+                  ballast::to_string(as_of_))
+        .with("indicator", name);
   }
   const std::size_t known = (*found)->count_until(as_of_);
   return (*found)->rows().first(known).last(std::min(count, known));

@@ -58,8 +58,10 @@ void check_succession(Session& session, const Decision& decision) {
   }
   throw Conflict("ALREADY_DECIDED",
                  "portfolio {0} already has decision {1} for {2}, and its orders may have been sent; to replace it, "
-                 "pass --supersedes {1}",
-                 quote(decision.portfolio), id, to_string(decision.price_date));
+                 "name it as superseded",
+                 quote(decision.portfolio), id, to_string(decision.price_date))
+      .with("portfolio", decision.portfolio)
+      .with("decision_id", id);
 }
 
 }  // namespace
@@ -80,7 +82,7 @@ void add_decision(Session& session, const Decision& decision, const Head& head) 
 }
 
 // A live decision earns nothing from the days before the one on which it was made.
-void add_allocation(Session& session, const Decision& decision, const market::Allocation& allocation,
+void add_allocation(Session& session, const Decision& decision, const evaluate::Allocation& allocation,
                     const std::vector<std::string>& assets, bool in_sample) {
   session(
       "WITH made AS (SELECT position, price_date, today, $2 OR as_of < today - 7 AS simulated "
@@ -98,7 +100,7 @@ Decision get_decision(Session& session, const std::string& id) {
     const pqxx::result rows = session(select("request, reply") + "WHERE id = $1", id);
     if (!rows.empty()) return unpack(rows[0]);
   }
-  throw NotFound("UNKNOWN_DECISION", "there is no decision {}; `ballast decisions list` shows them", quote(id));
+  throw NotFound("UNKNOWN_DECISION", "there is no decision {}", quote(id));
 }
 
 std::vector<Decision> list_decisions(Session& session, const std::string& portfolio, const Page& page) {

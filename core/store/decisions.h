@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/date.h"
-#include "core/market/allocation.h"
+#include "core/evaluate/track.h"
 #include "core/store/database.h"
 #include "core/store/models.h"
 
@@ -36,7 +36,7 @@ struct Decision {
 void add_decision(Session& session, const Decision& decision, const Head& head);
 
 /// After `add_decision`, for a named portfolio. The allocation's start is set from the decision's dates.
-void add_allocation(Session& session, const Decision& decision, const market::Allocation& allocation,
+void add_allocation(Session& session, const Decision& decision, const evaluate::Allocation& allocation,
                     const std::vector<std::string>& assets, bool in_sample);
 
 /// Throws NotFound.

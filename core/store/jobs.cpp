@@ -78,7 +78,7 @@ Job enqueue(Session& session, const Job& job) {
 
 Job get_job(Session& session, std::int64_t id) {
   const pqxx::result rows = session("SELECT " + columns(true) + " FROM jobs WHERE id = $1", id);
-  if (rows.empty()) throw NotFound("UNKNOWN_JOB", "there is no job {}; `ballast jobs list` shows them", id);
+  if (rows.empty()) throw NotFound("UNKNOWN_JOB", "there is no job {}", id);
   return unpack(rows[0]);
 }
 

@@ -25,7 +25,7 @@ Model unpack(pqxx::row_ref row) {
 }
 
 pqxx::result existing(pqxx::result rows, std::int64_t id) {
-  if (rows.empty()) throw NotFound("UNKNOWN_MODEL", "there is no model {}; `ballast models list` shows them", id);
+  if (rows.empty()) throw NotFound("UNKNOWN_MODEL", "there is no model {}", id);
   return rows;
 }
 
@@ -79,13 +79,14 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
   };
   const bool outdated = field(0) != model.judged_against;
   if (!force && !model.passed_gate) {
-    throw Refused("GATE_FAILED",
-                  "model {0} failed the gate; `ballast models show {0}` says why, and --force overrules it", id);
+    throw Refused("GATE_FAILED", "model {} failed the gate, so it can only be promoted by force", id)
+        .with("model_id", std::to_string(id));
   }
   if (!force && outdated) {
     throw Refused("VERDICT_OUTDATED",
-                  "model {} began to serve as {} after model {} was judged; train again, or use --force",
-                  field(0).value_or(0), quote(model.name), id);
+                  "model {} began to serve as {} after model {} was judged; train again, or promote it by force",
+                  field(0).value_or(0), quote(model.name), id)
+        .with("model_id", std::to_string(id));
   }
   session(
       "INSERT INTO promotions (name, model_id, rolls_back_to, is_rollback, forced, caller) VALUES ($1, $2, $3, false, "

@@ -52,7 +52,7 @@ Token revoke_token(Session& session, std::int64_t id, const std::string& caller)
   session.lock("tokens");
   session("UPDATE tokens SET revoked_at = now(), revoked_by = $2 WHERE id = $1 AND revoked_at IS NULL", id, caller);
   const std::vector<Token> found = select(session, "id = $1", id);
-  if (found.empty()) throw NotFound("UNKNOWN_TOKEN", "there is no token {}; `ballast tokens list` shows them", id);
+  if (found.empty()) throw NotFound("UNKNOWN_TOKEN", "there is no token {}", id);
   if (!has_operator(session))
     throw Refused("LAST_OPERATOR", "token {} is the only one that can operate; create another first", id);
   return found.front();

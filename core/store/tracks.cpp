@@ -10,12 +10,12 @@ std::optional<double> finite(double value) {
 }
 
 /// As the view dashboards.performance reads them. What is not a number is left out.
-std::string to_json(std::span<const market::TrackPoint> points) {
+std::string to_json(std::span<const evaluate::TrackPoint> points) {
   std::string json = "[";
   const auto put = [&](const char* prefix, const char* name, double value) {
     if (finite(value)) std::format_to(std::back_inserter(json), R"(,"{}{}":{:.8g})", prefix, name, value);
   };
-  for (const market::TrackPoint& point : points) {
+  for (const evaluate::TrackPoint& point : points) {
     json += std::format(R"({}{{"date":"{}")", json.size() > 1 ? "," : "", to_string(point.date));
     put("", "forecast_volatility", point.forecast_volatility);
     for (const auto& [prefix, standing] : {std::pair("", point.own), std::pair("equal_weight_", point.equal_weight)}) {
@@ -58,9 +58,9 @@ std::vector<PortfolioState> outdated_tracks(Session& session, std::int64_t revis
 }
 
 void save_track(Session& session, const PortfolioState& state, bool simulated,
-                std::span<const market::Allocation> allocations, std::span<const market::TrackPoint> points) {
-  const market::Standing none{NAN, NAN, NAN, NAN, NAN};
-  const market::TrackPoint last = points.empty() ? market::TrackPoint{{}, none, none} : points.back();
+                std::span<const evaluate::Allocation> allocations, std::span<const evaluate::TrackPoint> points) {
+  const evaluate::Standing none{NAN, NAN, NAN, NAN, NAN};
+  const evaluate::TrackPoint last = points.empty() ? evaluate::TrackPoint{{}, none, none} : points.back();
   session(
       "INSERT INTO tracks VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (portfolio, simulated) "
       "DO UPDATE SET (last_position, revision, decided_on, sharpe, equal_weight_sharpe, drawdown, risk_ratio, "

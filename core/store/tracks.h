@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/market/allocation.h"
+#include "core/evaluate/track.h"
 #include "core/store/database.h"
 
 // What is worked out from decisions and prices for the dashboards.
@@ -12,8 +12,8 @@ namespace ballast::store {
 
 /// A named portfolio's decisions that have not been superseded, in order of their starts.
 struct Histories {
-  std::vector<market::Allocation> live;
-  std::vector<market::Allocation> simulated;
+  std::vector<evaluate::Allocation> live;
+  std::vector<evaluate::Allocation> simulated;
 
   /// Simulated history gives way to live.
   [[nodiscard]] std::optional<Date> simulated_end() const {
@@ -34,7 +34,7 @@ struct PortfolioState {
 
 /// A track that is newer than this one stays.
 void save_track(Session& session, const PortfolioState& state, bool simulated,
-                std::span<const market::Allocation> allocations, std::span<const market::TrackPoint> points);
+                std::span<const evaluate::Allocation> allocations, std::span<const evaluate::TrackPoint> points);
 
 struct RegimeRow {
   Date date;

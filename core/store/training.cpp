@@ -5,12 +5,11 @@
 
 namespace ballast::store {
 
-void add_trajectories(Session& session, std::int64_t job, std::size_t first,
-                      std::span<const market::Trajectory> batch) {
+void add_trajectories(Session& session, std::int64_t job, std::size_t first, std::span<const learn::Trajectory> batch) {
   // One statement for the batch: each field's values end to end, and where each trajectory's begin.
   std::vector<bool> follows;
-  for (const market::Trajectory& trajectory : batch) follows.push_back(trajectory.follows);
-  using market::Trajectory;
+  for (const learn::Trajectory& trajectory : batch) follows.push_back(trajectory.follows);
+  using learn::Trajectory;
   std::vector<std::string> values;
   std::vector<std::vector<std::int64_t>> bounds;
   for (const auto field : {&Trajectory::states, &Trajectory::actions, &Trajectory::rewards,
@@ -54,9 +53,9 @@ std::optional<std::string> rewind_to_checkpoint(Session& session, std::int64_t j
   return found.empty() ? std::nullopt : std::optional(bytes_of(found[0][2]));
 }
 
-std::vector<market::Trajectory> load_trajectories(Session& session, std::int64_t job) {
+std::vector<learn::Trajectory> load_trajectories(Session& session, std::int64_t job) {
   constexpr int kPage = 1000;
-  std::vector<market::Trajectory> trajectories;
+  std::vector<learn::Trajectory> trajectories;
   for (std::size_t wanted = 0; trajectories.size() == wanted; wanted += kPage) {
     for (const auto row : session("SELECT states, actions, rewards, previous_latent, latent, follows FROM trajectories "
                                   "WHERE job_id = $1 AND position >= $2 ORDER BY position LIMIT $3",

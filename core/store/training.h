@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "core/market/trajectory.h"
+#include "core/learn/trajectory.h"
 #include "core/store/database.h"
 
 // What a training job leaves behind as it runs.
 namespace ballast::store {
 
-void add_trajectories(Session& session, std::int64_t job, std::size_t first, std::span<const market::Trajectory> batch);
+void add_trajectories(Session& session, std::int64_t job, std::size_t first, std::span<const learn::Trajectory> batch);
 void add_losses(Session& session, std::int64_t job, int step, const std::map<std::string, double>& losses);
 /// Replaces the job's checkpoint. Its trajectories must be stored already.
 void save_checkpoint(Session& session, std::int64_t job, int step, std::size_t replay_size,
@@ -21,7 +21,7 @@ void save_checkpoint(Session& session, std::int64_t job, int step, std::size_t r
 
 /// Drops what an earlier attempt stored after its last checkpoint, and returns that checkpoint if there is one.
 [[nodiscard]] std::optional<std::string> rewind_to_checkpoint(Session& session, std::int64_t job);
-[[nodiscard]] std::vector<market::Trajectory> load_trajectories(Session& session, std::int64_t job);
+[[nodiscard]] std::vector<learn::Trajectory> load_trajectories(Session& session, std::int64_t job);
 
 struct LossPoint {
   int step;

@@ -49,9 +49,11 @@ const forecast::Forecast& Month::forecast(const Strategy& strategy) {
 bool sees_the_future(const ModelHandle& model, Date as_of, bool allowed) {
   if (model.last_seen <= as_of || allowed) return model.last_seen > as_of;
   throw Refused("LOOK_AHEAD",
-                "model {} has seen prices up to {}, so it cannot decide for {}; train one with an earlier --until, or "
-                "ask for an in-sample run (--in-sample)",
-                model.id, to_string(model.last_seen), to_string(as_of));
+                "model {} has seen prices up to {}, so it cannot decide for {}; train one on earlier prices only, or "
+                "ask for an in-sample run",
+                model.id, to_string(model.last_seen), to_string(as_of))
+      .with("model_id", std::to_string(model.id))
+      .with("as_of", to_string(as_of));
 }
 
 Decision decide(const Strategy& strategy, Month& month, const allocate::Limits& limits, const Holdings& holdings,

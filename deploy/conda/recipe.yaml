@@ -32,6 +32,7 @@ requirements:
     - openssl
     - cli11 ==2.7.2
     - indicators ==2.3
+    - nlohmann_json ==3.12.0
     - libboost-headers ==1.91.0
     - zlib-ng ==2.3.3
     - libarrow ==25.0.0

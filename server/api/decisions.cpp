@@ -39,8 +39,9 @@ store::Decision to_record(const v1::RebalanceRequest& request, const v1::Rebalan
 
 void add_allocation(store::Session& session, const store::Decision& record, const v1::RebalanceResponse& reply,
                     const market::PriceHistory& prices) {
-  market::Allocation allocation{.forecast_volatility = reply.forecast_volatility_after(),
-                                .cost_rate = reply.traded() > 0 ? reply.expected_cost_bps() / 1e4 / reply.traded() : 0};
+  evaluate::Allocation allocation{
+      .forecast_volatility = reply.forecast_volatility_after(),
+      .cost_rate = reply.traded() > 0 ? reply.expected_cost_bps() / 1e4 / reply.traded() : 0};
   std::vector<std::string> assets;
   for (const v1::Position& position : reply.positions()) {
     assets.push_back(position.asset());

@@ -17,7 +17,7 @@ v1::TrackSummary to_message(const evaluate::TrackSummary& summary) {
   return message;
 }
 
-v1::Standing to_message(const market::Standing& standing) {
+v1::Standing to_message(const evaluate::Standing& standing) {
   v1::Standing message;
   message.set_growth(standing.growth);
   message.set_drawdown(standing.drawdown);
@@ -33,7 +33,7 @@ v1::Track to_message(const evaluate::Track& track, std::size_t decisions) {
   *message.mutable_portfolio() = to_message(track.own);
   *message.mutable_equal_weight() = to_message(track.equal_weight);
   if (std::isfinite(track.forecast_volatility)) message.set_forecast_volatility(track.forecast_volatility);
-  for (const market::TrackPoint& point : track.points) {
+  for (const evaluate::TrackPoint& point : track.points) {
     v1::TrackPoint& added = *message.add_points();
     added.set_date(to_string(point.date));
     *added.mutable_portfolio() = to_message(point.own);

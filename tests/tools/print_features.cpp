@@ -4,7 +4,8 @@
 
 #include "client/files/prices.h"
 #include "core/base/text.h"
-#include "core/market/features.h"
+#include "core/forecast/moments.h"
+#include "core/learn/momentum.h"
 #include "core/market/history.h"
 
 namespace {
@@ -22,7 +23,7 @@ void print(const std::vector<std::string>& arguments) {
   const auto assets = market::PriceHistory().with(1, std::move(changes)).assets(split(arguments.at(1), ','));
   for (const std::string& date : std::span(arguments).subspan(2)) {
     const market::MarketView view(assets, parse_date("DATE", date));
-    for (const RowMatrix& values : {RowMatrix(market::ewma_covariance(view)), market::momentum(view)}) {
+    for (const RowMatrix& values : {RowMatrix(forecast::ewma_covariance(view)), learn::momentum(view)}) {
       for (const double value : values.reshaped<Eigen::RowMajor>()) std::cout << std::format("{} ", value);
     }
     std::cout << '\n';

@@ -16,7 +16,7 @@ std::string prepare_runtime(const std::string& wanted, int threads) {
   at::set_num_threads(threads);
   const bool has_gpu = wanted != "cpu" && at::hasCUDA() && at::getNumGPUs() > 0;
   if (wanted == "cuda" && !has_gpu) {
-    throw Refused("NO_GPU", "--device is cuda, but this LibTorch finds no GPU; use a CUDA build, or --device cpu");
+    throw Refused("NO_GPU", "the device is cuda, but this LibTorch finds no GPU; use a CUDA build, or the device cpu");
   }
   return has_gpu ? "cuda" : "cpu";
 }

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/forecast/moments.h"
 #include "core/forecast/two_speed.h"
 #include "core/learn/periods.h"
-#include "core/market/features.h"
 
 namespace ballast::learn::nsrdmm {
 namespace {
 
-using market::Decay;
+using forecast::Decay;
 using market::Returns;
 
 constexpr Index kWindow = 1024;
@@ -109,7 +109,7 @@ RowMatrix observe_months(const market::MarketView& view, const std::vector<std::
   const Returns returns = view.returns(kWindow);
   const Index rows = returns.values.rows();
   const Vector usual = kAbsoluteToDeviation * returns.values.cwiseAbs().colwise().sum().transpose().cwiseQuotient(
-                                                  coverage(returns, Vector::Ones(rows)));
+                                                  forecast::coverage(returns, Vector::Ones(rows)));
   const Vector scale = usual.cwiseMax(kLeastDeviation).cwiseInverse();
   const double level = std::clamp(-(kTypicalDeviation * scale).array().log().mean(), -2.0, 2.0);
   Vector common = common_returns(returns, scale);

@@ -1,7 +1,8 @@
 #include "core/market/view.h"
 
 #include "core/forecast/estimators.h"
-#include "core/market/features.h"
+#include "core/forecast/moments.h"
+#include "core/learn/momentum.h"
 #include "tests/support/markets.h"
 
 namespace ballast::test {
@@ -22,7 +23,7 @@ TEST(View, WoundBackGivesExactlyWhatAViewOfThatDateGives) {
                 forecast::estimator(name)->forecast({assets, date}).covariance)
           << name;
     }
-    EXPECT_EQ(market::momentum(whole.at(date)), market::momentum({assets, date}));
+    EXPECT_EQ(learn::momentum(whole.at(date)), learn::momentum({assets, date}));
   }
 }
 
@@ -38,7 +39,7 @@ TEST(View, TakesOneExchangesHolidayForNoReturnAndNotAZero) {
   const MarketView view(history.assets(std::vector<std::string>{"A", "B"}), day("2024-01-04"));
   const market::Returns returns = view.returns(10);
   EXPECT_TRUE(near(returns.spans.col(0).cast<double>(), vector_of({1, 0, 2}), 0));
-  EXPECT_NEAR(market::mean_squares(returns, Vector::Ones(3))[0], 2 * std::pow(std::log(1.1), 2) / 3, 1e-15);
+  EXPECT_NEAR(forecast::mean_squares(returns, Vector::Ones(3))[0], 2 * std::pow(std::log(1.1), 2) / 3, 1e-15);
 }
 
 TEST(View, RefusesAStalePriceAndNamesTheLastDate) {
@@ -67,8 +68,8 @@ TEST(Features, FollowTheirRecursions) {
     mass = 0.99 * mass + 1;
   }
   const auto average = [&](std::size_t k) { return averages[k].first / averages[k].second; };
-  EXPECT_NEAR(market::ewma_covariance({assets, date})(0, 0), 21 * variance / mass, 1e-14);
-  EXPECT_TRUE(near(market::momentum({assets, date}).transpose(),
+  EXPECT_NEAR(forecast::ewma_covariance({assets, date})(0, 0), 21 * variance / mass, 1e-14);
+  EXPECT_TRUE(near(learn::momentum({assets, date}).transpose(),
                    vector_of({average(0) - average(1), average(2) - average(3)}), 1e-12));
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/base/date.h"
 
-namespace ballast::market {
+namespace ballast::evaluate {
 
 /// What a decision had a named portfolio hold. Series are given by id, so that a rename does not lose them.
 struct Allocation {
@@ -32,4 +32,4 @@ struct TrackPoint {
   double forecast_volatility = 0;  ///< Over the same days as `volatility`.
 };
 
-}  // namespace ballast::market
+}  // namespace ballast::evaluate

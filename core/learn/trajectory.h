@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace ballast::market {
+namespace ballast::learn {
 
 /// A year of one portfolio as a learner met it, month by month. Learners replay these and the store keeps them.
 struct Trajectory {
@@ -16,4 +16,4 @@ struct Trajectory {
   bool operator==(const Trajectory&) const = default;
 };
 
-}  // namespace ballast::market
+}  // namespace ballast::learn

@@ -3,7 +3,7 @@
 #include "core/base/matrix.h"
 #include "core/market/view.h"
 
-namespace ballast::market {
+namespace ballast::forecast {
 
 /// The thesis's daily decay of the covariance.
 inline constexpr double kThesisDecay = 0.99;
@@ -21,19 +21,16 @@ class Decay {
 };
 
 /// For each asset, the weighted count of the periods that its returns cover.
-[[nodiscard]] Vector coverage(const Returns& returns, const Eigen::Ref<const Vector>& weights);
+[[nodiscard]] Vector coverage(const market::Returns& returns, const Eigen::Ref<const Vector>& weights);
 
 /// The weighted second moments about zero, per period. Each asset is scaled by its own coverage, which keeps its
 /// variance unbiased and the matrix positive semi-definite when some returns are missing.
-[[nodiscard]] Matrix second_moments(const Returns& returns, const Eigen::Ref<const Vector>& weights);
+[[nodiscard]] Matrix second_moments(const market::Returns& returns, const Eigen::Ref<const Vector>& weights);
 
 /// The diagonal of `second_moments`.
-[[nodiscard]] Vector mean_squares(const Returns& returns, const Eigen::Ref<const Vector>& weights);
+[[nodiscard]] Vector mean_squares(const market::Returns& returns, const Eigen::Ref<const Vector>& weights);
 
 /// The thesis's covariance of monthly returns: zero-mean, with a decay of 0.99 a trading day.
-[[nodiscard]] Matrix ewma_covariance(const MarketView& view);
+[[nodiscard]] Matrix ewma_covariance(const market::MarketView& view);
 
-/// A row for each asset: its log price's moving averages of spans 21 less 42 days, and 63 less 126 days.
-[[nodiscard]] RowMatrix momentum(const MarketView& view);
-
-}  // namespace ballast::market
+}  // namespace ballast::forecast
