@@ -16,6 +16,7 @@ grpc::Status to_status(const v1::Failure& failure) {
   google::rpc::ErrorInfo info;
   info.set_reason(failure.reason());
   info.set_domain("ballast");
+  *info.mutable_metadata() = failure.fields();
   google::rpc::Status details;
   details.set_code(failure.code());
   details.set_message(failure.message());

@@ -126,6 +126,7 @@ v1::Failure to_failure(const std::exception& error) {
   failure.set_reason(known != nullptr ? known->reason() : "INTERNAL");
   const std::string_view text = error.what();
   failure.set_message(known != nullptr ? text : text.substr(0, text.find('\n')));  // LibTorch appends a backtrace
+  if (known != nullptr) failure.mutable_fields()->insert(known->fields().begin(), known->fields().end());
   return failure;
 }
 
