@@ -19,25 +19,21 @@ std::shared_ptr<grpc::ChannelCredentials> credentials(const Globals& globals, co
     throw InvalidInput("INVALID_ARGUMENT", "a client certificate needs both --cert-file and --key-file");
   if (is_loopback(address) && globals.ca_file.empty() && globals.cert_file.empty())
     return grpc::InsecureChannelCredentials();
-  const auto pem = [](const char* option, const std::string& path) {
-    return path.empty() ? path : read_file(option, path);
+  const auto pem = [](const std::string& option, const std::string& path) {
+    return path.empty() ? path : read_file("the file that " + option + " names", path);
   };
   return grpc::SslCredentials(
       {pem("--ca-file", globals.ca_file), pem("--key-file", globals.key_file), pem("--cert-file", globals.cert_file)});
 }
 
 std::string find_token(const Globals& globals, const std::string& address) {
-  if (!globals.token_file.empty()) return read_secret("--token-file", globals.token_file);
-  if (const char* given = std::getenv("BALLAST_TOKEN"); given != nullptr && *given != '\0') {
-    std::string token(trim(given));
-    if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
-      throw InvalidInput("INVALID_ARGUMENT", "BALLAST_TOKEN has characters that no token has");
-    return token;
-  }
+  if (!globals.token_file.empty()) return read_secret("the file that --token-file names", globals.token_file);
+  if (const char* given = std::getenv("BALLAST_TOKEN"); given != nullptr && *given != '\0')
+    return parse_secret("BALLAST_TOKEN", trim(given));
   if (!is_loopback(address)) return {};
   const stack::Stack local(stack::default_home());
   const auto addresses = local.addresses();
-  return addresses && addresses->server == address ? read_secret("BALLAST_HOME", local.token_file()) : "";
+  return addresses && addresses->server == address ? read_secret(local.token_file(), local.token_file()) : "";
 }
 
 }  // namespace

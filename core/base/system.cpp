@@ -30,24 +30,26 @@ std::string random_hex(std::size_t bytes) {
   return hex;
 }
 
-std::string read_file(const std::string& option, const std::string& path) {
+std::string read_file(const std::string& description, const std::string& path) {
   std::ostringstream contents;
-  // The path is left out, in case the secret itself was given in its place.
   if (!(contents << std::ifstream(path).rdbuf()))
-    throw InvalidInput("INVALID_FILE", "the file that {} names is missing, empty or closed to this user", option);
+    throw InvalidInput("INVALID_FILE", "{} is missing, empty or closed to this user", description);
   return std::move(contents).str();
 }
 
-std::string read_secret(const std::string& option, const std::string& path) {
-  const std::string text = read_file(option, path);
-  std::string secret(trim(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
+std::string parse_secret(const std::string& description, std::string_view text) {
+  std::string secret(trim(text.substr(0, text.find_first_of("\r\n"))));
   if (secret.size() < 32 || !std::ranges::all_of(secret, [](char c) { return c > ' ' && c <= '~'; })) {
-    throw InvalidInput("INVALID_FILE",
-                       "the file that {} names must start with a line of 32 or more characters without spaces, such "
-                       "as `openssl rand -hex 32` prints",
-                       option);
+    throw InvalidInput(
+        "INVALID_FILE",
+        "{} must start with a line of 32 or more characters without spaces, such as 64 random hexadecimal digits",
+        description);
   }
   return secret;
+}
+
+std::string read_secret(const std::string& description, const std::string& path) {
+  return parse_secret(description, read_file(description, path));
 }
 
 bool is_loopback(const std::string& address) {

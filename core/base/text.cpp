@@ -28,15 +28,6 @@ std::string quote(std::string_view text) {
   return "'" + printable(text.substr(0, length)) + (length < text.size() ? "...'" : "'");
 }
 
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    json += is_control(c) || c == '<' ? std::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return json + '"';
-}
-
 std::string percent(double fraction) {
   const double value = std::round(fraction * 1e10) / 1e8 + 0.0;
   return std::abs(value) >= 1000 ? std::format("{:.0f}%", value) : std::format("{:.4g}%", value);

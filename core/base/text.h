@@ -14,16 +14,16 @@ namespace ballast {
 /// `text` with each control character replaced by '?'.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// A JSON string, quotes included, that is also safe inside an HTML script element.
-[[nodiscard]] std::string json_string(std::string_view text);
-
 /// 0.124 as "12.4%", with up to four significant digits.
 [[nodiscard]] std::string percent(double fraction);
 
-/// "a, b, c and 4 more".
+/// The first `most` items and a count of the rest, as in "a, b, c and 4 more".
 [[nodiscard]] std::string listed(const std::vector<std::string>& items, std::size_t most = 8);
 
+/// `text` without the spaces, tabs and line breaks at its ends.
 [[nodiscard]] std::string_view trim(std::string_view text);
+
+/// Only ASCII letters are changed.
 [[nodiscard]] std::string lowercase(std::string_view text);
 
 /// The trimmed pieces between separators; none for an empty text.
@@ -35,7 +35,7 @@ namespace ballast {
 /// Throws InvalidInput unless `name` is 1 to 128 bytes with no control character or space at either end.
 void check_name(std::string_view field, std::string_view name);
 
-/// FNV-1a. It detects accidents, not forgeries.
+/// The 64-bit FNV-1a hash. It detects accidents, not forgeries.
 [[nodiscard]] std::uint64_t checksum(std::string_view bytes);
 
 }  // namespace ballast

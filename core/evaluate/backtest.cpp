@@ -78,8 +78,8 @@ class Walker {
     std::vector<Index> members;
     for (Index i = 0; i < std::ssize(assets_); ++i) {
       const market::Series& series = *assets_[i];
-      const bool held_up =
-          market::holding_alert(series, date) != nullptr && market::fresh(series, date, market::kDefaultMaxAgeDays);
+      const bool held_up = market::quarantining_alert(series, date) != nullptr &&
+                           market::fresh(series, date, market::kDefaultMaxAgeDays);
       if (held_up || market::usable(series, date)) members.push_back(i);
     }
     if (members == members_ && view_) return;

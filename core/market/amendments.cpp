@@ -1,8 +1,6 @@
-#include <algorithm>
-#include <cmath>
+#include <tuple>
 
 #include "core/base/errors.h"
-#include "core/base/text.h"
 #include "core/market/restatement.h"
 #include "core/market/revisions.h"
 
@@ -13,7 +11,7 @@ std::span<const Row> rows_of(const SeriesPtr& series) {
   return series ? series->stored_rows() : std::span<const Row>();
 }
 
-bool same(const SeriesPtr& a, const SeriesPtr& b) {
+bool same_series(const SeriesPtr& a, const SeriesPtr& b) {
   return a == b || (a && b && a->info() == b->info() && difference(rows_of(a), rows_of(b)).empty());
 }
 
@@ -43,7 +41,8 @@ std::vector<Change> plan_acceptance(const PriceHistory& history, const std::stri
 std::vector<Change> plan_rename(const PriceHistory& history, const std::string& from, const std::string& to) {
   SeriesInfo info = history.get(from)->info();
   check_asset_name(to);
-  if (history.find(to)) throw Conflict("NAME_TAKEN", "there is already a series called {}; rename that one first", to);
+  if (history.find(to))
+    throw Conflict("NAME_TAKEN", "there is already a series called {}; rename that one first", to).with("asset", to);
   info.name = to;
   return {{.info = std::move(info)}};
 }
@@ -51,17 +50,18 @@ std::vector<Change> plan_rename(const PriceHistory& history, const std::string& 
 std::vector<Change> plan_undo(const PriceHistory& history, const PriceHistory& before, const PriceHistory& after) {
   std::vector<Change> changes;
   for (std::int64_t id = 1; id <= after.last_id(); ++id) {
-    const SeriesPtr then = before.find(id);
-    const SeriesPtr made = after.find(id);
-    const SeriesPtr now = history.find(id);
-    if (same(then, made)) continue;
-    const SeriesInfo& info = (then ? then : made)->info();
+    const SeriesPtr original = before.find(id);
+    const SeriesPtr revised = after.find(id);
+    const SeriesPtr current = history.find(id);
+    if (same_series(original, revised)) continue;
+    const SeriesInfo& info = (original ? original : revised)->info();
     const SeriesPtr namesake = history.find(info.name);
-    if (!same(made, now) || (namesake && namesake->info().id != id)) {
+    if (!same_series(revised, current) || (namesake && namesake->info().id != id)) {
       throw Refused("CHANGED_SINCE", "{} has changed again since revision {}; undo the later revisions first",
-                    info.name, after.revision());
+                    info.name, after.revision())
+          .with("asset", info.name);
     }
-    changes.push_back({.info = info, .rows = difference(rows_of(now), rows_of(then))});
+    changes.push_back({.info = info, .rows = difference(rows_of(current), rows_of(original))});
   }
   return changes;
 }

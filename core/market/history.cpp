@@ -18,19 +18,22 @@ void check_compatible(const std::vector<SeriesPtr>& assets) {
     const SeriesInfo& info = series->info();
     if (info.frequency != first.frequency) {
       throw Refused("MIXED_FREQUENCIES", "{} has {} prices and {} has {} ones; a portfolio needs one frequency",
-                    first.name, to_string(first.frequency), info.name, to_string(info.frequency));
+                    first.name, to_string(first.frequency), info.name, to_string(info.frequency))
+          .with("asset", info.name);
     }
     if (info.currency.empty()) continue;
     if (declared != nullptr && declared->currency != info.currency) {
       throw Refused("MIXED_CURRENCIES",
                     "{} is in {} and {} is in {}; without the exchange rate their risk and value would be wrong, so "
                     "import them converted to one currency",
-                    declared->name, declared->currency, info.name, info.currency);
+                    declared->name, declared->currency, info.name, info.currency)
+          .with("asset", info.name);
     }
     declared = &info;
   }
 }
 
+/// Merges two lists in date order. A changed row replaces the row of its date, or removes it if its price is NaN.
 std::vector<Row> merge_rows(std::span<const Row> rows, std::span<const Row> changes) {
   std::vector<Row> merged;
   merged.reserve(rows.size() + changes.size());
@@ -62,6 +65,7 @@ void apply_change(const Change& change, std::vector<Row>& rows) {
 PriceHistory PriceHistory::with(std::int64_t revision, std::vector<Change> changes) const {
   std::map<std::int64_t, SeriesPtr> by_id = by_id_;
 
+  // Several changes to one series are folded into one list of rows, so that each series is built only once.
   std::map<std::int64_t, Change> edited;
   for (Change& change : changes) {
     auto [entry, is_first] = edited.try_emplace(change.info.id);
@@ -89,8 +93,8 @@ PriceHistory PriceHistory::with(std::int64_t revision, std::vector<Change> chang
   next.revision_ = revision;
   next.last_id_ = std::max(last_id_, by_id.empty() ? 0 : by_id.rbegin()->first);
   std::erase_if(by_id, [](const auto& entry) { return entry.second->rows().empty(); });
-  for (const auto& [id, series] : by_id) next.by_name_[series->name()] = series;
   next.by_id_ = std::move(by_id);
+  for (const auto& [id, series] : next.by_id_) next.by_name_[series->name()] = series;
   for (const auto& [name, series] : next.by_name_) {
     if (series->info().kind == Kind::indicator) next.indicators_.push_back(series);
   }
@@ -126,9 +130,9 @@ std::vector<SeriesPtr> PriceHistory::assets(std::span<const std::string> names) 
   for (const std::string& name : names) {
     found.push_back(get(name));
     if (!seen.insert(name).second)
-      throw InvalidInput("REPEATED_ASSET", "{} is named twice; name each asset once", name);
+      throw InvalidInput("REPEATED_ASSET", "{} is named twice; name each asset once", name).with("asset", name);
     if (found.back()->info().kind != Kind::asset) {
-      throw InvalidInput("NOT_AN_ASSET", "{} is an indicator and cannot be held", name);
+      throw InvalidInput("NOT_AN_ASSET", "{} is an indicator and cannot be held", name).with("asset", name);
     }
   }
   check_compatible(found);

@@ -31,23 +31,23 @@ class PriceHistory {
   [[nodiscard]] std::int64_t last_id() const { return last_id_; }
   [[nodiscard]] const std::map<std::string, SeriesPtr, std::less<>>& series() const { return by_name_; }
 
-  /// Null if there is none of that name.
+  /// The series of that name, or null if there is none.
   [[nodiscard]] SeriesPtr find(std::string_view name) const;
 
-  /// Null if there is none with that id. Unlike a name, an id survives a rename.
+  /// The series with that id, whatever it is now called, or null if there is none.
   [[nodiscard]] SeriesPtr find(std::int64_t id) const;
 
-  /// Throws NotFound, suggesting a name that differs only in letter case.
+  /// The series of that name. Throws NotFound, suggesting any name that differs only in letter case.
   [[nodiscard]] SeriesPtr get(std::string_view name) const;
 
   /// The named assets, in the order given. Throws if one is unknown, repeated or an indicator, or if they differ in
   /// frequency or declared currency.
   [[nodiscard]] std::vector<SeriesPtr> assets(std::span<const std::string> names) const;
 
-  /// Every asset of that frequency, by name.
+  /// Every asset of that frequency, in order of name.
   [[nodiscard]] std::vector<SeriesPtr> all_assets(Frequency frequency) const;
 
-  /// Every indicator, by name.
+  /// Every indicator, in order of name.
   [[nodiscard]] const std::vector<SeriesPtr>& indicators() const { return indicators_; }
 
  private:

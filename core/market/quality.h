@@ -7,23 +7,24 @@
 
 #include "core/market/series.h"
 
+// The checks that find likely errors in an asset's prices, and the quarantine that keeps them out of decisions.
 namespace ballast::market {
 
-/// A held jump or flat stretch stops decisions on its asset for this long: the default forecaster's look-back.
-inline constexpr Days kHoldDays{4 * 365 + 1};
+/// How long a jump or a flat stretch quarantines its asset: four years, which is the default forecaster's look-back.
+inline constexpr Days kQuarantinePeriod{4 * 365 + 1};
 
-/// The median log return of the other assets on a date; zero where too few were quoted to tell.
+/// Gives the median log return of the stored assets on a date, or zero if too few were quoted to tell.
 using MarketMove = std::function<double(Date)>;
 
-/// The spikes, jumps and flat stretches in an asset's rows, in date order; docs/prices.md gives the rules.
-/// Whether a day is held depends on nothing after it.
+/// The spikes, jumps and flat stretches in an asset's rows, in date order. quality.cpp gives the rules.
+/// Whether a day is quarantined depends on no price after that day.
 [[nodiscard]] std::vector<Alert> find_alerts(std::span<const Row> rows, Frequency frequency, const MarketMove& market);
 
-/// The alert that stops a decision on `as_of` from using the series, or null.
-[[nodiscard]] const Alert* holding_alert(const Series& series, Date as_of);
+/// The alert that quarantines the series on `as_of`, or null if there is none.
+[[nodiscard]] const Alert* quarantining_alert(const Series& series, Date as_of);
 
-/// Throws Refused, naming the commands that settle it, if an alert holds the series on `as_of`.
-void require_no_hold(const Series& series, Date as_of);
+/// Throws Refused, with the fields `asset` and `date`, if the series is quarantined on `as_of`.
+void require_not_quarantined(const Series& series, Date as_of);
 
 /// What is wrong, in a few words.
 [[nodiscard]] std::string describe(const Alert& alert);

@@ -1,51 +1,119 @@
+// The restatement rule.
+//
+// An adjusted close is A_t = P_t F_t, where P_t is the plain close and F_t is the product of the factors of all the
+// dividends and splits between t and the day of the download. A later download has met more of them, so on the dates
+// that it shares with the stored history the ratio q_t = A_t(new) / A_t(stored) is one constant up to the first new
+// event. Returns depend only on ratios of neighbouring prices, so multiplying the earlier stored prices by that
+// constant joins the two histories and changes no return.
+//
+// With h the ratio at the first shared dates, and e the ratio at the last ones if the new rows end before the stored
+// history does (otherwise e = 1), the joined history is
+//
+//   A_t(stored) h / e   before the new rows,
+//   A_t(new) / e        on their dates,
+//   A_t(stored)         after them.
+//
+// A vendor also corrects single prices, and a correction must not be mistaken for a new scale, which would move the
+// whole history. So h and e are medians of several dates, and are 1 wherever the evidence points to a correction.
+
 #include "core/market/restatement.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/statistics.h"
+
 namespace ballast::market {
 namespace {
 
-constexpr std::size_t kWitnesses = 5;
-constexpr double kAgreement = 2e-3;  // between ratios that differ only by the vendors' rounding
-constexpr double kBadStep = 0.1;
+/// How many shared dates estimate a ratio. A median of five survives two corrected prices, and a span of one trading
+/// week seldom contains a dividend, at which the ratio would change.
+constexpr std::size_t kSampleDates = 5;
 
-/// A date on which both the stored rows and the file have a price.
-struct Shared {
-  std::size_t row;  // among the stored
-  double ratio;     // the file's price over the stored one
-  bool close_moved;
+/// The fewest shared dates that can show a new scale when the new rows add no date. One or two changed prices that are
+/// sent alone are corrections.
+constexpr std::size_t kFewestDatesForRescaling = 3;
+
+/// The relative difference that vendors' rounding can explain. Two prices of 5.00, each rounded to the cent, give a
+/// ratio that is off by up to 0.002. A larger value would absorb real corrections; a smaller one would miss a new
+/// scale.
+constexpr double kRoundingTolerance = 2e-3;
+
+/// A relative difference below this is floating-point error from an earlier rescaling, and not a change of price.
+constexpr double kArithmeticTolerance = 1e-9;
+
+/// A log return above this is large enough to be a split or a wrong unit: a 5-for-4 split is 0.22. A vendor's late
+/// correction of a close is taken to be smaller.
+constexpr double kLargeMove = 0.1;
+
+/// A date on which both the stored and the new rows have a price.
+struct OverlapDate {
+  std::size_t stored_index;
+  double ratio;  // The new adjusted close divided by the stored one.
+  bool plain_close_changed;
 };
 
-std::vector<Shared> overlap(std::span<const Row> stored, std::span<const Row> incoming) {
-  std::vector<Shared> shared;
+std::vector<OverlapDate> find_overlap(std::span<const Row> stored, std::span<const Row> incoming) {
+  std::vector<OverlapDate> overlap;
   std::size_t i = count_until(stored, incoming.front().date - Days(1));
   for (const Row& row : incoming) {
     while (i < stored.size() && stored[i].date < row.date) ++i;
     if (i < stored.size() && stored[i].date == row.date) {
-      shared.push_back({i, row.adjusted / stored[i].adjusted, std::abs(row.close / stored[i].close - 1) > 1e-9});
+      overlap.push_back(
+          {i, row.adjusted / stored[i].adjusted, std::abs(row.close / stored[i].close - 1) > kArithmeticTolerance});
     }
   }
-  return shared;
+  return overlap;
 }
 
-/// The ratio on which most of these neighbouring dates agree, or 1 if there is none.
-double agreed_ratio(std::span<const Shared> witnesses) {
-  if (witnesses.back().row - witnesses.front().row >= 2 * witnesses.size()) return 1;  // scattered corrections
+/// The median ratio of the sample, if it shows a new scale, and otherwise 1. A new scale changes every price by the
+/// same factor, so most of the ratios must agree with the median and none may be 1.
+double common_ratio(std::span<const OverlapDate> sample) {
+  // A download has consecutive dates. Rows that skip half of the stored ones are a list of corrections.
+  if (sample.back().stored_index - sample.front().stored_index >= 2 * sample.size()) return 1;
   std::vector<double> ratios;
-  for (const Shared& day : witnesses) ratios.push_back(day.ratio);
-  std::ranges::sort(ratios);
-  const double median = ratios[ratios.size() / 2];
+  for (const OverlapDate& day : sample) ratios.push_back(day.ratio);
+  const double median = quantile(ratios, 0.5);
   const auto agreeing =
-      std::ranges::count_if(ratios, [&](double ratio) { return std::abs(ratio / median - 1) < kAgreement; });
-  const bool some_unchanged = std::ranges::any_of(ratios, [](double ratio) { return std::abs(ratio - 1) < 1e-9; });
+      std::ranges::count_if(ratios, [&](double ratio) { return std::abs(ratio / median - 1) < kRoundingTolerance; });
+  const bool some_unchanged =
+      std::ranges::any_of(ratios, [](double ratio) { return std::abs(ratio - 1) < kArithmeticTolerance; });
   return 2 * agreeing > std::ssize(ratios) && !some_unchanged ? median : 1;
 }
 
-/// Whether the stored step from the row outside the file to the one at its edge is a jump that the file's price mends.
-bool mends_a_jump(const Row& outside, const Row& edge, double ratio) {
+/// Whether the stored history has a large step from `outside`, the row just beyond the new rows, to `edge`, the row
+/// just within them, and the new price removes more than half of it. The new rows then repair a stretch that was stored
+/// on a wrong scale, and rescaling the rest would bring the step back.
+bool repairs_jump(const Row& outside, const Row& edge, double ratio) {
   const double step = std::log(edge.adjusted / outside.adjusted);
-  return std::abs(step) > kBadStep && std::abs(step + std::log(ratio)) < std::abs(step) / 2;
+  return std::abs(step) > kLargeMove && std::abs(step + std::log(ratio)) < std::abs(step) / 2;
+}
+
+/// The ratios h and e of the rule above.
+struct ScaleRatios {
+  double at_start = 1;
+  double at_end = 1;
+};
+
+ScaleRatios estimate_ratios(std::span<const Row> stored, std::span<const Row> incoming) {
+  const std::vector<OverlapDate> overlap = find_overlap(stored, incoming);
+  if (overlap.empty()) return {};
+  const bool adds_dates = incoming.back().date > stored.back().date || incoming.front().date < stored.front().date;
+  if (overlap.size() < kFewestDatesForRescaling && !adds_dates) return {};
+
+  const std::size_t count = std::min(kSampleDates, overlap.size());
+  ScaleRatios ratios{.at_start = common_ratio(std::span(overlap).first(count))};
+  const OverlapDate& first = overlap.front();
+  if (first.stored_index > 0 && repairs_jump(stored[first.stored_index - 1], stored[first.stored_index], first.ratio))
+    ratios.at_start = 1;
+  // A dividend leaves the plain close alone and a split moves it far, so a small move in it is a late correction.
+  if (count == 1 && first.plain_close_changed && std::abs(std::log(ratios.at_start)) < kLargeMove) ratios.at_start = 1;
+
+  const OverlapDate& last = overlap.back();
+  const bool ends_early = incoming.back().date < stored.back().date;
+  if (ends_early && !repairs_jump(stored[last.stored_index + 1], stored[last.stored_index], last.ratio))
+    ratios.at_end = common_ratio(std::span(overlap).last(count));
+  return ratios;
 }
 
 }  // namespace
@@ -55,42 +123,32 @@ bool same_prices(const Row& a, const Row& b) {
 }
 
 Change restate(std::span<const Row> stored, std::vector<Row> incoming) {
-  const std::vector<Shared> shared = overlap(stored, incoming);
-  double head = 1;
-  double tail = 1;
-  const bool ends_early = !stored.empty() && incoming.back().date < stored.back().date;
-  const bool extends =
-      !stored.empty() && (incoming.back().date > stored.back().date || incoming.front().date < stored.front().date);
-  // One or two changed prices with nothing new beside them are corrections.
-  if (shared.size() >= 3 || (!shared.empty() && extends)) {
-    const std::size_t count = std::min(kWitnesses, shared.size());
-    head = agreed_ratio(std::span(shared).first(count));
-    const Shared& first = shared.front();
-    if (first.row > 0 && mends_a_jump(stored[first.row - 1], stored[first.row], first.ratio)) head = 1;
-    // A dividend leaves the plain close alone and a split moves it far, so a small move in it is a late correction.
-    if (count == 1 && first.close_moved && std::abs(std::log(head)) < kBadStep) head = 1;
-    const Shared& last = shared.back();
-    if (ends_early && !mends_a_jump(stored[last.row + 1], stored[last.row], last.ratio))
-      tail = agreed_ratio(std::span(shared).last(count));
-  }
+  const ScaleRatios ratios = estimate_ratios(stored, incoming);
+  // Rescaled new rows carry their vendor's rounding with them, so they replace only prices that differ by more.
+  const bool incoming_rescaled = ratios.at_end != 1;
+  const double tolerance = incoming_rescaled ? kRoundingTolerance : 0;
+  Change change{.scale = ratios.at_start / ratios.at_end, .scale_until = incoming.back().date};
+  if (std::abs(change.scale - 1) < std::max(tolerance, kArithmeticTolerance)) change.scale = 1;
 
-  Change change{.scale = head / tail, .scale_until = incoming.back().date};
-  if (std::abs(change.scale - 1) < (tail == 1 ? 1e-9 : kAgreement)) change.scale = 1;
-  const double tolerance = tail == 1 ? 0 : kAgreement;  // a rescaled file carries its rounding with it
   std::size_t i = 0;
   for (Row& row : incoming) {
-    row.adjusted /= tail;
+    row.adjusted /= ratios.at_end;
     while (i < stored.size() && stored[i].date < row.date) ++i;
     if (i < stored.size() && stored[i].date == row.date) {
       const Row old{row.date, stored[i].adjusted * change.scale, stored[i].close};
       if (std::abs(row.adjusted / old.adjusted - 1) <= tolerance) row.adjusted = old.adjusted;
-      const bool corrected = std::abs(row.adjusted / old.adjusted - 1) > kAgreement;
-      if (std::isnan(row.close) ? !corrected : tail != 1 && !corrected && !std::isnan(old.close)) row.close = old.close;
+      // Unless the price was corrected, the stored plain close is better than none or than an older download's.
+      const bool corrected = is_correction(old.adjusted, row.adjusted);
+      if (!corrected && (std::isnan(row.close) || (incoming_rescaled && !std::isnan(old.close)))) row.close = old.close;
       if (same_prices(row, old)) continue;
     }
     change.rows.push_back(row);
   }
   return change;
+}
+
+bool is_correction(double stored, double incoming) {
+  return std::abs(incoming / stored - 1) > kRoundingTolerance;
 }
 
 std::vector<Row> difference(std::span<const Row> from, std::span<const Row> to) {

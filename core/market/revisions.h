@@ -6,20 +6,21 @@
 
 #include "core/market/history.h"
 
-// Each function works out what a new revision would change, and changes nothing itself.
+// The ways in which the price history is revised. Each function works out what a new revision would change, and changes
+// nothing itself.
 namespace ballast::market {
 
-/// A series as a caller sent it.
-struct Incoming {
+/// A series as a caller sent it, before it is checked and joined to what is stored.
+struct SeriesToImport {
   std::string name;
   Kind kind = Kind::asset;
-  std::string currency;            ///< Empty keeps what is stored.
-  std::optional<bool> price_only;  ///< Unset where the source does not say: as stored, or else total return.
+  std::string currency;            ///< If empty, the stored currency is kept.
+  std::optional<bool> price_only;  ///< If unset, it is as stored, or false for a new series.
   std::vector<Row> rows;           ///< In any order; exact repeats are allowed.
 };
 
 /// What an import does to one series.
-struct Imported {
+struct ImportSummary {
   SeriesInfo info;
   Date first;
   Date last;
@@ -32,21 +33,23 @@ struct Imported {
 
 struct ImportPlan {
   std::vector<Change> changes;  ///< Empty if everything is stored already.
-  std::vector<Imported> series;
+  std::vector<ImportSummary> series;
 };
 
-/// Throws InvalidInput unless the name can be a series'.
+/// Throws InvalidInput unless a series may have this name.
 void check_asset_name(const std::string& name);
 
 /// Joins each series to its history, or with `replace` puts it in its history's place, and looks for bad prices.
 /// Throws InvalidInput, naming the asset and date, for what cannot be stored.
-[[nodiscard]] ImportPlan plan_import(const PriceHistory& history, std::vector<Incoming> incoming, bool replace,
+[[nodiscard]] ImportPlan plan_import(const PriceHistory& history, std::vector<SeriesToImport> incoming, bool replace,
                                      Date today);
 
-/// Accepts as real the alerts of `asset` (of every asset if empty) on `date` (or all that hold it).
+/// Marks alerts as accepted: those of `asset`, or of every asset if it is empty. With a `date`, only the alerts of
+/// that date are accepted; without one, all jumps and flat stretches are.
 [[nodiscard]] std::vector<Change> plan_acceptance(const PriceHistory& history, const std::string& asset,
                                                   std::optional<Date> date);
 
+/// Gives a series another name. Throws Conflict if the name is taken.
 [[nodiscard]] std::vector<Change> plan_rename(const PriceHistory& history, const std::string& from,
                                               const std::string& to);
 

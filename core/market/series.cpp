@@ -15,6 +15,7 @@ double periods_per_month(Frequency frequency) {
   return frequency == Frequency::weekly ? 52.0 / 12 : 1;
 }
 
+// Each is long enough for an exchange's longest holidays or one missing price, so that only a real gap loses a return.
 Days longest_step(Frequency frequency) {
   if (frequency == Frequency::daily) return Days(14);
   return Days(frequency == Frequency::weekly ? 24 : 65);
@@ -66,10 +67,11 @@ std::optional<Row> Series::last_row(Date date) const {
 SeriesPtr Series::known_on(Date date) const {
   SeriesInfo info = info_;
   std::erase_if(info.alerts, [&](const Alert& alert) { return alert.date > date; });
+  // Until it reverses, a spike looks like a jump; and one too small to be a jump raises no alert at all.
   for (Alert& alert : info.alerts) {
     if (alert.kind == AlertKind::spike && date <= alert.until) alert.kind = AlertKind::jump;
   }
-  std::erase_if(info.alerts, [](const Alert& alert) { return alert.kind == AlertKind::jump && !alert.holds; });
+  std::erase_if(info.alerts, [](const Alert& alert) { return alert.kind == AlertKind::jump && !alert.quarantines; });
   const auto known = stored_rows().first(market::count_until(stored_, date));
   return std::make_shared<Series>(std::move(info), std::vector(known.begin(), known.end()));
 }

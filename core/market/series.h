@@ -11,6 +11,7 @@
 
 namespace ballast::market {
 
+/// An asset can be held in a portfolio. An indicator is a rate or a level, such as the VIX, that models only read.
 enum class Kind : std::uint8_t { asset, indicator };
 enum class Frequency : std::uint8_t { daily, weekly, monthly };
 
@@ -19,25 +20,32 @@ enum class Frequency : std::uint8_t { daily, weekly, monthly };
 /// 21 for daily prices, 52/12 for weekly and 1 for monthly.
 [[nodiscard]] double periods_per_month(Frequency frequency);
 
-/// The longest step between two prices, in calendar days, that still gives a return. Longer is a hole in the history.
+/// The longest step between two prices, in calendar days, that still gives a return. A longer one is a gap in the
+/// history, across which no return is taken.
 [[nodiscard]] Days longest_step(Frequency frequency);
 
 enum class AlertKind : std::uint8_t { spike, jump, flat };
 
-/// Prices that look wrong; market/quality.h finds them.
+/// A price, or a run of prices, that looks like an error in the data. market/quality.h finds these.
 struct Alert {
   AlertKind kind;
-  Date date;     ///< Of the price, or the day on which a flat stretch became too long. Nothing is known before it.
-  Date until;    ///< The last day before a spike reversed, or of a flat stretch; otherwise `date`.
-  double ratio;  ///< The price over the one before.
-  bool holds;    ///< Whether it stops decisions: a spike only until it reverses, the others for the look-back.
+  /// The date of the price, or the day on which a flat stretch became too long. The alert has no effect before it.
+  Date date;
+  /// The last day before a spike reversed, or the last day of a flat stretch. For a jump it equals `date`.
+  Date until;
+  /// The price divided by the one before it.
+  double ratio;
+  /// Whether the alert stops decisions on the asset: a spike until it reverses, the others for kQuarantinePeriod.
+  bool quarantines;
+  /// Whether an operator has confirmed that the price is real, which ends the quarantine.
   bool accepted = false;
 
   bool operator==(const Alert&) const = default;
 };
 
+/// Everything about a series except its prices.
 struct SeriesInfo {
-  std::int64_t id = 0;  ///< Stable over renames; 0 until stored.
+  std::int64_t id = 0;  ///< Does not change when the series is renamed. It is 0 until the series is stored.
   std::string name;
   Kind kind = Kind::asset;
   Frequency frequency = Frequency::daily;
@@ -49,6 +57,7 @@ struct SeriesInfo {
   bool operator==(const SeriesInfo&) const = default;
 };
 
+/// One date's prices.
 struct Row {
   Date date;
   double adjusted;  ///< The adjusted close, or an indicator's level.
@@ -68,13 +77,14 @@ class Series {
 
   /// The rows as imported.
   [[nodiscard]] std::span<const Row> stored_rows() const { return stored_; }
-  /// The rows less the spikes that were set aside.
+  /// The rows without the spikes that were set aside.
   [[nodiscard]] std::span<const Row> rows() const { return without_spikes_.empty() ? stored_ : without_spikes_; }
 
-  /// The log return into each of `rows` from the one before; NaN for the first, after a hole and for a held jump.
+  /// The log return into each of `rows` from the one before. It is NaN for the first row, after a gap, and for a
+  /// quarantined jump.
   [[nodiscard]] std::span<const double> log_returns() const { return log_returns_; }
 
-  /// A bit for each of the 64 days from day number 64 x `word`, set if `rows` has it.
+  /// One word of a bitmap of the dates in `rows`: bit b is set if there is a row on day number 64 * `word` + b.
   [[nodiscard]] std::uint64_t quoted_days(std::int64_t word) const {
     const auto place = static_cast<std::size_t>(word - first_word_);
     return place < quoted_.size() ? quoted_[place] : 0;

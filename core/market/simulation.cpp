@@ -8,10 +8,13 @@
 namespace ballast::market {
 namespace {
 
-constexpr double kDays = 252;
+constexpr double kDays = 252;  // Trading days in a year.
+/// Each asset's drift is an AR(1) process of unit variance with this coefficient, so a swing lasts about a year.
 constexpr double kDriftMemory = 1 - 1.0 / 250;
 
-/// Fat-tailed shocks of unit long-run variance, whose size clusters.
+/// GARCH(1,1) shocks e_t = sqrt(h_t) z_t, with h_(t+1) = (1 - p) + a e_t^2 + (p - a) h_t, so the long-run variance
+/// is 1. The feedback is a. A persistence p of 0.97 halves a burst of volatility in about a month, and z_t is a
+/// Student-t variable of unit variance with six degrees of freedom, whose tails are fat but whose kurtosis is finite.
 class Shocks {
  public:
   double next(Random& random, double feedback) {
@@ -28,7 +31,7 @@ class Shocks {
 
 struct Asset {
   double beta;
-  double own_volatility;
+  double specific_volatility;
   double price;
   double drift;
   Shocks shocks;
@@ -66,7 +69,7 @@ Simulation simulate(const SimulationOptions& options) {
     for (int i = 0; i < options.assets; ++i) {
       Asset& asset = assets[i];
       asset.drift = kDriftMemory * asset.drift + std::sqrt(1 - kDriftMemory * kDriftMemory) * random.normal();
-      const double own = std::sqrt(level) * asset.own_volatility;
+      const double own = std::sqrt(level) * asset.specific_volatility;
       const double variance = own * own + std::pow(asset.beta * market_volatility, 2);
       asset.price *= std::exp((options.annual_return + options.signal * asset.drift) / kDays - variance / 2 +
                               asset.beta * market + own * asset.shocks.next(random, options.volatility_feedback));

@@ -14,10 +14,10 @@ struct SimulationOptions {
   std::uint64_t seed = 1;
   double annual_return = 0.08;        ///< Every asset's expected return, before any signal.
   double stress_volatility = 2.2;     ///< The stressed regime's market volatility, as a multiple of the calm one's.
-  double calm_months = 30;            ///< The mean length of a calm spell,
-  double stressed_months = 9;         ///< and of a stressed one.
+  double calm_months = 30;            ///< The mean length of a calm spell.
+  double stressed_months = 9;         ///< The mean length of a stressed spell.
   double volatility_feedback = 0.05;  ///< GARCH's weight on the last squared shock.
-  double signal = 0;  ///< The annual deviation of slow swings in each asset's drift, which momentum sees.
+  double signal = 0;  ///< The standard deviation of each asset's slowly changing annual drift, which momentum detects.
 };
 
 struct Simulation {

@@ -10,8 +10,10 @@
 namespace ballast::market {
 namespace {
 
+/// Fourteen months: the year that a learner replays before a decision, with room for the month ends on either side.
 constexpr Days kRewind{430};
-constexpr Index kMargin = 70;  // rows before the look-back, so that no span in it is cut short
+/// Extra rows before the look-back, so that no return in it is cut short. A return spans at most longest_step, 65 days.
+constexpr Index kMargin = 70;
 
 Days allowed_age(Frequency frequency, int max_age_days) {
   if (frequency == Frequency::daily) return Days(max_age_days);
@@ -53,10 +55,10 @@ struct MarketView::Panel {
   std::vector<SeriesPtr> indicators;
   std::vector<std::string> names;
   Date earliest;
-  std::vector<Date> dates;  // of the rows; the calendar's first date has no return and no row
+  std::vector<Date> dates;  // One for each row. The calendar's first date has no return, and so no row.
   RowMatrix values;
   SpanMatrix spans;
-  std::vector<int> incomplete_before;  // how many rows before each have a span other than 1
+  std::vector<int> incomplete_before;  // For each row, how many earlier rows have a span other than 1.
 };
 
 std::vector<Date> calendar(std::span<const SeriesPtr> assets, Date from, Date to) {
@@ -89,14 +91,14 @@ MarketView::MarketView(std::vector<SeriesPtr> assets, Date as_of, std::optional<
   for (int row = 0; row < end_; ++row) row_of[(panel->dates[row] - start).count()] = row;
   panel->values.setZero(end_, std::ssize(assets));
   panel->spans.setZero(end_, std::ssize(assets));
-  std::vector<int> regular(end_, 0);
+  std::vector<int> regular(end_, 0);  // For each row, how many assets have a span of 1.
   for (Index i = 0; i < std::ssize(assets); ++i) {
     const Series& series = *assets[i];
     panel->names.push_back(series.name());
     int previous = -1;
     const std::size_t first = series.count_until(start);
     const std::size_t end = series.count_until(as_of);
-    const bool every_day = first + end_ == end;  // then its dates need not be read
+    const bool every_day = first + end_ == end;  // If so, its dates need not be read.
     for (std::size_t k = first; k < end; ++k) {
       const int row = every_day ? previous + 1 : row_of[(series.rows()[k].date - start).count()];
       if (const double value = series.log_returns()[k]; !std::isnan(value)) {
@@ -153,10 +155,10 @@ std::optional<Row> MarketView::last_row(Index asset) const {
 std::span<const Row> MarketView::indicator(const std::string& name, std::size_t count) const {
   const auto found = std::ranges::find(panel_->indicators, name, &Series::name);
   if (found == panel_->indicators.end() || !fresh(**found, as_of_, 2 * kDefaultMaxAgeDays)) {
-    throw Refused("STALE_PRICE",
-                  "the model reads the indicator {}, which has no fresh value on {}; import newer values", name,
+    throw Refused("STALE_PRICE", "the model reads the indicator {}, which has no fresh value on {}", name,
                   ballast::to_string(as_of_))
-        .with("indicator", name);
+        .with("indicator", name)
+        .with("date", ballast::to_string(as_of_));
   }
   const std::size_t known = (*found)->count_until(as_of_);
   return (*found)->rows().first(known).last(std::min(count, known));
@@ -192,25 +194,28 @@ bool fresh(const Series& series, Date as_of, int max_age_days) {
 bool usable(const Series& series, Date as_of, int max_age_days) {
   return fresh(series, as_of, max_age_days) &&
          recent_returns(series, as_of) >= returns_needed(series.info().frequency) &&
-         holding_alert(series, as_of) == nullptr;
+         quarantining_alert(series, as_of) == nullptr;
 }
 
 void MarketView::require_usable(int max_age_days) const {
   for (const SeriesPtr& series : panel_->assets) {
     if (usable(*series, as_of_, max_age_days)) continue;
-    require_no_hold(*series, as_of_);
+    require_not_quarantined(*series, as_of_);
     const auto row = series->last_row(as_of_);
     if (row && !fresh(*series, as_of_, max_age_days)) {
       throw Refused("STALE_PRICE",
                     "the last price of {} on or before {} is from {}, more than {} days earlier; import newer prices "
                     "or ask as of that date",
                     series->name(), ballast::to_string(as_of_), ballast::to_string(row->date),
-                    allowed_age(frequency(), max_age_days).count());
+                    allowed_age(frequency(), max_age_days).count())
+          .with("asset", series->name())
+          .with("date", ballast::to_string(row->date));
     }
     throw Refused("TOO_LITTLE_HISTORY",
                   "{} has {} {} returns up to {} and needs {}; import more history or leave it out", series->name(),
                   recent_returns(*series, as_of_), to_string(frequency()), ballast::to_string(as_of_),
-                  returns_needed(frequency()));
+                  returns_needed(frequency()))
+        .with("asset", series->name());
   }
 }
 

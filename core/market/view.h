@@ -69,16 +69,17 @@ class MarketView {
 
   std::shared_ptr<const Panel> panel_;
   Date as_of_;
-  Index end_;  // rows of the panel on or before as_of_
+  Index end_;  // The number of the panel's rows on or before as_of_.
 };
 
+/// Four days let Thursday's close serve on the Monday of a weekend with a holiday on either side.
 inline constexpr int kDefaultMaxAgeDays = 4;
 
 /// Whether the last price on or before `as_of` is at most `max_age_days` old, or a period more if weekly or monthly.
 [[nodiscard]] bool fresh(const Series& series, Date as_of, int max_age_days);
 
 /// Whether a decision on `as_of` may use the asset: its price is fresh, and it has 20 returns (12 if weekly or
-/// monthly) in the two years before, and no alert holds it.
+/// monthly) in the two years before, and it is not quarantined.
 [[nodiscard]] bool usable(const Series& series, Date as_of, int max_age_days = kDefaultMaxAgeDays);
 
 /// The dates from `from` to `to` on which any of the assets was quoted.

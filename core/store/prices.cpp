@@ -17,8 +17,8 @@ std::vector<double> pack(const std::vector<Alert>& alerts) {
   std::vector<double> fields;
   for (const Alert& alert : alerts) {
     fields.insert(fields.end(), {static_cast<double>(alert.kind), static_cast<double>(day_number(alert.date)),
-                                 static_cast<double>(day_number(alert.until)), alert.ratio, alert.holds ? 1.0 : 0.0,
-                                 alert.accepted ? 1.0 : 0.0});
+                                 static_cast<double>(day_number(alert.until)), alert.ratio,
+                                 alert.quarantines ? 1.0 : 0.0, alert.accepted ? 1.0 : 0.0});
   }
   return fields;
 }

@@ -69,7 +69,8 @@ std::string authorise(store::Database& database, std::string_view authorization,
 
 void admit_administrator(store::Database& database, const std::string& file, const std::string& name) {
   check_name("--admin-name", name);
-  const std::string digest = file.empty() ? "" : token_digest(read_secret("--admin-token-file", file));
+  const std::string digest =
+      file.empty() ? "" : token_digest(read_secret("the file that --admin-token-file names", file));
   database.write([&](store::Session& session) {
     if (!digest.empty())
       store::add_token(session, {.name = name, .role = Role::operate, .caller = "--admin-token-file"}, digest);

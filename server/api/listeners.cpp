@@ -57,10 +57,10 @@ class Doorkeeper final : public grpc::AuthMetadataProcessor {
 std::shared_ptr<grpc::ServerCredentials> credentials(const Backend& backend, const ListenOptions& options) {
   if (options.tls_cert_file.empty()) return grpc::InsecureServerCredentials();
   grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs = {
-      {read_file("--tls-key-file", options.tls_key_file), read_file("--tls-cert-file", options.tls_cert_file)}};
+  tls.pem_key_cert_pairs = {{read_file("the file that --tls-key-file names", options.tls_key_file),
+                             read_file("the file that --tls-cert-file names", options.tls_cert_file)}};
   if (!options.client_ca_file.empty()) {
-    tls.pem_root_certs = read_file("--client-ca-file", options.client_ca_file);
+    tls.pem_root_certs = read_file("the file that --client-ca-file names", options.client_ca_file);
     tls.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
   }
   auto secured = grpc::SslServerCredentials(tls);
@@ -108,9 +108,10 @@ struct Listeners::State {
 Listeners::Listeners(const Backend& backend, const ListenOptions& options)
     : address(options.listen), health_address(options.health_listen), state_(std::make_unique<State>()) {
   if (!options.metrics_password_file.empty()) {
-    state_->metrics = backend.metrics.listen(pinned(options.metrics_listen),
-                                             read_secret("--metrics-password-file", options.metrics_password_file),
-                                             [&backend] { return read_gauges(backend); });
+    state_->metrics = backend.metrics.listen(
+        pinned(options.metrics_listen),
+        read_secret("the file that --metrics-password-file names", options.metrics_password_file),
+        [&backend] { return read_gauges(backend); });
     metrics_address = pinned(options.metrics_listen, state_->metrics->port());
   }
 

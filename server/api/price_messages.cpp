@@ -47,9 +47,10 @@ void ImportCollector::add(const v1::PriceSeries& piece) {
     throw TooLarge("IMPORT_TOO_LARGE", "an import may hold {} prices of {} series; send it in parts", kMostRows,
                    kMostSeries);
   }
-  const market::Incoming described{piece.asset(), piece.indicator() ? market::Kind::indicator : market::Kind::asset,
-                                   piece.currency(), if_set(piece.has_price_only(), piece.price_only())};
-  market::Incoming& series = series_.try_emplace(piece.asset(), described).first->second;
+  const market::SeriesToImport described{piece.asset(),
+                                         piece.indicator() ? market::Kind::indicator : market::Kind::asset,
+                                         piece.currency(), if_set(piece.has_price_only(), piece.price_only())};
+  market::SeriesToImport& series = series_.try_emplace(piece.asset(), described).first->second;
   if (series.kind != described.kind || series.currency != described.currency ||
       series.price_only != described.price_only) {
     throw InvalidInput("INVALID_PRICE", "the pieces of {} differ in kind, currency or dividends; import them apart",
@@ -62,8 +63,8 @@ void ImportCollector::add(const v1::PriceSeries& piece) {
   }
 }
 
-std::vector<market::Incoming> ImportCollector::take() {
-  std::vector<market::Incoming> all;
+std::vector<market::SeriesToImport> ImportCollector::take() {
+  std::vector<market::SeriesToImport> all;
   all.reserve(series_.size());
   for (auto& [name, series] : series_) all.push_back(std::move(series));
   return all;
@@ -71,7 +72,7 @@ std::vector<market::Incoming> ImportCollector::take() {
 
 v1::ImportPricesResponse to_message(const market::ImportPlan& plan) {
   v1::ImportPricesResponse reply;
-  for (const market::Imported& imported : plan.series) {
+  for (const market::ImportSummary& imported : plan.series) {
     v1::ImportedSeries& series = *reply.add_series();
     *series.mutable_asset() = describe(imported.info, imported.first, imported.last, imported.new_alerts);
     series.mutable_asset()->set_rows(imported.added + imported.corrected + imported.unchanged);

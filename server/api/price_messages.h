@@ -15,12 +15,12 @@ namespace ballast::server {
 class ImportCollector {
  public:
   void add(const v1::PriceSeries& piece);
-  [[nodiscard]] std::vector<market::Incoming> take();
+  [[nodiscard]] std::vector<market::SeriesToImport> take();
   /// About what storing the rows so far takes at its peak.
   [[nodiscard]] double megabytes() const { return static_cast<double>(rows_) * 64e-6; }
 
  private:
-  std::map<std::string, market::Incoming> series_;
+  std::map<std::string, market::SeriesToImport> series_;
   std::int64_t rows_ = 0;
 };
 

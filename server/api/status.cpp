@@ -25,7 +25,7 @@ v1::PortfolioStatus to_message(const store::PortfolioOverview& portfolio) {
 void add_prices(const market::PriceHistory& prices, const std::vector<std::int64_t>& in_use, int max_age_days,
                 v1::ServiceStatus& status) {
   const auto held = [](const market::Series& series) {
-    return market::holding_alert(series, series.rows().back().date) != nullptr;
+    return market::quarantining_alert(series, series.rows().back().date) != nullptr;
   };
   status.set_price_revision(prices.revision());
   status.set_series(static_cast<int>(prices.series().size()));

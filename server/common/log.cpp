@@ -6,9 +6,19 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "core/base/text.h"
-
 namespace ballast::server {
+namespace {
+
+std::string json_string(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') json += '\\';
+    json += static_cast<unsigned char>(c) < 0x20 ? std::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return json + '"';
+}
+
+}  // namespace
 
 void start_log(const std::string& level) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("ballast"));

@@ -75,7 +75,7 @@ int run_program(int argc, char** argv, const std::string& description, std::vect
   start_log(level);
   try {
     if (environment.database_url.empty() && !url_file.empty())
-      environment.database_url = trim(read_file("--database-url-file", url_file));
+      environment.database_url = trim(read_file("the file that --database-url-file names", url_file));
     if (environment.database_url.empty()) {
       throw InvalidInput("NO_DATABASE", "set BALLAST_DATABASE_URL, or run `ballast up` for a private database");
     }

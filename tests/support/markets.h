@@ -45,7 +45,7 @@ inline market::PriceHistory with_series(const market::PriceHistory& history, con
 }
 
 /// `history` after a real import.
-inline market::PriceHistory imported(const market::PriceHistory& history, std::vector<market::Incoming> series) {
+inline market::PriceHistory imported(const market::PriceHistory& history, std::vector<market::SeriesToImport> series) {
   return history.with(history.revision() + 1,
                       market::plan_import(history, std::move(series), false, day("2030-01-01")).changes);
 }

@@ -61,8 +61,7 @@ TEST(Settings, NameTheKeyTheValueAndTheRule) {
   EXPECT_FAILS(parse_settings({"a=1", "a=2"}), "INVALID_SETTING", "twice");
 }
 
-TEST(Text, StaysTextInJsonAndMessages) {
-  EXPECT_EQ(json_string("</a>\"\n"), R"("\u003c/a>\"\u000a")");
+TEST(Text, IsSafeToShowInAMessage) {
   EXPECT_EQ(quote("a\x1b[0m"), "'a?[0m'");
   EXPECT_EQ(quote(std::string(79, 'x') + "é"), "'" + std::string(79, 'x') + "...'");
   EXPECT_EQ(percent(10.95), "1095%");

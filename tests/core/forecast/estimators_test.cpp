@@ -56,7 +56,7 @@ TEST(Estimators, AnnualiseWeeklyAndMonthlyPricesRightly) {
   const double daily = forecast::sample_covariance({full.all_assets(market::Frequency::daily), end}).trace();
   for (const auto& [step, frequency] :
        {std::pair(5U, market::Frequency::weekly), std::pair(21U, market::Frequency::monthly)}) {
-    std::vector<market::Incoming> sparse;
+    std::vector<market::SeriesToImport> sparse;
     for (const auto& [name, series] : full.series()) {
       sparse.push_back({.name = name});
       for (std::size_t i = 0; i < series->rows().size(); i += step) sparse.back().rows.push_back(series->rows()[i]);

@@ -42,7 +42,7 @@ Vector prices(std::span<const Row> rows) {
   return Vector::NullaryExpr(std::ssize(rows), [&](Index i) { return rows[i].adjusted; });
 }
 
-::testing::AssertionResult holds(const PriceHistory& history, const Rows& expected) {
+::testing::AssertionResult has_prices(const PriceHistory& history, const Rows& expected) {
   return near(prices(history.get("A")->rows()), prices(expected), 1e-9);
 }
 
@@ -54,36 +54,36 @@ TEST(Import, OfTheSameFileAgainChangesNothing) {
 
 TEST(Import, CarriesHistoryOntoARestatedScaleAndStoresOnlyTheNewRows) {
   for (const std::size_t overlap : {1, 2, 20}) {
-    EXPECT_TRUE(holds(after({part(0, 500), part(500 - overlap, 600, 0.245)}), part(0, 600, 0.245))) << overlap;
+    EXPECT_TRUE(has_prices(after({part(0, 500), part(500 - overlap, 600, 0.245)}), part(0, 600, 0.245))) << overlap;
   }
   EXPECT_LE(plan(after({part(0, 500)}), part(480, 600, 0.25)).changes.at(0).rows.size(), 100U);
 }
 
 TEST(Import, RescalesAnOlderDownloadAndLeavesTheLatestPrices) {
-  EXPECT_TRUE(holds(after({part(400, 600), part(0, 450, 4)}), part(0, 600)));
+  EXPECT_TRUE(has_prices(after({part(400, 600), part(0, 450, 4)}), part(0, 600)));
 }
 
 TEST(Import, TellsACorrectionFromARescaling) {
   Rows corrected = part(0, 600);
   corrected[490].adjusted *= 1.02;
-  EXPECT_TRUE(holds(after({part(0, 600), {corrected[490]}}), corrected));
-  EXPECT_TRUE(holds(after({part(0, 500), Rows(corrected.begin() + 490, corrected.end())}), corrected));
+  EXPECT_TRUE(has_prices(after({part(0, 600), {corrected[490]}}), corrected));
+  EXPECT_TRUE(has_prices(after({part(0, 500), Rows(corrected.begin() + 490, corrected.end())}), corrected));
   EXPECT_EQ(plan(after({part(0, 500)}), Rows(corrected.begin() + 490, corrected.end())).series[0].corrected, 1);
   // A stretch that was stored in pence is mended, not taken as the scale of the rest.
-  EXPECT_TRUE(
-      holds(after({joined(joined(part(0, 300), part(300, 310, 100)), part(310, 600)), part(300, 310)}), part(0, 600)));
+  EXPECT_TRUE(has_prices(after({joined(joined(part(0, 300), part(300, 310, 100)), part(310, 600)), part(300, 310)}),
+                         part(0, 600)));
 }
 
-TEST(Import, HoldsASplitThatHasNoOverlapUntilItIsAcceptedOrCorrected) {
+TEST(Import, QuarantinesASplitThatHasNoOverlapUntilItIsAcceptedOrCorrected) {
   const PriceHistory history = after({part(0, 500), part(500, 600, 0.25)});
   const auto decide_on = [](const PriceHistory& prices, std::size_t row) {
     market::MarketView({prices.get("A")}, clean()[row].date).require_usable(4);
   };
   decide_on(history, 499);
-  EXPECT_FAILS(decide_on(history, 599), "PRICE_HELD", "ballast prices accept A " + to_string(clean()[500].date));
+  EXPECT_FAILS(decide_on(history, 599), "PRICE_HELD", "quarantined", "A on " + to_string(clean()[500].date));
   decide_on(history.with(9, market::plan_acceptance(history, "", std::nullopt)), 599);
   const PriceHistory corrected = imported(history, {{.name = "A", .rows = part(490, 600, 0.25)}});
-  EXPECT_TRUE(holds(corrected, part(0, 600, 0.25)));
+  EXPECT_TRUE(has_prices(corrected, part(0, 600, 0.25)));
   EXPECT_TRUE(corrected.get("A")->info().alerts.empty());
 }
 
@@ -106,17 +106,24 @@ TEST(Import, KeepsEachFrequencyAndDoesNotMixThem) {
   EXPECT_FAILS(after({weekly, part(600, 700)}), "INCOMPATIBLE_SERIES", "weekly", "daily");
 }
 
+TEST(Import, TakesTheShorterOfTwoMiddleStepsForTheFrequency) {
+  EXPECT_EQ(after({{clean()[0], clean()[1], clean()[6]}}).get("A")->info().frequency, market::Frequency::daily);
+  EXPECT_EQ(after({{clean()[0], clean()[1], clean()[6], clean()[11]}}).get("A")->info().frequency,
+            market::Frequency::weekly);
+}
+
 TEST(Revisions, CanBeUndoneAndSeriesRenamed) {
   const PriceHistory first = after({part(0, 500)});
   const PriceHistory second =
       imported(first, {{.name = "A", .rows = part(490, 600, 3)}, {.name = "B", .rows = part(0, 9)}});
   const PriceHistory undone = second.with(3, market::plan_undo(second, first, second));
-  EXPECT_TRUE(holds(undone, part(0, 500)));
+  EXPECT_TRUE(has_prices(undone, part(0, 500)));
   EXPECT_EQ(undone.find("B"), nullptr);
+  EXPECT_EQ(undone.find(second.get("B")->info().id), nullptr);
   EXPECT_FAILS(market::plan_undo(second, {}, first), "CHANGED_SINCE", "A");
 
   const PriceHistory renamed = first.with(2, market::plan_rename(first, "A", "Z"));
-  EXPECT_EQ(renamed.get("Z")->info().id, first.get("A")->info().id);
+  EXPECT_EQ(renamed.find(first.get("A")->info().id), renamed.get("Z"));
   EXPECT_EQ(renamed.get("Z")->rows().size(), 500U);
   EXPECT_FAILS(market::plan_rename(second, "A", "B"), "NAME_TAKEN");
 }
@@ -143,7 +150,7 @@ TEST(Quality, BelievesAHalvingOnlyWhenTheMarketCrashesWithIt) {
   EXPECT_TRUE(market::find_alerts(rows, market::Frequency::daily, [](Date) { return -0.08; }).empty());
 }
 
-TEST(Quality, HoldsAFlatStretchFromTheDayItBecomesTooLong) {
+TEST(Quality, QuarantinesAFlatStretchFromTheDayItBecomesTooLong) {
   Rows rows = part(0, 600);
   for (Row& row : std::span(rows).subspan(400, 40)) row.adjusted = rows[399].adjusted;
   const PriceHistory history = after({rows});

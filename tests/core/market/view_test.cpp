@@ -12,10 +12,10 @@ using market::MarketView;
 
 TEST(View, WoundBackGivesExactlyWhatAViewOfThatDateGives) {
   const market::PriceHistory full = market::simulate({.assets = 4, .years = 14}).history;
-  auto holey = rows_of(full, "SIM04");
-  std::erase_if(holey,
+  auto with_gaps = rows_of(full, "SIM04");
+  std::erase_if(with_gaps,
                 [](const market::Row& row) { return day_number(row.date) % 11 == 0 || row.date < day("2009-03-01"); });
-  const auto assets = with_series(full, "HOLEY", holey).assets(std::vector<std::string>{"HOLEY", "SIM01", "SIM02"});
+  const auto assets = with_series(full, "GAPS", with_gaps).assets(std::vector<std::string>{"GAPS", "SIM01", "SIM02"});
   const MarketView whole(assets, day("2017-12-31"), day("2010-01-01"));
   for (const Date date : {day("2010-01-31"), day("2013-07-04"), day("2017-06-30")}) {
     for (const std::string& name : forecast::estimator_names()) {
