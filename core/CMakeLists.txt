@@ -15,13 +15,14 @@ ballast_precompiled(eigen_headers Eigen/Core LIBRARIES Eigen3::Eigen)
 
 ballast_library(base base Eigen3::Eigen Threads::Threads)
 target_link_libraries(ballast_base PRIVATE ballast_simd)
+ballast_library(settings settings ballast_base)
 ballast_library(market market ballast_base)
 ballast_library(forecast forecast ballast_market)
 ballast_library(allocate allocate ballast_forecast)
 target_link_libraries(ballast_allocate PRIVATE highs::highs)
 
 # ballast_learn is the part that needs no LibTorch header; the two halves call each other.
-ballast_library(learn learn ballast_allocate)
+ballast_library(learn learn ballast_allocate ballast_settings)
 get_target_property(tensor_sources ballast_learn SOURCES)
 set(plain_sources ${tensor_sources})
 string(JOIN "|" needs_torch "nn/(cuda|device_replay|fused|graph|network|plain|runtime)" "continuous_time/neural"

@@ -1,7 +1,6 @@
 #include "core/base/cholesky.h"
 #include "core/base/random.h"
 #include "core/base/root.h"
-#include "core/base/settings.h"
 #include "core/base/text.h"
 #include "tests/support/markets.h"
 
@@ -49,16 +48,6 @@ TEST(Root, IsApproachedFromBelowOrGivesTheNearestEnd) {
   EXPECT_NEAR(root.at, 3, 1e-10);
   EXPECT_LE(root.value, 0);
   EXPECT_EQ(find_root([](double x) { return std::exp(x) + 1; }, 0, 0.5, 8, 1e-10).at, -8);
-}
-
-TEST(Settings, NameTheKeyTheValueAndTheRule) {
-  EXPECT_FAILS(Settings("x", {{"steps", "1.5"}}).integer("steps", 1, 1, 9), "INVALID_SETTING", "steps", "1.5",
-               "whole number from 1 to 9");
-  EXPECT_FAILS(Settings("x", {{"rate", "nan"}}).number("rate", 1, 0, 9), "INVALID_SETTING", "rate");
-  Settings settings("x", {{"stpes", "3"}});
-  EXPECT_EQ(settings.integer("steps", 7, 1, 9), 7);
-  EXPECT_FAILS(settings.finish(), "UNKNOWN_SETTING", "stpes", "steps");
-  EXPECT_FAILS(parse_settings({"a=1", "a=2"}), "INVALID_SETTING", "twice");
 }
 
 TEST(Text, IsSafeToShowInAMessage) {
