@@ -6,7 +6,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/torch/runtime.h"
 #include "tests/support/diffusions.h"
 
 namespace ballast::test {
@@ -101,16 +101,16 @@ bool grid() {
 
 constexpr Objective kRegulated{.temperature = 0.2};
 
-Matrix wander(const Points& points, Random& random) {
+Matrix random_actions(const Points& points, Random& random) {
   return normals(points.size(), 1, random);
 }
 
 double gain_by_little_q(Index steps, int iterations, Random& random) {
   Regulator regulator(steps);
-  Linear value(quadratic_features, 8);
+  LinearFunction value(quadratic_features, 8);
   GaussianPolicy policy(1, 1);
   for (int n = 0; n < iterations; ++n)
-    q_learning(value, policy, sample(regulator, wander, 16, random), kRegulated, Condition::orthogonality,
+    q_learning(value, policy, sample(regulator, random_actions, 16, random), kRegulated, Condition::orthogonality,
                StepSizes()(n));
   return policy.gain()[0];
 }
@@ -119,7 +119,7 @@ double gain_by_little_q(Index steps, int iterations, Random& random) {
 /// hold the true Q-function.
 double gain_by_big_q(Index steps, int iterations, Random& random) {
   Regulator regulator(steps);
-  Linear q(
+  LinearFunction q(
       [](const Points& points) {
         Matrix features(points.size(), 10);
         features << quadratic_features(points), points.states.cwiseProduct(points.actions), points.actions.cwiseAbs2();
@@ -128,12 +128,13 @@ double gain_by_big_q(Index steps, int iterations, Random& random) {
       10);
   const auto gain = [&] { return std::clamp(q.parameters[8] / std::min(2 * q.parameters[9], -1e-12), -3.0, 3.0); };
   for (int n = 0; n < iterations; ++n) {
-    const Paths paths = sample(regulator, wander, 16, random);
+    const Paths paths = sample(regulator, random_actions, 16, random);
     Points greedy = paths.visited;
     greedy.actions = -gain() * greedy.states;
     Vector next(greedy.size());
     next << q(greedy).tail(greedy.size() - paths.count()), paths.payoffs;
-    q.nudge(paths.visited, paths.step_length * paths.rewards + next - q(paths.visited), paths.emphasis, StepSizes()(n));
+    q.update(paths.visited, paths.step_length * paths.rewards + next - q(paths.visited), paths.sample_weights,
+             StepSizes()(n));
   }
   return gain();
 }
@@ -160,14 +161,14 @@ void regret() {
   Matrix totals(kSeeds, kMarks.size());
   parallel_for(kSeeds, processor_count(), [&](std::size_t seed) {
     Regulator regulator(50);
-    Linear value(quadratic_features, 8);
+    LinearFunction value(quadratic_features, 8);
     GaussianPolicy policy(1, 1);
     Random random(seed);
-    const auto own = [&](const Points& points, Random& draws) { return policy.draw(points, draws); };
+    const auto on_policy = [&](const Points& points, Random& draws) { return policy.draw(points, draws); };
     double total = 0;
     for (int n = 0, mark = 0; n < kMarks.back(); ++n) {
       total += Regulator::regret(policy, kRegulated.temperature);
-      q_learning(value, policy, sample(regulator, own, 16, random), kRegulated, Condition::martingale_loss,
+      q_learning(value, policy, sample(regulator, on_policy, 16, random), kRegulated, Condition::martingale_loss,
                  StepSizes{2, 50}(n));
       if (n + 1 == kMarks.at(mark)) totals(static_cast<Index>(seed), mark++) = total;
     }

@@ -5,7 +5,8 @@
 #include <iostream>
 
 #include "core/base/parallel.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/registry/algorithms.h"
+#include "core/learn/torch/runtime.h"
 #include "core/market/simulation.h"
 
 int main(int argc, char** argv) try {
@@ -27,7 +28,7 @@ int main(int argc, char** argv) try {
                                                                          {"nsrdmm", {{"steps", "500"}}},
                                                                          {"ddpg", {}},
                                                                          {"sac", {}}}) {
-    std::vector<learn::Trained> results(seeds);
+    std::vector<learn::TrainingResult> results(seeds);
     parallel_for(seeds, seeds, [&](std::size_t seed) {
       learn::prepare_thread(device);
       const learn::TrainingTask task{

@@ -29,12 +29,17 @@ function(ballast_reuse precompiled)
   endforeach()
 endfunction()
 
-# ballast_library(NAME FOLDER [DEPENDENCY...]): ballast_NAME, from every source file in and below FOLDER but main.cpp.
+# ballast_library(NAME FOLDER [DEPENDENCY...] [WITHOUT SUBFOLDER...]): ballast_NAME, from every source file in and below
+# FOLDER but main.cpp and those of the SUBFOLDERs, which are libraries of their own.
 function(ballast_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" WITHOUT)
+  foreach(subfolder IN LISTS arg_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "/${folder}/${subfolder}/")
+  endforeach()
   add_library(ballast_${name} STATIC ${sources})
-  target_link_libraries(ballast_${name} PUBLIC ballast_options ${ARGN})
+  target_link_libraries(ballast_${name} PUBLIC ballast_options ${arg_UNPARSED_ARGUMENTS})
 endfunction()
 
 # ballast_embed(TARGET FUNCTION FILE...): builds the files into TARGET, where ballast::FUNCTION() returns them as

@@ -21,31 +21,25 @@ ballast_library(forecast forecast ballast_market)
 ballast_library(allocate allocate ballast_forecast)
 target_link_libraries(ballast_allocate PRIVATE highs::highs)
 
-# ballast_learn is the part that needs no LibTorch header; the two halves call each other.
-ballast_library(learn learn ballast_allocate ballast_settings)
-get_target_property(tensor_sources ballast_learn SOURCES)
-set(plain_sources ${tensor_sources})
-string(JOIN "|" needs_torch "nn/(cuda|device_replay|fused|graph|network|plain|runtime)" "continuous_time/neural"
-       "model_free/(agent|ddpg|dqn|policy_gradient|sac)" "nsrdmm/.*(model|training|networks)")
-set(needs_torch "/learn/(${needs_torch})\\.cpp$")
-list(FILTER tensor_sources INCLUDE REGEX "${needs_torch}")
-list(FILTER plain_sources EXCLUDE REGEX "${needs_torch}")
-set_target_properties(ballast_learn PROPERTIES SOURCES "${plain_sources}")
-add_library(ballast_tensors STATIC ${tensor_sources})
+# core/learn is three libraries, and each calls only those before it: the folders that need no LibTorch; torch/, the only
+# folder that includes it; and registry/, which names every learner and is what the rest of Ballast links.
+ballast_library(learn_base learn ballast_allocate ballast_settings WITHOUT torch registry)
+target_link_libraries(ballast_learn_base PRIVATE ballast_simd)
+ballast_library(learn_torch learn/torch ballast_learn_base)
 # Without OpenMP, at::parallel_for compiles to a plain loop.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-target_link_libraries(ballast_tensors PRIVATE ballast_learn torch OpenMP::OpenMP_CXX)
+target_link_libraries(ballast_learn_torch PRIVATE torch OpenMP::OpenMP_CXX)
 # FindOpenMP finds no runtime library when the toolchain's path has a space in it, so the compiler links its own.
-target_link_options(ballast_tensors INTERFACE ${OpenMP_CXX_FLAGS})
-target_precompile_headers(ballast_tensors PRIVATE <ATen/ATen.h> <Eigen/Core> <format> <chrono>)
+target_link_options(ballast_learn_torch INTERFACE ${OpenMP_CXX_FLAGS})
+target_precompile_headers(ballast_learn_torch PRIVATE <ATen/ATen.h> <Eigen/Core> <format> <chrono>)
 if(TARGET torch_cuda)
-  target_compile_definitions(ballast_tensors PRIVATE BALLAST_CUDA)
+  target_compile_definitions(ballast_learn_torch PRIVATE BALLAST_CUDA)
 endif()
-target_link_libraries(ballast_learn PRIVATE ballast_tensors ballast_simd)
+ballast_library(learn learn/registry ballast_learn_torch)
 
 ballast_library(strategy strategy ballast_learn)
 ballast_library(evaluate evaluate ballast_strategy)
-ballast_reuse(eigen_headers ballast_market ballast_forecast ballast_learn ballast_strategy ballast_evaluate)
+ballast_reuse(eigen_headers ballast_market ballast_forecast ballast_learn_base ballast_learn ballast_strategy ballast_evaluate)
 
 if(NOT BALLAST_CORE_ONLY)
   find_package(libpqxx REQUIRED)

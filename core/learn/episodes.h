@@ -2,82 +2,44 @@
 
 #include <vector>
 
-#include "core/learn/checkpoint.h"
-#include "core/learn/periods.h"
+#include "core/learn/portfolio_sampler.h"
+#include "core/learn/state_features.h"
 
 namespace ballast::learn {
 
-/// Rewards are monthly returns in units of this, so that they are of order one.
+/// Rewards are monthly returns divided by this, about a stock portfolio's monthly volatility, so that they are of
+/// order one.
 inline constexpr float kRewardScale = 0.05F;
 
-/// The thesis's state of a fixed number of assets, standardised.
-class StateFeatures {
- public:
-  /// Reads `assets` and `momentum`.
-  explicit StateFeatures(Settings& settings);
-
-  [[nodiscard]] int assets() const { return assets_; }
-  [[nodiscard]] bool momentum() const { return momentum_; }
-  /// With momentum, the whole covariance and two crossovers an asset; without, the covariance's lower triangle.
-  [[nodiscard]] int size() const { return momentum_ ? assets_ * (assets_ + 2) : assets_ * (assets_ + 1) / 2; }
-
-  void append(const market::MarketView& view, std::vector<float>& states) const;
-
-  /// From now on, gives each feature less its mean in `states`, over its deviation there.
-  void standardise_like(const std::vector<float>& states);
-
-  /// Throws Refused unless the view has daily prices of as many assets as the model takes.
-  void require_suitable(const market::MarketView& view) const;
-
-  void save(Checkpoint& checkpoint) const;
-  void load(const Checkpoint& checkpoint);
-
- private:
-  int assets_;
-  bool momentum_;
-  std::vector<float> centre_;
-  std::vector<float> scale_;
-};
-
-/// States at consecutive month ends, and the assets' simple returns between them. Paths may be laid end to end.
-struct Paths {
+/// States at consecutive month ends, and the assets' simple returns between them. Several paths may be laid end to end.
+struct MarketPaths {
   std::vector<float> states;
   std::vector<float> returns;
 };
 
-/// Random portfolios of a task's assets, cut into paths.
+/// The years that the learners of a fixed number of assets train and are validated on.
 class Episodes {
  public:
   static constexpr int kValidationPortfolios = 64;
 
-  /// `months` is how long a drawn portfolio must last. Standardises `features` on the training months.
+  /// `months` is how long a drawn portfolio must last. Standardises `features`, which must outlive this, on the
+  /// training months.
   Episodes(const TrainingTask& task, StateFeatures& features, int months);
 
-  /// A portfolio, and the month at which its next path starts.
-  struct Cursor {
-    std::vector<int> assets;
-    int month = 0;
-  };
-
-  [[nodiscard]] Cursor draw(Random& random) const;
+  [[nodiscard]] SampledPortfolio draw(Random& random) const { return sampler_.draw(random); }
   /// Whether the portfolio lasts another year of the training months.
-  [[nodiscard]] bool has_year(const Cursor& cursor) const;
-  /// The portfolio's next year; moves the cursor past it.
-  [[nodiscard]] Paths next_year(Cursor& cursor) const;
+  [[nodiscard]] bool has_year(const SampledPortfolio& portfolio) const { return sampler_.lasts(portfolio, kMonths); }
+  /// The portfolio's next year. Moves the portfolio to the end of it.
+  [[nodiscard]] MarketPaths next_year(SampledPortfolio& portfolio) const;
 
   /// Fixed portfolios over the validation months and the `lead` months before them, at most twelve.
-  [[nodiscard]] Paths validation(int lead) const;
+  [[nodiscard]] MarketPaths validation(int lead) const;
 
  private:
-  void append(const std::vector<int>& assets, int first, int last, Paths& paths) const;
+  void append(const SampledPortfolio& portfolio, int months, MarketPaths& paths) const;
 
-  Periods periods_;
+  PortfolioSampler sampler_;
   const StateFeatures& features_;
-  int months_;
-  std::vector<int> starts_;
 };
-
-/// The mean, over portfolios laid end to end, of the annualised Sharpe ratio of twelve monthly returns.
-[[nodiscard]] double mean_sharpe(const std::vector<float>& returns);
 
 }  // namespace ballast::learn

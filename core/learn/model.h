@@ -13,7 +13,7 @@ namespace ballast::learn {
 /// The algorithm whose models forecast risk and read the regime.
 inline constexpr const char* kNsrdmm = "nsrdmm";
 
-/// Something learned, loaded for serving. Immutable; it may be used from any thread.
+/// A trained model, loaded for serving. It is immutable, and may be used from any thread.
 class Model {
  public:
   virtual ~Model() = default;
@@ -35,16 +35,18 @@ class Policy : public Model {
   [[nodiscard]] virtual int assets() const = 0;
 };
 
-struct Pursuit {
-  Vector direction;      ///< The amounts to hold for each unit by which wealth is short of the Lagrange multiplier.
-  double annual_return;  ///< What those amounts are expected to earn over cash,
-  double years;          ///< and how much history that rests on.
+/// The mean of an exploratory mean-variance policy: the amounts held are `direction` x (w - wealth), where w is the
+/// Lagrange multiplier of the target.
+struct FeedbackRule {
+  Vector direction;      ///< The amount of each asset to hold for each unit by which wealth is short of w.
+  double annual_return;  ///< What `direction` is expected to earn over cash in a year.
+  double years;          ///< The length of the history from which that return was estimated.
 };
 
 /// A model that invests toward a target for wealth, in any assets.
 class GoalPolicy : public Model {
  public:
-  [[nodiscard]] virtual Pursuit pursue(const market::MarketView& view, const Matrix& covariance) const = 0;
+  [[nodiscard]] virtual FeedbackRule feedback_rule(const market::MarketView& view, const Matrix& covariance) const = 0;
 };
 
 struct ScenarioOptions {
@@ -53,11 +55,11 @@ struct ScenarioOptions {
   std::uint64_t seed = 0;
 };
 
-/// For each path: what one unit grew to, and its deepest fall from a peak.
+/// For each path, the final value of one unit of wealth and its maximum drawdown.
 struct Scenarios {
   std::vector<double> growth;
   std::vector<double> drawdowns;
-  forecast::Forecast start;
+  forecast::Forecast start;  ///< The forecast of the first month.
 };
 
 /// A model of the market itself, for any assets.

@@ -10,6 +10,7 @@ namespace {
 
 using market::kLookback;
 
+/// One, two, three and six months of trading days. A span of s days has the decay 1 - 2 / (s + 1).
 constexpr std::array<double, 4> kSpans = {21, 42, 63, 126};
 
 /// A row for each span holding decay^(age + 1), and a last row of ones.

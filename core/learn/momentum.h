@@ -5,7 +5,8 @@
 
 namespace ballast::learn {
 
-/// A row for each asset: its log price's moving averages of spans 21 less 42 days, and 63 less 126 days.
+/// A row for each asset: two crossovers of its log price's exponential moving averages, the 21-day less the 42-day and
+/// the 63-day less the 126-day.
 [[nodiscard]] RowMatrix momentum(const market::MarketView& view);
 
 }  // namespace ballast::learn

@@ -37,7 +37,7 @@ class Periods {
   [[nodiscard]] std::vector<int> usable(int first, int last) const;
   [[nodiscard]] bool all_usable(const std::vector<int>& assets, int first, int last) const;
 
-  /// A view of those assets at month end `last`, which can be wound back to `first`.
+  /// A view of those assets at month end `last`, which can be rewound to `first`.
   [[nodiscard]] market::MarketView view(const std::vector<int>& assets, int first, int last) const;
 
   /// The month ends from which `count` assets stay usable for `months` months of training.
@@ -48,7 +48,8 @@ class Periods {
   std::vector<market::SeriesPtr> assets_;
   std::vector<market::SeriesPtr> indicators_;
   std::vector<Date> ends_;
-  std::vector<std::vector<int>> usable_since_;  // [month][asset]: the first month of its present usable stretch
+  std::vector<std::vector<int>>
+      usable_since_;  // [month][asset]: the month from which it has been usable without a break
 };
 
 }  // namespace ballast::learn

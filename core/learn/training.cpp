@@ -5,12 +5,17 @@
 #include <cmath>
 
 #include "core/base/errors.h"
+#include "core/settings/learners.h"
 
 namespace ballast::learn {
 namespace {
 
-constexpr int kValidations = 100;
+using option::kValidations;
+
+constexpr int kLeastStepsPerValidation = 5;
 constexpr int kValidationsPerCheckpoint = 5;
+
+// Prefixes in a resumable checkpoint: of the best model so far, and of the losses' means since the last validation.
 constexpr std::string_view kKept = "kept/";
 constexpr std::string_view kMean = "loop/mean/";
 
@@ -18,14 +23,16 @@ void require_finite(const Losses& losses, int step) {
   for (const auto& [name, value] : losses) {
     if (!std::isfinite(value)) {
       throw Refused("DIVERGED", "training diverged: the {} loss was {} at step {}; lower learning_rate", name, value,
-                    step);
+                    step)
+          .with("loss", name)
+          .with("step", std::to_string(step));
     }
   }
 }
 
-class Loop {
+class TrainingLoop {
  public:
-  Loop(Algorithm& algorithm, const TrainingHooks& hooks)
+  TrainingLoop(Algorithm& algorithm, const TrainingHooks& hooks)
       : algorithm_(algorithm), hooks_(hooks), schedule_(algorithm.schedule()) {}
 
   void resume(Resumption from) {
@@ -45,15 +52,15 @@ class Loop {
       for (auto& [name, tensor] : kept_.tensors) tensor = checkpoint.tensor(std::string(kKept) + name);
     }
     replay_ = std::move(from.replay);
-    announced_ = replay_.size();
-    if (static_cast<double>(announced_) != checkpoint.number("loop/replay_size")) {
+    published_ = replay_.size();
+    if (static_cast<double>(published_) != checkpoint.number("loop/replay_size")) {
       throw Corrupt("CORRUPT_CHECKPOINT", "the checkpoint needs {} trajectories and {} are stored",
-                    checkpoint.number("loop/replay_size"), announced_);
+                    checkpoint.number("loop/replay_size"), published_);
     }
   }
 
-  Trained run() {
-    const int interval = std::max(schedule_.steps / kValidations, std::min(5, schedule_.steps));
+  TrainingResult run() {
+    const int interval = std::max(schedule_.steps / kValidations, std::min(kLeastStepsPerValidation, schedule_.steps));
     const int first = done_;
     const auto start = std::chrono::steady_clock::now();
     while (!finished()) {
@@ -63,7 +70,7 @@ class Loop {
       counts_.clear();
       losses.merge(validate());
       if (hooks_.losses) hooks_.losses(done_, losses);
-      announce(!finished() && done_ % (interval * kValidationsPerCheckpoint) == 0);
+      publish(!finished() && done_ % (interval * kValidationsPerCheckpoint) == 0);
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (kept_step_ == 0) keep();
@@ -79,10 +86,11 @@ class Loop {
     kept_step_ = done_;
   }
 
-  void announce(bool with_checkpoint) {
-    if (hooks_.trajectories && announced_ < replay_.size())
-      hooks_.trajectories(announced_, std::span(replay_).subspan(announced_));
-    announced_ = replay_.size();
+  /// Gives the hooks the new trajectories, and then a checkpoint that depends on them.
+  void publish(bool with_checkpoint) {
+    if (hooks_.trajectories && published_ < replay_.size())
+      hooks_.trajectories(published_, std::span(replay_).subspan(published_));
+    published_ = replay_.size();
     if (with_checkpoint && hooks_.checkpoint) hooks_.checkpoint(done_, replay_.size(), save());
   }
 
@@ -90,7 +98,7 @@ class Loop {
     try {
       if (hooks_.progress) hooks_.progress(done_, schedule_.steps);
     } catch (const Interrupted&) {
-      announce(done_ > 0);
+      publish(done_ > 0);
       throw;
     }
     const Losses losses = algorithm_.step(done_, replay_);
@@ -127,7 +135,7 @@ class Loop {
   const TrainingHooks& hooks_;
   Schedule schedule_;
   Replay replay_;
-  std::size_t announced_ = 0;
+  std::size_t published_ = 0;
   int done_ = 0;
   Losses means_;  // since the last validation
   std::map<std::string, double> counts_;
@@ -139,12 +147,10 @@ class Loop {
 
 }  // namespace
 
-Schedule read_schedule(Settings& settings, int default_steps, bool last_by_default) {
-  std::vector<std::string> choices = {"best", "last"};
-  if (last_by_default) std::swap(choices[0], choices[1]);
-  return {.steps = settings.integer("steps", default_steps, 10, 200'000),
-          .keep_last = settings.choice("keep", choices) == "last",
-          .patience = settings.integer("patience", 0, 0, kValidations)};
+Schedule read_schedule(const ParsedSettings& settings) {
+  return {.steps = settings[option::kSteps],
+          .keep_last = settings[option::kKeep] == "last",
+          .patience = settings[option::kPatience]};
 }
 
 bool EarlyStopping::observe(double score) {
@@ -164,8 +170,8 @@ void EarlyStopping::load(const Checkpoint& checkpoint, const std::string& name) 
   since_best = static_cast<int>(checkpoint.number(name + "/since_best"));
 }
 
-Trained train(Algorithm& algorithm, const TrainingHooks& hooks, std::optional<Resumption> resumption) {
-  Loop loop(algorithm, hooks);
+TrainingResult train(Algorithm& algorithm, const TrainingHooks& hooks, std::optional<Resumption> resumption) {
+  TrainingLoop loop(algorithm, hooks);
   if (resumption) loop.resume(std::move(*resumption));
   return loop.run();
 }

@@ -9,6 +9,7 @@
 
 #include "core/learn/checkpoint.h"
 #include "core/learn/trajectory.h"
+#include "core/settings/parse.h"
 
 namespace ballast::learn {
 
@@ -28,7 +29,7 @@ struct Schedule {
 };
 
 /// Reads `steps`, `keep` and `patience`.
-[[nodiscard]] Schedule read_schedule(Settings& settings, int default_steps, bool last_by_default = false);
+[[nodiscard]] Schedule read_schedule(const ParsedSettings& settings);
 
 /// One learner's update rule. All its random draws for a step must come from the seed and the step's number, so that
 /// a resumed run repeats an uninterrupted one.
@@ -40,7 +41,7 @@ class Algorithm {
   /// Adds what it collects to the end of `replay`, and takes one gradient step.
   virtual Losses step(int step, Replay& replay) = 0;
   virtual Validation validate(int steps_done) = 0;
-  /// The model as it stands; `resumable` adds all else that `load` needs to carry on.
+  /// The model as it stands; `resumable` adds all else that `load` needs to resume training.
   [[nodiscard]] virtual Checkpoint save(bool resumable) const = 0;
   virtual void load(const Checkpoint& checkpoint) = 0;
 };
@@ -63,7 +64,7 @@ struct TrainingHooks {
   std::function<void(int steps_done, int steps)> progress;
   /// A hundred times a run: the mean training losses since the last call, and the validation's.
   std::function<void(int steps_done, const Losses&)> losses;
-  /// Each trajectory once, in order, and before any checkpoint that counts on it.
+  /// Each trajectory once, in order, and before any checkpoint that depends on it.
   std::function<void(std::size_t first, std::span<const Trajectory>)> trajectories;
   /// Twenty times a run.
   std::function<void(int steps_done, std::size_t replay_size, Checkpoint)> checkpoint;
@@ -74,7 +75,7 @@ struct Resumption {
   Replay replay;
 };
 
-struct Trained {
+struct TrainingResult {
   Checkpoint model;
   int steps_done;
   int kept_step;            ///< After how many steps the model was taken.
@@ -83,7 +84,7 @@ struct Trained {
 };
 
 /// The one training loop. Throws Refused (DIVERGED) if a loss stops being a number.
-[[nodiscard]] Trained train(Algorithm& algorithm, const TrainingHooks& hooks = {},
-                            std::optional<Resumption> resumption = std::nullopt);
+[[nodiscard]] TrainingResult train(Algorithm& algorithm, const TrainingHooks& hooks = {},
+                                   std::optional<Resumption> resumption = std::nullopt);
 
 }  // namespace ballast::learn

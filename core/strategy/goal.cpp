@@ -10,7 +10,8 @@ Date Goal::end() const {
   return std::min(month_end(start, months), month_end(start, months - 1) + Days(static_cast<unsigned>(first.day())));
 }
 
-Pursuer::Pursuer(learn::Pursuit pursuit, const Goal& goal, Date as_of, double cash_rate, const allocate::Limits& limits)
+Pursuer::Pursuer(learn::FeedbackRule pursuit, const Goal& goal, Date as_of, double cash_rate,
+                 const allocate::Limits& limits)
     : pursuit_(std::move(pursuit)),
       years_left_(static_cast<double>((goal.end() - as_of).count()) / 365.25),
       cash_growth_(std::pow(1 + cash_rate, goal.months)),

@@ -30,7 +30,7 @@ struct GoalOutlook {
 class Pursuer {
  public:
   /// `cash_rate` is monthly.
-  Pursuer(learn::Pursuit pursuit, const Goal& goal, Date as_of, double cash_rate, const allocate::Limits& limits);
+  Pursuer(learn::FeedbackRule pursuit, const Goal& goal, Date as_of, double cash_rate, const allocate::Limits& limits);
 
   /// The policy's mean, less any short positions that the limits forbid, and scaled down to the leverage that they
   /// allow.
@@ -45,7 +45,7 @@ class Pursuer {
   /// it.
   [[nodiscard]] double size_at(double wealth, double most) const;
 
-  learn::Pursuit pursuit_;
+  learn::FeedbackRule pursuit_;
   double years_left_;
   double cash_growth_;  // over the whole goal
   double wealth_;

@@ -31,7 +31,7 @@ void emv(const Draft& draft) {
   draft.strategy.usual_goal = usual;
   draft.strategy.plan = [policy, usual](const Inputs& inputs) {
     const Date today = inputs.view.as_of();
-    const Pursuer pursuer(policy->pursue(inputs.view, inputs.problem.covariance),
+    const Pursuer pursuer(policy->feedback_rule(inputs.view, inputs.problem.covariance),
                           inputs.goal.value_or(Goal{today, usual.months, usual.annual_return}), today,
                           inputs.beliefs.cash_rate, inputs.problem.limits);
     Plan plan = nearest_to(pursuer.proposal());

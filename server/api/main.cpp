@@ -1,5 +1,5 @@
 #include "core/base/system.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/torch/runtime.h"
 #include "server/api/access.h"
 #include "server/api/listeners.h"
 #include "server/api/upkeep.h"

@@ -4,7 +4,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/registry/algorithms.h"
 #include "core/store/prices.h"
 
 namespace ballast::server {

@@ -5,7 +5,8 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/registry/algorithms.h"
+#include "core/settings/learners.h"
 #include "server/common/catalog.h"
 #include "server/common/convert.h"
 
@@ -45,7 +46,7 @@ std::optional<Date> last_daily_price(const std::vector<market::SeriesPtr>& asset
 
 v1::StartTrainingRequest complete(v1::StartTrainingRequest request, const market::PriceHistory& prices) {
   const std::vector<std::string> algorithms = learn::algorithm_names();
-  request.set_algorithm(request.algorithm().empty() ? algorithms.front() : lowercase(request.algorithm()));
+  request.set_algorithm(request.algorithm().empty() ? learn::kDefaultAlgorithm : lowercase(request.algorithm()));
   const SettingMap settings = learn::complete_settings(request.algorithm(), to_map(request.settings()));
   *request.mutable_settings() = {settings.begin(), settings.end()};
   if (request.name().empty()) request.set_name(request.algorithm());

@@ -1,4 +1,4 @@
-#include "core/learn/algorithms.h"
+#include "core/learn/registry/algorithms.h"
 #include "server/common/convert.h"
 #include "server/common/training_request.h"
 #include "server/trainer/backtest_messages.h"

@@ -2,7 +2,7 @@
 #include "core/base/parallel.h"
 #include "core/base/system.h"
 #include "core/base/text.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/torch/runtime.h"
 #include "core/store/training.h"
 #include "server/common/convert.h"
 #include "server/common/log.h"

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "core/evaluate/gate.h"
-#include "core/learn/algorithms.h"
+#include "core/learn/registry/algorithms.h"
 #include "core/store/training.h"
 #include "server/common/convert.h"
 #include "server/common/training_request.h"
@@ -61,7 +61,7 @@ std::vector<std::string> left_out(const learn::TrainingTask& task) {
 }
 
 v1::Model describe(const v1::StartTrainingRequest& request, const learn::TrainingTask& task,
-                   const learn::Trained& trained, const evaluate::GateVerdict& verdict) {
+                   const learn::TrainingResult& trained, const evaluate::GateVerdict& verdict) {
   v1::Model model;
   *model.mutable_settings() = request.settings();
   model.set_seed(request.seed());
@@ -102,7 +102,7 @@ void run_training(const Workshop& workshop, const store::Job& job, Attempt& atte
   learn::TrainingTask task = task_of(request, *prices);
   task.device = workshop.device;
   const auto algorithm = learn::start_algorithm(request.algorithm(), to_map(request.settings()), task);
-  const learn::Trained trained =
+  const learn::TrainingResult trained =
       learn::train(*algorithm, storing_hooks(job, attempt), find_resumption(workshop, job, attempt));
 
   attempt.report("judging", trained.steps_done, trained.steps_done);

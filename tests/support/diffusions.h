@@ -67,9 +67,9 @@ inline Matrix quadratic_features(const continuous::Points& points) {
 
 /// Fresh normal returns with this annual mean and covariance, over one year.
 inline continuous::ReturnSource normal_returns(const Vector& mean, const Matrix& covariance) {
-  return [mean, root = Cholesky(covariance).factor()](Matrix& returns, Index count, Random& random) {
+  return [mean, precision_factor = Cholesky(covariance).factor()](Matrix& returns, Index count, Random& random) {
     const double step = static_cast<double>(count) / static_cast<double>(returns.rows());
-    returns = std::sqrt(step) * normals(returns.rows(), returns.cols(), random) * root.transpose();
+    returns = std::sqrt(step) * normals(returns.rows(), returns.cols(), random) * precision_factor.transpose();
     returns.rowwise() += step * mean.transpose();
   };
 }

@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "core/learn/algorithms.h"
+#include "core/learn/registry/algorithms.h"
+#include "core/learn/torch/runtime.h"
 #include "core/strategy/rebalance.h"
 #include "tests/support/markets.h"
 
@@ -23,8 +24,8 @@ inline learn::TrainingTask task_on(const market::PriceHistory& history, Date unt
           .seed = seed};
 }
 
-inline learn::Trained trained(const std::string& algorithm, const SettingMap& settings,
-                              const learn::TrainingTask& task) {
+inline learn::TrainingResult trained(const std::string& algorithm, const SettingMap& settings,
+                                     const learn::TrainingTask& task) {
   static const std::string device = learn::prepare_runtime("cpu", 1);
   return learn::train(*learn::start_algorithm(algorithm, settings, task));
 }

@@ -2,29 +2,34 @@
 
 #include "core/learn/continuous_time/funds.h"
 #include "core/learn/continuous_time/mean_variance.h"
-#include "core/learn/learners.h"
-#include "core/learn/years.h"
+#include "core/learn/covariance.h"
+#include "core/learn/learner.h"
+#include "core/learn/portfolio_sampler.h"
+#include "core/settings/learners.h"
 
 namespace ballast::learn {
 namespace continuous {
 namespace {
 
+/// A year is discretised into steps of about a week.
 constexpr Index kStepsPerMonth = 4;
 constexpr Index kSteps = kStepsPerMonth * kMonths;
+/// With fewer training months, the mean return on which the gain depends would be mostly noise.
 constexpr int kLeastMonths = 36;
-constexpr int kYears = 500;
+/// Batches are drawn from this many years of random portfolios, which are prepared once.
+constexpr int kTrainingYears = 500;
+constexpr int kValidationPortfolios = 32;
 
-/// docs/continuous-time.md describes each setting.
+/// core/settings/learners.h describes each setting.
 struct EmvSettings {
-  explicit EmvSettings(Settings& settings)
-      : schedule(read_schedule(settings, 1000, true)),
-        method(settings.choice("method", {"policy-gradient", "q-learning"}) == "q-learning" ? Method::q_learning
-                                                                                            : Method::policy_gradient),
-        assets(settings.integer("assets", 10, 1, 200)),
-        tilts(settings.flag("tilts", true)),
-        temperature(settings.number("temperature", 1, 0.01, 100)),
-        batch(settings.integer("batch", 128, 8, 4096)),
-        cash_rate(settings.number("cash_rate", 0, -0.05, 0.5)) {}
+  explicit EmvSettings(const ParsedSettings& settings)
+      : schedule(read_schedule(settings)),
+        method(settings[option::emv::kMethod] == "q-learning" ? Method::q_learning : Method::policy_gradient),
+        assets(settings[option::emv::kAssets]),
+        tilts(settings[option::emv::kTilts]),
+        temperature(settings[option::emv::kTemperature]),
+        batch(settings[option::emv::kBatch]),
+        cash_rate(settings[option::emv::kCashRate]) {}
 
   Schedule schedule;
   Method method;
@@ -36,12 +41,12 @@ struct EmvSettings {
 };
 
 /// Each fund's return over cash in each quarter of a month, for a year.
-Matrix fund_returns(const Years::Year& year, double cash_rate) {
+Matrix fund_returns(const std::vector<market::MarketView>& views, double cash_rate) {
   Matrix steps = Matrix::Zero(kSteps, kFunds);
   for (Index month = 0; month < kMonths; ++month) {
-    const market::MarketView& view = year.views[month];
+    const market::MarketView& view = views[month];
     const Matrix weights = funds(view, positive_covariance(view));
-    const market::Returns days = year.views[month + 1].returns_since(view.as_of());
+    const market::Returns days = views[month + 1].returns_since(view.as_of());
     const Index count = days.values.rows();
     const Matrix earned =
         (days.values.array().exp() - 1 - cash_rate / static_cast<double>(12 * count)).matrix() * weights;
@@ -51,8 +56,9 @@ Matrix fund_returns(const Years::Year& year, double cash_rate) {
   return steps;
 }
 
-/// The portfolios share one history, so a fund's evidence is counted by calendar month.
-class Evidence {
+/// Tests whether a fund earned anything. The portfolios share one history, so each calendar month is one observation:
+/// the mean over the portfolios that cover it.
+class FundSignificance {
  public:
   void add(int first, const Matrix& year) {
     for (int month = 0; month < kMonths; ++month) {
@@ -63,7 +69,7 @@ class Evidence {
   }
 
   /// Whether the fund's mean return is three standard errors above zero.
-  [[nodiscard]] bool supports(Index fund) const {
+  [[nodiscard]] bool is_significant(Index fund) const {
     Vector means(std::ssize(months_));
     Index k = 0;
     for (const auto& [month, entry] : months_) means[k++] = entry.first[fund] / entry.second;
@@ -82,11 +88,12 @@ class EmvModel final : public GoalPolicy {
     if (std::ssize(values) != kFunds || facts.size() != 2)
       throw Corrupt("CORRUPT_CHECKPOINT", "the checkpoint's tensors do not fit emv");
     gain_ = Eigen::Map<const Eigen::VectorXf>(values.data(), kFunds).cast<double>();
+    // A policy that earns the rate k on each unit of the gap closes 1 - e^(-k) of it in a year.
     annual_return_ = -std::log1p(-std::min<double>(facts[0], 0.999));
     years_ = facts[1];
   }
 
-  [[nodiscard]] Pursuit pursue(const market::MarketView& view, const Matrix& covariance) const override {
+  [[nodiscard]] FeedbackRule feedback_rule(const market::MarketView& view, const Matrix& covariance) const override {
     require_daily(view);
     return {funds(view, covariance) * gain_, annual_return_, years_};
   }
@@ -99,20 +106,25 @@ class EmvModel final : public GoalPolicy {
 
 class EmvTraining final : public Algorithm {
  public:
-  EmvTraining(Settings& settings, const TrainingTask& task)
-      : settings_(settings), seed_(task.seed), years_(task, settings_.assets, kLeastMonths) {
+  EmvTraining(const ParsedSettings& settings, const TrainingTask& task)
+      : settings_(settings),
+        seed_(task.seed),
+        sampler_(task, portfolio_size(task, settings_.assets), kMonths, kLeastMonths) {
     Random random(seed_);
-    Evidence evidence;
-    for (int i = 0; i < kYears; ++i) {
-      const Years::Year year = years_.draw(random);
-      evidence.add(year.first, pool_.emplace_back(fund_returns(year, settings_.cash_rate)));
+    FundSignificance significance;
+    for (int i = 0; i < kTrainingYears; ++i) {
+      const SampledPortfolio portfolio = sampler_.draw(random);
+      significance.add(portfolio.month,
+                       training_years_.emplace_back(fund_returns(sampler_.views(portfolio), settings_.cash_rate)));
     }
     for (Index fund = 1; settings_.tilts && fund < kFunds; ++fund) {
-      if (evidence.supports(fund)) used_.push_back(fund);
+      if (significance.is_significant(fund)) used_.push_back(fund);
     }
-    for (Matrix& year : pool_) year = Matrix(year(Eigen::placeholders::all, used_));
-    for (const Years::Year& year : years_.validation())
-      validation_.emplace_back(fund_returns(year, settings_.cash_rate)(Eigen::placeholders::all, used_));
+    for (Matrix& year : training_years_) year = Matrix(year(Eigen::placeholders::all, used_));
+    for (const SampledPortfolio& portfolio : sampler_.validation(kValidationPortfolios)) {
+      const Matrix year = fund_returns(sampler_.views(portfolio), settings_.cash_rate);
+      validation_.emplace_back(year(Eigen::placeholders::all, used_));
+    }
     learner_.emplace(MeanVarianceOptions{.assets = std::ssize(used_),
                                          .steps = kSteps,
                                          .batch = settings_.batch,
@@ -121,7 +133,7 @@ class EmvTraining final : public Algorithm {
                      [this](Matrix& returns, Index count, Random& draws) {
                        for (Index path = 0; path < count; ++path)
                          returns(Eigen::seqN(path, kSteps, count), Eigen::placeholders::all) =
-                             pool_[draws.below(kYears)];
+                             training_years_[draws.below(kTrainingYears)];
                      });
   }
 
@@ -129,11 +141,11 @@ class EmvTraining final : public Algorithm {
 
   Losses step(int step, Replay& /*replay*/) override {
     Random random(seed_, step + 1);
-    const double earned = learner_->step(step, random);
-    return {{"policy", -earned}, {"multiplier", learner_->multiplier()}};
+    const double mean_return = learner_->step(step, random);
+    return {{"policy", -mean_return}, {"multiplier", learner_->multiplier()}};
   }
 
-  /// Minus the mean squared miss of the training's target, by the policy's mean.
+  /// The score is minus the mean squared distance of final wealth from the target, when the policy's mean is followed.
   Validation validate(int /*steps_done*/) override {
     const double multiplier = learner_->multiplier();
     double squares = 0;
@@ -150,7 +162,7 @@ class EmvTraining final : public Algorithm {
     gain(used_) = learner_->policy().gain();
     checkpoint.tensors["gain"] = {{kFunds}, {gain.begin(), gain.end()}};
     checkpoint.tensors["closed_share_and_years"] = {
-        {2}, {static_cast<float>(learner_->closed_share()), static_cast<float>(years_.months()) / 12}};
+        {2}, {static_cast<float>(learner_->closed_share()), static_cast<float>(sampler_.covered_months()) / 12}};
     if (resumable) learner_->save(checkpoint);
     return checkpoint;
   }
@@ -160,9 +172,9 @@ class EmvTraining final : public Algorithm {
  private:
   EmvSettings settings_;
   std::uint64_t seed_;
-  Years years_;
+  PortfolioSampler sampler_;
   std::vector<Index> used_ = {0};
-  std::vector<Matrix> pool_;
+  std::vector<Matrix> training_years_;
   std::vector<Matrix> validation_;
   std::optional<MeanVarianceLearner> learner_;
 };
@@ -171,15 +183,16 @@ class EmvTraining final : public Algorithm {
 }  // namespace continuous
 
 Learner emv() {
-  return {.read_settings =
-              [](Settings& settings) { return 500.0 * continuous::kSteps * continuous::EmvSettings(settings).batch; },
-          .start = [](Settings& settings, const TrainingTask& task) -> std::unique_ptr<Algorithm> {
-            return std::make_unique<continuous::EmvTraining>(settings, task);
-          },
-          .load = [](Settings&, const Checkpoint& checkpoint) -> std::shared_ptr<const Model> {
-            return std::make_shared<continuous::EmvModel>(checkpoint);
-          },
-          .ranges = {{"temperature", 0.1, 10}}};
+  return {.training_bytes =
+              [](const ParsedSettings& settings) {
+                constexpr double kBytesPerPoint = 500;  // for each step of each path, with its gradients
+                return kBytesPerPoint * continuous::kSteps * settings[option::emv::kBatch];
+              },
+          .start = [](const ParsedSettings& settings,
+                      const TrainingTask& task) { return std::make_unique<continuous::EmvTraining>(settings, task); },
+          .load = [](const ParsedSettings&,
+                     const Checkpoint& checkpoint) { return std::make_shared<continuous::EmvModel>(checkpoint); },
+          .default_ranges = {{"temperature", 0.1, 10}}};
 }
 
 }  // namespace ballast::learn

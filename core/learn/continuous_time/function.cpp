@@ -4,24 +4,28 @@
 
 namespace ballast::learn::continuous {
 
-void Parametric::nudge(const Points& points, const Vector& errors, const Vector& emphasis, double rate) {
+void ParametricFunction::update(const Points& points, const Vector& errors, const Vector& sample_weights, double rate) {
   const Matrix gradients = jacobian(points);
-  const Vector shares = emphasis / emphasis.sum();
-  const auto some = Eigen::seq(0, points.size() - 1, points.size() > 2000 ? 7 : 1);  // enough for a metric
-  const Matrix latest =
-      weighted_gram(RowMatrix(gradients(some, Eigen::placeholders::all)), shares(some) / shares(some).sum());
+  const Vector shares = sample_weights / sample_weights.sum();
+  // A large batch gives M from every seventh point, which is faster. An error in M changes the speed of learning, and
+  // not the fixed point.
+  const auto subsample = Eigen::seq(0, points.size() - 1, points.size() > 2000 ? 7 : 1);
+  const Matrix latest = weighted_gram(RowMatrix(gradients(subsample, Eigen::placeholders::all)),
+                                      shares(subsample) / shares(subsample).sum());
 
-  Matrix metric = experience > 0 ? Matrix(moments / experience) : latest;
-  // Damped until the moments have seen enough, since one step of an online run shows only one time.
-  metric.diagonal().array() += (std::pow(1 - experience, 4) + 1e-6) * metric.diagonal().array() + 1e-12;
+  Matrix metric = moments_weight > 0 ? Matrix(moments / moments_weight) : latest;
+  // The diagonal is damped heavily at first and hardly at all once `moments_weight` nears one. An early M can be
+  // singular, since each batch of an online run has points of only one time.
+  metric.diagonal().array() += (std::pow(1 - moments_weight, 4) + 1e-6) * metric.diagonal().array() + 1e-12;
   Vector step = rate * (gradients.transpose() * errors.cwiseProduct(shares));
   Cholesky(metric).solve(step);
   const double change = std::sqrt(std::max(step.dot(metric * step), step.dot(latest * step)));
-  parameters += step * std::min(1.0, reach_ / change);
+  parameters += step * std::min(1.0, max_change_ / change);
 
-  const double renewal = std::min(2 * rate, 0.3);
-  moments += renewal * (latest - moments);
-  experience += renewal * (1 - experience);
+  // M averages over about 1 / (2 rate) batches, and never fewer than three or so.
+  const double update_share = std::min(2 * rate, 0.3);
+  moments += update_share * (latest - moments);
+  moments_weight += update_share * (1 - moments_weight);
 }
 
 }  // namespace ballast::learn::continuous

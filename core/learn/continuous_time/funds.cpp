@@ -5,10 +5,12 @@
 namespace ballast::learn::continuous {
 namespace {
 
+/// Every fund is scaled to this annual volatility, so that one learned gain suits any assets.
 constexpr double kVolatility = 0.2;
 constexpr Index kHalfYear = 126;
 
-/// Long the assets whose return for their risk was above the mean, and short the rest; no outlier dominates.
+/// Long the assets whose return for their risk was above the mean, and short the rest. The scores are clipped at two
+/// standard deviations, so that no outlier dominates.
 Vector tilt(const market::Returns& returns, const Vector& deviations) {
   Vector scores = returns.values.colwise().sum().transpose().cwiseQuotient(deviations);
   scores.array() -= scores.mean();

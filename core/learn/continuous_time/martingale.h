@@ -26,10 +26,10 @@ struct StepSizes {
 
 struct Objective {
   double temperature = 0;  ///< The weight of the policy's entropy.
-  double discount = 0;     ///< A rate, for a unit of time.
+  double discount = 0;     ///< The discount rate b, for a unit of time.
 };
 
-/// The mean, over whole paths, of the discounted rewards, entropy and payoff.
+/// The mean, over the paths, of the discounted rewards, entropy and any payoff.
 [[nodiscard]] double regularised_return(const Paths& paths, const Function& log_policy, const Objective& objective);
 
 /// Moves `value` toward that of the policy that drew the paths. `log_policy` may be null at a temperature of zero.
@@ -37,12 +37,13 @@ void evaluate_policy(Function& value, const Function* log_policy, const Paths& p
                      Condition condition, double rate);
 
 /// The actor-critic: evaluates the policy that drew the paths, and moves it up the gradient of its value.
-void policy_gradient(Function& value, Function& log_policy, const Paths& paths, const Objective& objective,
-                     Condition critic, double rate);
+/// Returns the `regularised_return` from before the update.
+double policy_gradient(Function& value, Function& log_policy, const Paths& paths, const Objective& objective,
+                       Condition critic, double rate);
 
 /// Moves both toward the optimal ones. Under the orthogonality conditions any policy may have drawn the paths; the
-/// martingale loss needs this one's.
-void q_learning(Function& value, Function& log_policy, const Paths& paths, const Objective& objective,
-                Condition condition, double rate);
+/// martingale loss needs this one's. Returns the `regularised_return` from before the update.
+double q_learning(Function& value, Function& log_policy, const Paths& paths, const Objective& objective,
+                  Condition condition, double rate);
 
 }  // namespace ballast::learn::continuous

@@ -7,8 +7,9 @@
 // Wealth starts at one and is discounted, the horizon T is one, and the state is the gap y = X - w.
 namespace ballast::learn::continuous {
 
-/// Normal amounts, with mean -gain y and covariance spread e^(decay (T - t)). As a function it is their log-density.
-class GaussianPolicy final : public Parametric {
+/// The amounts held are normal, with the mean -gain y and the covariance S e^(decay (T - t)). As a function it is their
+/// log-density.
+class GaussianPolicy final : public ParametricFunction {
  public:
   /// Starts with no gain and no decay, and with independent amounts of this deviation.
   GaussianPolicy(Index assets, double deviation);
@@ -23,17 +24,17 @@ class GaussianPolicy final : public Parametric {
   [[nodiscard]] Matrix covariance(double time) const;
 
  private:
-  /// The lower Cholesky factor of the inverse of the spread.
-  [[nodiscard]] Matrix root() const;
+  /// The lower Cholesky factor of the inverse of S.
+  [[nodiscard]] Matrix precision_factor() const;
   [[nodiscard]] double decay() const { return parameters[assets_]; }
 
   Index assets_;
 };
 
-/// -y^2 e^(-a s) + b s + c s^2 at the time s before the horizon, which is every GaussianPolicy's value when optimal.
-class GapValue final : public Parametric {
+/// -y^2 e^(-a s) + b s + c s^2 at the time s before the horizon, which is the form of the optimal value function.
+class MeanVarianceValue final : public ParametricFunction {
  public:
-  GapValue() : Parametric(Vector::Zero(3), 0.1) {}
+  MeanVarianceValue() : ParametricFunction(Vector::Zero(3), 0.1) {}
 
   [[nodiscard]] Vector operator()(const Points& points) const override;
   [[nodiscard]] Matrix jacobian(const Points& points) const override;
@@ -43,18 +44,18 @@ class GapValue final : public Parametric {
 using ReturnSource = std::function<void(Matrix& returns, Index count, Random& random)>;
 
 /// The gap of an investor who holds the action's amounts.
-class GapDiffusion final : public Diffusion {
+class WealthGapDiffusion final : public Diffusion {
  public:
-  GapDiffusion(ReturnSource source, Index assets, Index count, double temperature)
+  WealthGapDiffusion(ReturnSource source, Index assets, Index count, double temperature)
       : Diffusion(1, count), source_(std::move(source)), assets_(assets), temperature_(temperature) {}
 
   [[nodiscard]] Matrix start(Index count, Random& random) override;
   [[nodiscard]] Matrix advance(const Points& now, Index step, Random& random) override;
   [[nodiscard]] Vector payoff(const Matrix& states) const override { return -states.col(0).array().square(); }
-  [[nodiscard]] Vector emphasis(const Points& points) const override;
+  [[nodiscard]] Vector sample_weights(const Points& points) const override;
 
   double first_gap = -1;
-  double narrowing = 0;  ///< The value function's `a`, by which emphasis scales the gap.
+  double value_decay = 0;  ///< The value function's `a`, by which `sample_weights` scales the gap.
 
  private:
   ReturnSource source_;
@@ -83,7 +84,8 @@ struct MeanVarianceOptions {
 
 /// Learns the policy, its value and the multiplier w together.
 ///
-/// On a policy's own paths q-learning's update is the actor-critic's, so here it learns from bolder ones.
+/// On a policy's own paths q-learning's update is the actor-critic's, so here it learns from paths that explore more
+/// widely.
 class MeanVarianceLearner {
  public:
   MeanVarianceLearner(const MeanVarianceOptions& options, ReturnSource source);
@@ -93,18 +95,18 @@ class MeanVarianceLearner {
 
   [[nodiscard]] const GaussianPolicy& policy() const { return policy_; }
   /// The share of the gap that the policy is expected to close by the horizon.
-  [[nodiscard]] double closed_share() const { return closed_; }
-  [[nodiscard]] double multiplier() const { return lagrange_multiplier(options_.target, closed_); }
+  [[nodiscard]] double closed_share() const { return closed_share_; }
+  [[nodiscard]] double multiplier() const { return lagrange_multiplier(options_.target, closed_share_); }
 
   void save(Checkpoint& checkpoint) const;
   void load(const Checkpoint& checkpoint);
 
  private:
   MeanVarianceOptions options_;
-  GapDiffusion diffusion_;
+  WealthGapDiffusion diffusion_;
   GaussianPolicy policy_;
-  GapValue value_;
-  double closed_ = 0.5;
+  MeanVarianceValue value_;
+  double closed_share_ = 0.5;
 };
 
 }  // namespace ballast::learn::continuous

@@ -3,8 +3,8 @@
 namespace ballast::learn::continuous {
 namespace {
 
-Paths stretch(Diffusion& diffusion, const Behaviour& behaviour, Matrix states, Index first, Index steps,
-              Random& random) {
+Paths sample_segment(Diffusion& diffusion, const BehaviourPolicy& behaviour, Matrix states, Index first, Index steps,
+                     Random& random) {
   const Index count = states.rows();
   Paths paths{.visited = {Vector(steps * count), Matrix(steps * count, states.cols()), {}},
               .reached = {Vector(count), std::move(states), {}},
@@ -21,22 +21,22 @@ Paths stretch(Diffusion& diffusion, const Behaviour& behaviour, Matrix states, I
   }
   now.times.setConstant(static_cast<double>(first + steps) * paths.step_length);
   paths.rewards = diffusion.reward(paths.visited);
-  paths.emphasis = diffusion.emphasis(paths.visited);
+  paths.sample_weights = diffusion.sample_weights(paths.visited);
   if (first + steps == diffusion.steps) paths.payoffs = diffusion.payoff(now.states);
   return paths;
 }
 
 }  // namespace
 
-Paths sample(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random) {
-  return stretch(diffusion, behaviour, diffusion.start(count, random), 0, diffusion.steps, random);
+Paths sample(Diffusion& diffusion, const BehaviourPolicy& behaviour, Index count, Random& random) {
+  return sample_segment(diffusion, behaviour, diffusion.start(count, random), 0, diffusion.steps, random);
 }
 
-void sample_online(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random,
+void sample_online(Diffusion& diffusion, const BehaviourPolicy& behaviour, Index count, Random& random,
                    const std::function<void(const Paths&)>& learn) {
   Matrix states = diffusion.start(count, random);
   for (Index step = 0; step < diffusion.steps; ++step) {
-    Paths paths = stretch(diffusion, behaviour, std::move(states), step, 1, random);
+    Paths paths = sample_segment(diffusion, behaviour, std::move(states), step, 1, random);
     learn(paths);
     states = std::move(paths.reached.states);
   }

@@ -19,9 +19,9 @@ class Diffusion {
   /// The running reward, for a unit of time.
   [[nodiscard]] virtual Vector reward(const Points& points) const { return Vector::Zero(points.size()); }
   [[nodiscard]] virtual Vector payoff(const Matrix& states) const = 0;
-  /// How much each time and state counts. The martingale conditions hold under any such weights, so a problem can
-  /// play down the states where its noise is wild.
-  [[nodiscard]] virtual Vector emphasis(const Points& points) const { return Vector::Ones(points.size()); }
+  /// The weight of each time and state in an update. The martingale conditions hold under any such weights, so a
+  /// problem can give less weight to the states where its noise is large.
+  [[nodiscard]] virtual Vector sample_weights(const Points& points) const { return Vector::Ones(points.size()); }
 
   [[nodiscard]] double step_length() const { return horizon / static_cast<double>(steps); }
 
@@ -30,25 +30,25 @@ class Diffusion {
 };
 
 /// Draws an action for each point's time and state.
-using Behaviour = std::function<Matrix(const Points&, Random&)>;
+using BehaviourPolicy = std::function<Matrix(const Points&, Random&)>;
 
-/// A stretch of some paths. Their rows are interleaved: row k x count + p is path p at the stretch's step k.
+/// A segment of some paths. Their rows are interleaved: row k x count + p is path p at the segment's step k.
 struct Paths {
   Points visited;
-  Points reached;  ///< Where each path stands after the stretch.
+  Points reached;  ///< Where each path stands after the segment.
   Vector rewards;
-  Vector emphasis;
-  Vector payoffs;  ///< Empty unless the stretch ends at the horizon.
+  Vector sample_weights;
+  Vector payoffs;  ///< Empty unless the segment ends at the horizon.
   double step_length;
 
   [[nodiscard]] Index count() const { return reached.size(); }
 };
 
 /// `count` whole paths, for learning offline.
-[[nodiscard]] Paths sample(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random);
+[[nodiscard]] Paths sample(Diffusion& diffusion, const BehaviourPolicy& behaviour, Index count, Random& random);
 
 /// Runs `count` paths and gives each step to `learn` as it happens, so that what is learned acts at once.
-void sample_online(Diffusion& diffusion, const Behaviour& behaviour, Index count, Random& random,
+void sample_online(Diffusion& diffusion, const BehaviourPolicy& behaviour, Index count, Random& random,
                    const std::function<void(const Paths&)>& learn);
 
 }  // namespace ballast::learn::continuous

@@ -1,7 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "core/learn/algorithms.h"
 #include "core/learn/continuous_time/gibbs.h"
+#include "core/learn/torch/neural_function.h"
+#include "core/learn/torch/runtime.h"
 #include "tests/support/diffusions.h"
 #include "tests/support/markets.h"
 
@@ -22,17 +23,17 @@ double relative_error(const Matrix& actual, const Matrix& expected) {
   return (actual - expected).norm() / expected.norm();
 }
 
-Behaviour own(const GaussianPolicy& policy) {
+BehaviourPolicy on_policy(const GaussianPolicy& policy) {
   return [&policy](const Points& points, Random& random) { return policy.draw(points, random); };
 }
 
-GaussianPolicy best_regulator() {
+GaussianPolicy optimal_regulator_policy() {
   GaussianPolicy policy(1, std::sqrt(kTemperature));
   policy.parameters[0] = 1;
   return policy;
 }
 
-Vector best_value(const Points& points, double discount) {
+Vector optimal_regulator_value(const Points& points, double discount) {
   const double rate =
       (kTemperature * std::log(2 * std::numbers::pi * kTemperature) - std::pow(Regulator::kVolatility, 2)) / 2;
   const Eigen::ArrayXd left = 1 - points.times.array();
@@ -40,33 +41,33 @@ Vector best_value(const Points& points, double discount) {
          points.states.array().square() / 2;
 }
 
-enum class Way : std::uint8_t { martingale_loss, offline, online };
+enum class Rule : std::uint8_t { martingale_loss, offline, online };
 
-void evaluate(Function& value, const GaussianPolicy& policy, Diffusion& diffusion, const Objective& objective, Way way,
-              int iterations, Index batch = 128) {
+void evaluate(Function& value, const GaussianPolicy& policy, Diffusion& diffusion, const Objective& objective,
+              Rule rule, int iterations, Index batch = 128) {
   Random random(1);
   for (int n = 0; n < iterations; ++n) {
     const double rate = StepSizes{8, 40}(n);
-    if (way == Way::online) {
-      sample_online(diffusion, own(policy), batch, random, [&](const Paths& step) {
+    if (rule == Rule::online) {
+      sample_online(diffusion, on_policy(policy), batch, random, [&](const Paths& step) {
         evaluate_policy(value, &policy, step, objective, Condition::orthogonality, rate * step.step_length);
       });
     } else {
-      evaluate_policy(value, &policy, sample(diffusion, own(policy), batch, random), objective,
-                      way == Way::offline ? Condition::orthogonality : Condition::martingale_loss, rate);
+      evaluate_policy(value, &policy, sample(diffusion, on_policy(policy), batch, random), objective,
+                      rule == Rule::offline ? Condition::orthogonality : Condition::martingale_loss, rate);
     }
   }
 }
 
-class PolicyEvaluation : public ::testing::TestWithParam<Way> {};
+class PolicyEvaluation : public ::testing::TestWithParam<Rule> {};
 
 TEST_P(PolicyEvaluation, RecoversTheRegulatorsValueWithAndWithoutDiscounting) {
   for (const double discount : {0.0, 0.7}) {
     Regulator regulator(100, discount);
-    Linear value(quadratic_features, 8);
-    evaluate(value, best_regulator(), regulator, {kTemperature, discount}, GetParam(), 500);
+    LinearFunction value(quadratic_features, 8);
+    evaluate(value, optimal_regulator_policy(), regulator, {kTemperature, discount}, GetParam(), 500);
     const Points points = probes({-1.5, -0.5, 0, 1});
-    EXPECT_LT(relative_error(value(points), best_value(points, discount)), 0.02) << discount;
+    EXPECT_LT(relative_error(value(points), optimal_regulator_value(points, discount)), 0.02) << discount;
   }
 }
 
@@ -74,32 +75,32 @@ constexpr double kMean = 0.18;
 constexpr double kVariance = 0.09;
 constexpr double kSquaredSharpe = kMean * kMean / kVariance;
 
-GapDiffusion one_stock() {
+WealthGapDiffusion one_stock() {
   return {normal_returns(Vector::Constant(1, kMean), Matrix::Constant(1, 1, kVariance)), 1, 100, kTemperature};
 }
 
-GaussianPolicy best_investor() {
+GaussianPolicy optimal_investor_policy() {
   GaussianPolicy policy(1, std::sqrt(kTemperature / (2 * kVariance)));
   policy.parameters.head(2) << kMean / kVariance, kSquaredSharpe;
   return policy;
 }
 
-Vector best_investors_value(const Points& points) {
-  GapValue value;
+Vector optimal_investor_value(const Points& points) {
+  MeanVarianceValue value;
   value.parameters << kSquaredSharpe, kTemperature / 2 * std::log(std::numbers::pi * kTemperature / kVariance),
       kTemperature * kSquaredSharpe / 4;
   return value(points);
 }
 
 TEST_P(PolicyEvaluation, RecoversTheMeanVarianceValue) {
-  GapDiffusion stock = one_stock();
-  GapValue value;
-  evaluate(value, best_investor(), stock, {kTemperature}, GetParam(), 1500);
+  WealthGapDiffusion stock = one_stock();
+  MeanVarianceValue value;
+  evaluate(value, optimal_investor_policy(), stock, {kTemperature}, GetParam(), 1500);
   const Points points = probes({-1, -0.5, 0.2});
-  EXPECT_LT(relative_error(value(points), best_investors_value(points)), 0.02);
+  EXPECT_LT(relative_error(value(points), optimal_investor_value(points)), 0.02);
 }
 
-INSTANTIATE_TEST_SUITE_P(Ways, PolicyEvaluation, ::testing::Values(Way::martingale_loss, Way::offline, Way::online),
+INSTANTIATE_TEST_SUITE_P(Rules, PolicyEvaluation, ::testing::Values(Rule::martingale_loss, Rule::offline, Rule::online),
                          [](const auto& one) {
                            return (std::array{"martingale_loss", "offline", "online"}).at(static_cast<int>(one.param));
                          });
@@ -108,9 +109,9 @@ TEST(NeuralValue, RecoversTheRegulatorsValue) {
   learn::prepare_runtime("cpu", 1);
   Regulator regulator(50);
   const auto value = neural_function({});
-  evaluate(*value, best_regulator(), regulator, {kTemperature}, Way::martingale_loss, 1000, 64);
+  evaluate(*value, optimal_regulator_policy(), regulator, {kTemperature}, Rule::martingale_loss, 1000, 64);
   const Points points = probes({-1, -0.5, 0, 1});
-  EXPECT_LT(relative_error((*value)(points), best_value(points, 0)), 0.05);
+  EXPECT_LT(relative_error((*value)(points), optimal_regulator_value(points, 0)), 0.05);
 }
 
 // With X a Brownian motion and the payoff X_1, the value is x. Among the functions (k (1 - t) + 1) x the squared
@@ -125,20 +126,21 @@ TEST(SquaredTemporalDifferenceError, ConvergesToTheWrongValueWhereTheMartingaleL
     }
     [[nodiscard]] Vector payoff(const Matrix& states) const override { return states; }
   };
-  class Sloped final : public Parametric {
+  class TimeScaledValue final : public ParametricFunction {
    public:
-    Sloped() : Parametric(Vector::Constant(1, 1), 1) {}
+    TimeScaledValue() : ParametricFunction(Vector::Constant(1, 1), 1) {}
     Vector operator()(const Points& points) const override { return jacobian(points) * parameters + points.states; }
     [[nodiscard]] Matrix jacobian(const Points& points) const override {
       return (1 - points.times.array()) * points.states.array();
     }
   };
   Brownian motion;
-  Sloped right;
-  Sloped wrong;
+  TimeScaledValue right;
+  TimeScaledValue wrong;
   Random random(1);
   for (int n = 0; n < 300; ++n) {
-    const Paths paths = sample(motion, [](const Points& now, Random&) { return Matrix(now.size(), 0); }, 64, random);
+    const Paths paths = sample(
+        motion, [](const Points& now, Random&) { return Matrix(now.size(), 0); }, 64, random);
     evaluate_policy(right, nullptr, paths, {}, Condition::martingale_loss, StepSizes()(n));
     const auto change = [&](const Vector& values) -> Vector {
       return values.tail(values.size() - paths.count()) - values.head(values.size() - paths.count());
@@ -154,8 +156,8 @@ TEST(Gradients, MatchFiniteDifferences) {
   Random random(1);
   const Points points{vector_of({0.1, 0.5, 0.9}), normals(3, 1, random), normals(3, 3, random)};
   GaussianPolicy policy(3, 1);
-  GapValue value;
-  for (Parametric* function : std::array<Parametric*, 2>{&policy, &value}) {
+  MeanVarianceValue value;
+  for (ParametricFunction* function : std::array<ParametricFunction*, 2>{&policy, &value}) {
     function->parameters = 0.3 * normals(function->parameters.size(), 1, random);
     const Matrix gradients = function->jacobian(points);
     for (Index i = 0; i < gradients.cols(); ++i) {
@@ -203,24 +205,24 @@ INSTANTIATE_TEST_SUITE_P(Methods, OptimalPolicy, ::testing::Values(Method::polic
 
 TEST(QLearning, FindsTheDiscountedRegulatorsPolicyByEitherConditionAndOnline) {
   const Objective objective{kTemperature, 0.5};
-  for (const Way way : {Way::martingale_loss, Way::offline, Way::online}) {
+  for (const Rule rule : {Rule::martingale_loss, Rule::offline, Rule::online}) {
     Regulator regulator(40, objective.discount);
-    Linear value(quadratic_features, 8);
+    LinearFunction value(quadratic_features, 8);
     GaussianPolicy policy(1, 1);
     Random random(1);
     for (int n = 0; n < 1500; ++n) {
       const double rate = StepSizes{5, 50}(n);
-      if (way == Way::online) {
-        sample_online(regulator, own(policy), 128, random, [&](const Paths& step) {
+      if (rule == Rule::online) {
+        sample_online(regulator, on_policy(policy), 128, random, [&](const Paths& step) {
           q_learning(value, policy, step, objective, Condition::orthogonality, rate * step.step_length);
         });
       } else {
-        q_learning(value, policy, sample(regulator, own(policy), 128, random), objective,
-                   way == Way::offline ? Condition::orthogonality : Condition::martingale_loss, rate);
+        q_learning(value, policy, sample(regulator, on_policy(policy), 128, random), objective,
+                   rule == Rule::offline ? Condition::orthogonality : Condition::martingale_loss, rate);
       }
     }
-    EXPECT_NEAR(policy.gain()[0], 1, 0.05) << static_cast<int>(way);
-    EXPECT_NEAR(policy.covariance(0.5)(0, 0) / kTemperature, 1, 0.1) << static_cast<int>(way);
+    EXPECT_NEAR(policy.gain()[0], 1, 0.05) << static_cast<int>(rule);
+    EXPECT_NEAR(policy.covariance(0.5)(0, 0) / kTemperature, 1, 0.1) << static_cast<int>(rule);
   }
 }
 
@@ -229,19 +231,19 @@ TEST(GibbsPolicy, OfANeuralQFunctionIsNormalisedAndImprovesToNearTheBest) {
   Regulator regulator(20);
   const auto value = neural_function({});
   const auto q = neural_function({.actions = 1, .seed = 1});
-  Gibbs policy(*q, kTemperature, -3, 3, 15);
-  const Behaviour behaviour = [&](const Points& points, Random& random) { return policy.draw(points, random); };
+  GibbsPolicy policy(*q, kTemperature, -3, 3, 15);
+  const BehaviourPolicy behaviour = [&](const Points& points, Random& random) { return policy.draw(points, random); };
   Random random(1);
-  const auto worth = [&] {
+  const auto mean_return = [&] {
     return regularised_return(sample(regulator, behaviour, 2000, random), policy, {kTemperature});
   };
-  const double before = worth();
+  const double before = mean_return();
   for (int n = 0; n < 400; ++n) {
     q_learning(*value, policy, sample(regulator, behaviour, 32, random), {kTemperature}, Condition::orthogonality,
                StepSizes{20, 100}(n));
   }
-  const double best = best_value(probes({1}), 0)[0];  // as E x^2 is one
-  EXPECT_LT(best - worth(), 0.05 * (best - before));
+  const double best = optimal_regulator_value(probes({1}), 0)[0];  // as E x^2 is one
+  EXPECT_LT(best - mean_return(), 0.05 * (best - before));
   EXPECT_TRUE(near(policy.mean({Vector::Constant(2, 0.4), vector_of({-1, 0.5}), {}}), vector_of({1, -0.5}), 0.25));
   const Points cells{Vector::Zero(15), Matrix::Ones(15, 1), Vector::LinSpaced(15, -2.8, 2.8)};
   EXPECT_NEAR(0.4 * policy(cells).array().exp().sum(), 1, 1e-9);

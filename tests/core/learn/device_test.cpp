@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/learn/nn/device_replay.h"
-#include "core/learn/nn/graph.h"
+#include "core/learn/torch/nn/captured_step.h"
+#include "core/learn/torch/nn/device_replay.h"
 
 namespace ballast::learn::nn {
 namespace {
@@ -15,30 +15,31 @@ TEST(DeviceReplay, GivesFromItsCopyWhatTheReplayHoldsAsItGrows) {
   Replay replay;
   for (int round = 0; round < 20; ++round) {
     for (int i = 0; i <= round % 3; ++i) replay.push_back({.states = to_values(noise.normals({4, 3}))});
-    const std::array picks = {Pick{std::ssize(replay) - 1, 2}, Pick{noise.below(std::ssize(replay)), 0}};
+    const std::array picks = {ReplayIndex{std::ssize(replay) - 1, 2}, ReplayIndex{noise.below(std::ssize(replay)), 0}};
     const Tensor rows = copied.gather(replay, &Trajectory::states, picks, 3, 1);
     EXPECT_TRUE(rows.equal(direct.gather(replay, &Trajectory::states, picks, 3, 1)));
     EXPECT_EQ(rows[0][0].item<float>(), replay.back().states[9]);
   }
 }
 
-TEST(Graph, CapturesOnceForEachPhaseAndLaunchesWithFreshInputsAndDraws) {
+TEST(CapturedStep, CapturesOnceForEachPhaseAndLaunchesWithFreshInputsAndDraws) {
   // As on a GPU, a launch knows only the tensors that the capture was given.
-  static Tensors seen;
+  static Tensors captured_tensors;
   static int captures = 0;
-  Graph captured([](const std::function<void()>& work) -> std::function<void()> {
+  CapturedStep captured([](const std::function<void()>& work) -> std::function<void()> {
     ++captures;
     work();
-    return [kept = seen] { kept[3].copy_(kept[0] * kept[1] + kept[2]); };
+    return [kept = captured_tensors] { kept[3].copy_(kept[0] * kept[1] + kept[2]); };
   });
-  Graph called;
+  CapturedStep called;
   for (int step = 0; step < 20; ++step) {
-    const auto run = [step](Graph& graph) {
+    const auto run = [step](CapturedStep& step_runner) {
       Noise noise(1, step, at::kCPU);
       const NamedTensors results =
-          graph(step / 10, {noise.normals({5})}, noise, [&](const Tensors& inputs) -> NamedTensors {
-            seen = {inputs[0], noise.normals({5}), noise.normals({1})};
-            return {{"sum", seen.emplace_back(seen[0] * seen[1] + seen[2])}};
+          step_runner(step / 10, {noise.normals({5})}, noise, [&](const Tensors& inputs) -> NamedTensors {
+            captured_tensors = {inputs[0], noise.normals({5}), noise.normals({1})};
+            return {{"sum",
+                     captured_tensors.emplace_back(captured_tensors[0] * captured_tensors[1] + captured_tensors[2])}};
           });
       return std::pair(to_values(results.at("sum")), noise.next());
     };

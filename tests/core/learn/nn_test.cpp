@@ -2,14 +2,15 @@
 
 #include <torch/csrc/autograd/autograd.h>
 
-#include "core/learn/algorithms.h"
-#include "core/learn/nn/network.h"
+#include "core/learn/torch/nn/network.h"
+#include "core/learn/torch/runtime.h"
 #include "tests/support/expect.h"
 
 namespace ballast::test {
 namespace {
 
 using namespace learn::nn;
+namespace kernels = learn::kernels;
 using Tensors = std::vector<Tensor>;
 
 Tensor leaf(Noise& noise, at::IntArrayRef shape, double scale = 1) {
@@ -21,7 +22,7 @@ Tensor leaf(Noise& noise, at::IntArrayRef shape, double scale = 1) {
   return ::testing::AssertionResult(error < tolerance) << "relative error " << error;
 }
 
-/// Holds a hand-written operation's values and derivatives to autograd's on its plain twin.
+/// Compares a hand-written operation's values and derivatives with autograd's on its plain equivalent.
 void compare(const Tensor& fast, const Tensor& plain, const Tensors& leaves, Noise& noise) {
   EXPECT_TRUE(agree(fast, plain));
   const Tensor weights = noise.normals(fast.sizes());
@@ -52,14 +53,14 @@ TEST_F(Kernels, BlockMatchesAutogradWithDropoutAndRaggedWidths) {
 }
 
 TEST_F(Kernels, EachLikelihoodMatchesAutograd) {
-  for (const Spread spread : {Spread::unit, Spread::diagonal, Spread::cholesky}) {
+  for (const CovarianceForm form : {CovarianceForm::unit, CovarianceForm::diagonal, CovarianceForm::cholesky}) {
     constexpr Index kSize = 21;
-    const BlockCall call{{40, 2 * kSize + (spread == Spread::diagonal ? 0 : kSize * (kSize - 1) / 2)}, 0.2F, 5};
+    const BlockCall call{{40, 2 * kSize + (form == CovarianceForm::diagonal ? 0 : kSize * (kSize - 1) / 2)}, 0.2F, 5};
     const Tensors leaves = {leaf(noise_, {call.layout.size()}, 0.3), leaf(noise_, {6, 12, 40}),
                             leaf(noise_, {5, 6, 40})};
     const Tensor targets = noise_.normals({6, 12, kSize});
-    compare(block_likelihood(call, leaves[0], leaves[1], leaves[2], targets, spread),
-            plain::block_likelihood(call, leaves[0], leaves[1], leaves[2], targets, spread), leaves, noise_);
+    compare(block_likelihood(call, leaves[0], leaves[1], leaves[2], targets, form),
+            plain::block_likelihood(call, leaves[0], leaves[1], leaves[2], targets, form), leaves, noise_);
   }
 }
 
@@ -72,12 +73,12 @@ TEST_F(Kernels, GruMatchesAutogradAndLibTorchsOwnCell) {
 }
 
 /// The likelihood of (1, -1) under a block whose outputs are `outputs` whatever it is given.
-double constant_likelihood(const std::vector<float>& outputs, Spread spread) {
+double constant_likelihood(const std::vector<float>& outputs, CovarianceForm form) {
   const BlockCall call{{4, std::ssize(outputs)}};
   const Tensor parameters = at::zeros({call.layout.size()});
   parameters.slice(0, call.layout.bias(kernels::kLayers)).copy_(to_tensor(outputs, {-1}));
   return block_likelihood(call, parameters, at::zeros({1, 1, 4}), at::zeros({1, 1, 4}),
-                          to_tensor(std::array{1.0F, -1.0F}, {1, 1, 2}), spread)
+                          to_tensor(std::array{1.0F, -1.0F}, {1, 1, 2}), form)
       .item<double>();
 }
 
@@ -86,12 +87,12 @@ TEST(Gaussian, LikelihoodsMatchTheirClosedForms) {
     return static_cast<float>(std::log(std::expm1(deviation - kernels::kLeastDeviation)));
   };
   const double constant = std::log(2 * std::numbers::pi);
-  EXPECT_NEAR(constant_likelihood({0.5, 0, 9, 9}, Spread::unit), constant + (0.25 + 1) / 2, 1e-5);
-  EXPECT_NEAR(constant_likelihood({0.5, 0, raw(2), raw(3)}, Spread::diagonal),
+  EXPECT_NEAR(constant_likelihood({0.5, 0, 9, 9}, CovarianceForm::unit), constant + (0.25 + 1) / 2, 1e-5);
+  EXPECT_NEAR(constant_likelihood({0.5, 0, raw(2), raw(3)}, CovarianceForm::diagonal),
               constant + std::log(6) + (0.25 / 4 + 1.0 / 9) / 2, 1e-5);
   // The factor ((2, 0), (1.5, 3)) gives the covariance ((4, 3), (3, 11.25)), whose determinant is 36.
   const double distance = (11.25 * 0.25 + 2 * 3 * 0.5 + 4) / 36;
-  EXPECT_NEAR(constant_likelihood({0.5, 0, raw(2), raw(3), 3}, Spread::cholesky),
+  EXPECT_NEAR(constant_likelihood({0.5, 0, raw(2), raw(3), 3}, CovarianceForm::cholesky),
               constant + std::log(36) / 2 + distance / 2, 1e-5);
 }
 
@@ -111,7 +112,7 @@ TEST(Dropout, KeepsOneMinusItsShare) {
 TEST(Adam, ClipsTheGradientToANormOfOne) {
   Network network("n");
   const Tensor parameter = network.add("p", at::zeros({2}));
-  descend((parameter * to_tensor(std::array{30.0F, 40.0F}, {2})).sum(), {&network}, 0.1);
+  adam_step((parameter * to_tensor(std::array{30.0F, 40.0F}, {2})).sum(), {&network}, 0.1);
   learn::Checkpoint checkpoint;
   network.save(checkpoint, true);
   EXPECT_NEAR(checkpoint.tensor("n/p/adam_first").values[1], 0.1 * 0.8, 1e-6);

@@ -121,9 +121,9 @@ double latent_accuracy(const strategy::ModelHandle& model) {
   };
   const auto stressed = std::ranges::count(months[1], true, &std::pair<Vector, bool>::second);
   EXPECT_TRUE(stressed > 15 && std::ssize(months[1]) - stressed > 15) << "the later months need both regimes";
-  const auto right =
-      std::ranges::count_if(months[1], [&, calm = centre(false), wild = centre(true)](const auto& month) {
-        return ((month.first - wild).norm() < (month.first - calm).norm()) == month.second;
+  const auto right = std::ranges::count_if(
+      months[1], [&, calm_centre = centre(false), stressed_centre = centre(true)](const auto& month) {
+        return ((month.first - stressed_centre).norm() < (month.first - calm_centre).norm()) == month.second;
       });
   return static_cast<double>(right) / static_cast<double>(months[1].size());
 }
@@ -213,11 +213,11 @@ TEST(Nsrdmm, DrawsScenariosThatMatchItsForecastAndWidenWithTheHorizon) {
 }
 
 /// A sound model whose covariance is then spoiled.
-class Spoiled final : public learn::WorldModel {
+class DistortedModel final : public learn::WorldModel {
  public:
-  explicit Spoiled(Matrix (*spoil)(const Matrix&)) : spoil_(spoil) {}
+  explicit DistortedModel(Matrix (*distort)(const Matrix&)) : distort_(distort) {}
   [[nodiscard]] forecast::Forecast forecast(const market::MarketView& view) const override {
-    return {spoil_(world(sound_).forecast(view).covariance)};
+    return {distort_(world(sound_).forecast(view).covariance)};
   }
   [[nodiscard]] learn::Scenarios simulate(const market::MarketView& view, const Vector& weights,
                                           const learn::ScenarioOptions& options) const override {
@@ -226,7 +226,7 @@ class Spoiled final : public learn::WorldModel {
 
  private:
   strategy::ModelHandle sound_ = sound_handle();
-  Matrix (*spoil_)(const Matrix&);
+  Matrix (*distort_)(const Matrix&);
 };
 
 std::string failed_checks(const strategy::ModelHandle& candidate,
@@ -243,12 +243,13 @@ std::string failed_checks(const strategy::ModelHandle& candidate,
 TEST(Gate, PassesASoundModelAndRejectsSpoiledOnes) {
   using ::testing::HasSubstr;
   EXPECT_EQ(failed_checks(sound_handle(), sound_handle()), "");
-  strategy::ModelHandle spoiled = sound_handle();
-  spoiled.model = std::make_shared<Spoiled>([](const Matrix& covariance) -> Matrix { return covariance / 4; });
-  EXPECT_THAT(failed_checks(spoiled), HasSubstr("calibration"));
-  spoiled.model = std::make_shared<Spoiled>([](const Matrix& covariance) -> Matrix { return covariance.reverse(); });
-  EXPECT_THAT(failed_checks(spoiled), HasSubstr("likelihood against the default estimator"));
-  EXPECT_THAT(failed_checks(spoiled, sound_handle()), HasSubstr("likelihood against the serving model"));
+  strategy::ModelHandle distorted = sound_handle();
+  distorted.model = std::make_shared<DistortedModel>([](const Matrix& covariance) -> Matrix { return covariance / 4; });
+  EXPECT_THAT(failed_checks(distorted), HasSubstr("calibration"));
+  distorted.model =
+      std::make_shared<DistortedModel>([](const Matrix& covariance) -> Matrix { return covariance.reverse(); });
+  EXPECT_THAT(failed_checks(distorted), HasSubstr("likelihood against the default estimator"));
+  EXPECT_THAT(failed_checks(distorted, sound_handle()), HasSubstr("likelihood against the serving model"));
 }
 
 // The networks only correct the default estimator, so some scrambles leave a model that is as good as that estimator.
@@ -268,7 +269,7 @@ TEST(Gate, RejectsScrambledWeights) {
 }
 
 /// Puts everything in a different asset each month.
-class Gambler final : public learn::Policy {
+class ConcentratedPolicy final : public learn::Policy {
  public:
   [[nodiscard]] learn::Proposal propose(const market::MarketView& view, const Vector& /*held*/) const override {
     return {Vector::Unit(10, day_number(view.as_of()) / 30 % 10), std::nullopt};
@@ -277,7 +278,7 @@ class Gambler final : public learn::Policy {
 };
 
 TEST(Gate, RejectsAPolicyThatChurnsAndConcentrates) {
-  const std::string failed = failed_checks({1, "sac", "sac", until(), std::make_shared<Gambler>()});
+  const std::string failed = failed_checks({1, "sac", "sac", until(), std::make_shared<ConcentratedPolicy>()});
   EXPECT_THAT(failed, ::testing::AllOf(::testing::HasSubstr("trading"), ::testing::HasSubstr("concentration")));
 }
 

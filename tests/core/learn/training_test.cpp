@@ -34,14 +34,15 @@ TEST_P(Learners, GiveOneModelForOneSeedWhateverComesLater) {
 TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
   Replay stored;
   std::vector<Resumption> points;
-  const TrainingHooks hooks{
-      .trajectories =
-          [&](std::size_t first, std::span<const Trajectory> batch) {
-            EXPECT_EQ(first, stored.size());
-            stored.insert(stored.end(), batch.begin(), batch.end());
-          },
-      .checkpoint = [&](int, std::size_t,
-                        const Checkpoint& checkpoint) { points.push_back({decode(encode(checkpoint)), stored}); }};
+  const TrainingHooks hooks{.trajectories =
+                                [&](std::size_t first, std::span<const Trajectory> batch) {
+                                  EXPECT_EQ(first, stored.size());
+                                  stored.insert(stored.end(), batch.begin(), batch.end());
+                                },
+                            .checkpoint =
+                                [&](int, std::size_t, const Checkpoint& checkpoint) {
+                                  points.push_back({decode(encode(checkpoint)), stored});
+                                }};
   for (const char* keep : {"best", "last"}) {
     SettingMap given = settings();
     given["keep"] = keep;
@@ -56,7 +57,7 @@ TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
 
 TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
   std::map<int, Losses> whole;
-  std::map<int, Losses> pieced;
+  std::map<int, Losses> resumed;
   Resumption point;
   const auto into = [](std::map<int, Losses>& curve) {
     return [&curve](int step, const Losses& losses) { curve[step] = losses; };
@@ -67,7 +68,7 @@ TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
           [](int done, int) {
             if (done == 33) throw Interrupted("STOP", "stop");
           },
-      .losses = into(pieced),
+      .losses = into(resumed),
       .trajectories =
           [&](std::size_t, std::span<const Trajectory> batch) {
             point.replay.insert(point.replay.end(), batch.begin(), batch.end());
@@ -75,8 +76,8 @@ TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
       .checkpoint = [&](int, std::size_t, const Checkpoint& checkpoint) { point.checkpoint = checkpoint; }};
   EXPECT_FAILS(train(*start_algorithm(GetParam(), settings(), task_), stopping), "STOP");
   EXPECT_EQ(point.checkpoint.number("loop/step"), 33);
-  EXPECT_TRUE(model == train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(pieced)}, point).model);
-  EXPECT_EQ(pieced, whole);
+  EXPECT_TRUE(model == train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(resumed)}, point).model);
+  EXPECT_EQ(resumed, whole);
 }
 
 TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
@@ -109,9 +110,9 @@ INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(algorithm_names()),
                          [](const auto& one) { return identifier(one.param); });
 
 /// Scores follow a script, and the model is the number of steps taken.
-class Scripted final : public Algorithm {
+class ScriptedAlgorithm final : public Algorithm {
  public:
-  Scripted(Schedule schedule, double loss) : schedule_(schedule), loss_(loss) {}
+  ScriptedAlgorithm(Schedule schedule, double loss) : schedule_(schedule), loss_(loss) {}
   [[nodiscard]] Schedule schedule() const override { return schedule_; }
   Losses step(int step, Replay& /*replay*/) override {
     done_ = step + 1;
@@ -127,10 +128,10 @@ class Scripted final : public Algorithm {
   int done_ = 0;
 };
 
-TEST(Loop, KeepsTheBestOrTheLastAndStopsWhenPatienceRunsOut) {
+TEST(TrainingLoop, KeepsTheBestOrTheLastAndStopsWhenPatienceRunsOut) {
   const auto run = [](Schedule schedule, double loss = 0) {
-    Scripted algorithm(schedule, loss);
-    const Trained result = train(algorithm);
+    ScriptedAlgorithm algorithm(schedule, loss);
+    const TrainingResult result = train(algorithm);
     return std::pair(result.model.number("steps"), result.steps_done);
   };
   EXPECT_EQ(run({100, false, 0}), std::pair(30.0, 100));
@@ -156,20 +157,21 @@ TEST(Search, FindsAPeakBetterThanRandomTrialsDo) {
     return -std::pow(std::log10(values[0]) + 2, 2) / 16 - std::pow(values[1] - 0.3, 2);
   };
   double guided = 0;
-  double blind = 0;
+  double unguided = 0;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     std::vector<Trial> scored;
     std::vector<Trial> unscored;
-    double best_blind = -9;
+    double best_unguided = -9;
     for (int i = 0; i < 16; ++i) {
       const auto values = propose_trial(ranges, scored, seed);
       scored.push_back({values, height(values), true});
-      best_blind = std::max(best_blind, height(unscored.emplace_back(propose_trial(ranges, unscored, seed)).values));
+      best_unguided =
+          std::max(best_unguided, height(unscored.emplace_back(propose_trial(ranges, unscored, seed)).values));
     }
     guided += std::ranges::max(scored, {}, &Trial::score).score.value();
-    blind += best_blind;
+    unguided += best_unguided;
   }
-  EXPECT_GT(guided, blind / 5);
+  EXPECT_GT(guided, unguided / 5);
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ class Known final : public learn::GoalPolicy {
  public:
   static constexpr double kSharpe = 0.6;
 
-  [[nodiscard]] learn::Pursuit pursue(const market::MarketView& view, const Matrix& covariance) const override {
+  [[nodiscard]] learn::FeedbackRule feedback_rule(const market::MarketView& view,
+                                                  const Matrix& covariance) const override {
     const Vector ones = Vector::Ones(view.size());
     return {ones * kSharpe / allocate::annual_volatility(covariance, ones), kSharpe * kSharpe, 1e6};
   }
@@ -24,7 +25,7 @@ strategy::ModelLookup known() {
   return only({1, "emv", "emv", day("2020-12-31"), std::make_shared<Known>()});
 }
 
-Rebalanced pursue(const GoalRequest& goal, const allocate::Mandate& mandate = {}, double cash_rate = 0) {
+Rebalanced feedback_rule(const GoalRequest& goal, const allocate::Mandate& mandate = {}, double cash_rate = 0) {
   return strategy::rebalance({.assets = first_names(4),
                               .as_of = day("2022-06-30"),
                               .strategy = "emv",
@@ -35,7 +36,7 @@ Rebalanced pursue(const GoalRequest& goal, const allocate::Mandate& mandate = {}
 }
 
 TEST(Goal, UnconstrainedHasTheClosedFormsSizeMeanAndProbability) {
-  const Rebalanced result = pursue({.annual_return = 0.1}, {.max_net = 4});
+  const Rebalanced result = feedback_rule({.annual_return = 0.1}, {.max_net = 4});
   const double k = Known::kSharpe * Known::kSharpe;
   EXPECT_NEAR(result.volatility, Known::kSharpe * 0.1 / -std::expm1(-k), 1e-9);
   EXPECT_NEAR(result.goal.value().outlook.expected_growth, 1.1, 0.01);
@@ -45,7 +46,7 @@ TEST(Goal, UnconstrainedHasTheClosedFormsSizeMeanAndProbability) {
 
 TEST(Goal, TakesMoreRiskBehindAndLessAheadButNeverBorrowsUnlessAllowed) {
   const auto at = [](double wealth, const allocate::Mandate& mandate = {}) {
-    return pursue({day("2022-01-31"), 12, 0.04, 100, wealth}, mandate);
+    return feedback_rule({day("2022-01-31"), 12, 0.04, 100, wealth}, mandate);
   };
   EXPECT_LT(at(105).weights.sum(), at(100).weights.sum());
   EXPECT_GT(at(105).goal.value().outlook.probability, at(100).goal.value().outlook.probability);
@@ -57,17 +58,17 @@ TEST(Goal, TakesMoreRiskBehindAndLessAheadButNeverBorrowsUnlessAllowed) {
 }
 
 TEST(Goal, ThatCashReachesIsHeldInCash) {
-  const Rebalanced result = pursue({.annual_return = 0.03}, {}, 0.04);
+  const Rebalanced result = feedback_rule({.annual_return = 0.03}, {}, 0.04);
   EXPECT_LT(result.weights.sum(), 0.001);
   EXPECT_EQ(result.goal.value().outlook.probability, 1);
 }
 
 TEST(Goal, ThatMakesNoSenseIsRefusedWithTheCause) {
-  EXPECT_FAILS(pursue({.annual_return = 8}), "INVALID_GOAL", "0.07 for 7%");
-  EXPECT_FAILS(pursue({.months = 0}), "INVALID_GOAL", "horizon");
-  EXPECT_FAILS(pursue({day("2021-06-30"), 12, 0.1, 1, 1}), "INVALID_GOAL", "to 2022-06-30", "new goal");
-  EXPECT_FAILS(pursue({.start = day("2022-01-31")}), "INVALID_GOAL", "starting wealth");
-  EXPECT_FAILS(pursue({.start_wealth = NAN}), "INVALID_GOAL", "positive");
+  EXPECT_FAILS(feedback_rule({.annual_return = 8}), "INVALID_GOAL", "0.07 for 7%");
+  EXPECT_FAILS(feedback_rule({.months = 0}), "INVALID_GOAL", "horizon");
+  EXPECT_FAILS(feedback_rule({day("2021-06-30"), 12, 0.1, 1, 1}), "INVALID_GOAL", "to 2022-06-30", "new goal");
+  EXPECT_FAILS(feedback_rule({.start = day("2022-01-31")}), "INVALID_GOAL", "starting wealth");
+  EXPECT_FAILS(feedback_rule({.start_wealth = NAN}), "INVALID_GOAL", "positive");
 }
 
 TEST(Goal, RollsForwardInABacktestWhoseWeightsAreRebalances) {

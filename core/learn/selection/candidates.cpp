@@ -1,0 +1,47 @@
+#include "core/learn/selection/candidates.h"
+
+#include "core/allocate/hierarchical.h"
+#include "core/allocate/mean_variance.h"
+#include "core/allocate/risk_budget.h"
+#include "core/learn/covariance.h"
+
+namespace ballast::learn::selection {
+
+CandidatePortfolios::CandidatePortfolios(const market::MarketView& view)
+    : weights_(view.size(), kCandidates), features_(Vector::Zero(kStateSize)) {
+  const Matrix covariance = positive_covariance(view);
+  const Vector equal = Vector::Constant(view.size(), 1 / static_cast<double>(view.size()));
+  const Vector none = Vector::Zero(view.size());
+  const Vector inverse = covariance.diagonal().cwiseSqrt().cwiseInverse();
+  const allocate::Limits long_only = allocate::resolve({}, view.names());
+  const allocate::Problem problem(long_only, none, covariance);
+  weights_ << equal, inverse / inverse.sum(), allocate::risk_budget(covariance, equal),
+      allocate::hierarchical_risk_parity(covariance), allocate::mean_variance(problem, none, 1),
+      allocate::max_diversification(problem);
+
+  const Vector half_year = view.returns(126).values.colwise().sum();
+  const auto risk = [&](const Vector& weights) { return allocate::annual_volatility(covariance, weights); };
+  // Twice the half year's return is an annual one, and dividing by sqrt(2) gives the ratio a deviation of one.
+  const auto trend = [&](const Vector& weights) {
+    return std::sqrt(2.0) * half_year.dot(weights) / (risk(weights) + 1e-6);
+  };
+  for (Index k = 0; k < kCandidates; ++k) {
+    features_[kTrendAt + k] = trend(weights_.col(k) - equal);
+    // The candidates' volatilities differ by some 20%, so five times the log is of order one.
+    features_[kRiskAt + k] = 5 * std::log(risk(weights_.col(k)) / risk(equal));
+  }
+  const auto variance = [&](Index days) { return (view.returns(days).values * equal).array().square().mean() + 1e-12; };
+  features_[kMarketTrendAt] = trend(equal);
+  features_[kStressAt] = std::log(variance(21) / variance(252));
+  features_ = features_.cwiseMax(-4).cwiseMin(4);  // No outlier may dominate a state.
+}
+
+std::vector<float> CandidatePortfolios::state(const Vector& held) const {
+  Vector features = features_;
+  // An account in cash pays the same to buy any candidate, so its turnover features stay at zero.
+  if (const double invested = held.lpNorm<1>(); invested > 0)
+    features.segment(kTradeAt, kCandidates) = 2 * (weights_.colwise() - held / invested).cwiseAbs().colwise().sum();
+  return {features.begin(), features.end()};
+}
+
+}  // namespace ballast::learn::selection

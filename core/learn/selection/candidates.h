@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/market/view.h"
+
+// `dqn` and `q-learning` select one of a few allocators each month.
+namespace ballast::learn::selection {
+
+inline constexpr std::array kAllocators = {"equal-weight", "inverse-volatility", "equal-risk",
+                                           "hrp",          "min-variance",       "max-diversification"};
+inline constexpr Index kCandidates = kAllocators.size();
+
+/// The layout of a state: three features of each candidate and then two of the market. Each is of order one for any
+/// number of assets.
+inline constexpr Index kTrendAt =
+    0;  ///< Its return over equal weights' in the last half year, over its tracking error.
+inline constexpr Index kRiskAt = kCandidates;             ///< The log of the ratio of its volatility to equal weights'.
+inline constexpr Index kTradeAt = 2 * kCandidates;        ///< The turnover needed to reach it from the holdings.
+inline constexpr Index kMarketTrendAt = 3 * kCandidates;  ///< Equal weights' Sharpe ratio in the last half year.
+inline constexpr Index kStressAt = kMarketTrendAt + 1;  ///< The log of the last month's variance over the last year's.
+inline constexpr Index kStateSize = kStressAt + 1;
+
+/// The portfolio that each allocator gives at one month end. An action is the position of one of them.
+class CandidatePortfolios {
+ public:
+  explicit CandidatePortfolios(const market::MarketView& view);
+
+  [[nodiscard]] Vector weights(Index action) const { return weights_.col(action); }
+  [[nodiscard]] std::vector<float> state(const Vector& held) const;
+
+ private:
+  Matrix weights_;
+  Vector features_;
+};
+
+}  // namespace ballast::learn::selection

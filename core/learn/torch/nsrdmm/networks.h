@@ -1,0 +1,103 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/learn/torch/nn/network.h"
+#include "core/learn/torch/nsrdmm/observation.h"
+#include "core/learn/training.h"
+
+namespace ballast::learn::nsrdmm {
+
+using nn::Tensor;
+
+/// The reward decoder's daily returns are Student-t with this many degrees of freedom. The tails are then heavy, as
+/// daily returns' are, and the variance and kurtosis are still finite.
+inline constexpr int kDegreesOfFreedom = 6;
+
+/// core/settings/learners.h describes each setting.
+struct AnySizeSettings {
+  explicit AnySizeSettings(const ParsedSettings& settings);
+
+  [[nodiscard]] Index month_features() const { return kMonthFeatures + std::ssize(indicators); }
+
+  Schedule schedule;
+  std::vector<std::string> indicators;
+  bool uses_latent;
+  Index latent_size;
+  Index width;
+  float dropout;
+  double learning_rate;
+  double decision_weight;
+  double mean_penalty;
+};
+
+/// Observations of portfolios of one size. The first extent of each is the batch.
+struct NetworkInputs {
+  Tensor deviation;     ///< [batch, asset]
+  Tensor features;      ///< [batch, asset, feature]
+  Tensor correlations;  ///< [batch, speed, asset, asset]
+  Tensor months;        ///< [batch, month, feature]
+
+  /// From rows made by `flatten`; anything after an observation in its row is ignored.
+  [[nodiscard]] static NetworkInputs from(const Tensor& rows, Index assets, Index month_features);
+};
+
+/// Adds the observation to the end of `row`.
+void flatten(const Observation& observation, std::vector<float>& row);
+
+/// The reward decoder's outputs for the assets, which do not depend on the regime.
+struct DecodedAssets {
+  /// [batch, component, asset, asset]: the three correlation estimates, a common factor and the assets' own risk,
+  /// each scaled asset by asset. In units of the default estimator's deviations.
+  Tensor components;
+  Tensor tilt;  ///< [batch, asset]: next month's return against the others', in monthly deviations.
+};
+
+/// The networks of `nsrdmm`. Every asset passes through the same ones, together with the means over its neighbours and
+/// over the portfolio, so they serve any number of assets in any order.
+class Networks {
+ public:
+  Networks(AnySizeSettings given, nn::Noise noise);
+
+  /// The posterior over the regime of the last of `months`, and the prior over the next month's.
+  struct LatentDistributions {
+    nn::Gaussian posterior;
+    nn::Gaussian prior;
+  };
+  [[nodiscard]] LatentDistributions infer_latent(const Tensor& months, nn::Noise* noise) const;
+
+  [[nodiscard]] DecodedAssets decode_assets(const NetworkInputs& observed, nn::Noise* noise) const;
+  /// The weight of each component in the regime `latent`: [batch, component].
+  [[nodiscard]] Tensor component_weights(const Tensor& latent) const;
+  /// The daily covariance, in the components' units.
+  [[nodiscard]] Tensor covariance(const DecodedAssets& decoded, const Tensor& latent) const;
+  /// The state decoder's distribution of the month after `months`.
+  [[nodiscard]] nn::Gaussian next_month(const Tensor& months, const Tensor& latent, nn::Noise* noise) const;
+
+  [[nodiscard]] std::vector<nn::Network*> all();
+  void save(Checkpoint& checkpoint, bool with_optimiser) const;
+  void load(const Checkpoint& checkpoint);
+
+  AnySizeSettings settings;
+  TrainingRanges training_ranges;
+  float data_sufficiency = 0;  ///< From 0 to 1; it is 1 if training had enough asset-months.
+  float tilt_share = 0;        ///< The share of the tilt that the validation months support.
+
+ private:
+  [[nodiscard]] Tensor mask_latent(const Tensor& latent) const {
+    return settings.uses_latent ? latent : at::zeros_like(latent);
+  }
+
+  nn::Gru summary_;
+  nn::Block encoder_;
+  nn::Block prior_;
+  nn::Block state_decoder_;
+  nn::Block risk_decoder_;
+  nn::Block mean_decoder_;
+  nn::Network linear_{"linear"};
+  Tensor skip_;
+  Tensor regime_weights_;
+};
+
+}  // namespace ballast::learn::nsrdmm

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/learn/episodes.h"
+#include "core/learn/model.h"
+#include "core/learn/torch/nn/network.h"
+#include "core/learn/training.h"
+
+namespace ballast::learn::nsrdmm {
+
+using nn::Tensor;
+
+/// In the order of the choices of the setting `objective`.
+enum class Objective : std::uint8_t { variance_penalised, sharpe, clipped_sharpe, least_variance };
+
+/// core/settings/learners.h describes each setting.
+struct PaperSettings {
+  explicit PaperSettings(const ParsedSettings& settings);
+
+  /// Throws if the settings do not go together.
+  void check() const;
+
+  Schedule schedule;
+  StateFeatures features;
+  Objective objective;
+  double risk_aversion;
+  double sharpe_clip;
+  bool market_neutral;
+  double leverage;
+  bool exploration_decays;
+  bool uses_latent;
+  int latent_size;
+  int batch;
+  int samples;
+  int prefill;
+  float dropout;
+  double learning_rate;
+  int warm_up;         ///< The steps during which every variance is fixed at one.
+  int policy_warm_up;  ///< The step from which the policy's own variance is learned.
+  int model_stop;      ///< The step by which the summary, encoder, prior and reward decoder stop learning.
+  int model_patience;
+};
+
+/// Twelve months of some portfolios: [batch, month, ...]. `states` may have a thirteenth month.
+struct YearBatch {
+  Tensor states;
+  Tensor actions;
+  Tensor rewards;
+};
+
+/// NSRDMM as the thesis publishes it, for a fixed number of assets.
+class PaperModel final : public Policy {
+ public:
+  PaperModel(PaperSettings given, nn::Noise noise);
+
+  [[nodiscard]] Proposal propose(const market::MarketView& view, const Vector& held) const override;
+  [[nodiscard]] allocate::Stance stance() const override;
+  [[nodiscard]] int assets() const override { return settings.features.assets(); }
+
+  [[nodiscard]] Tensor summarise(const YearBatch& year, nn::Noise* noise) const;
+  /// The prior over the latent of the year after `year`.
+  [[nodiscard]] nn::Gaussian next_latent(const YearBatch& year, nn::Noise* noise) const;
+  /// The latent that the policy and the decoders see, which is zero with `latent=false`.
+  [[nodiscard]] Tensor mask_latent(const Tensor& latent) const {
+    return settings.uses_latent ? latent : at::zeros_like(latent);
+  }
+  /// Weights from the policy's outputs.
+  [[nodiscard]] Tensor to_weights(const Tensor& scores) const;
+  /// The weights served for `state` [batch, size], given the prior from the year before.
+  [[nodiscard]] Tensor serve(const Tensor& state, const nn::Gaussian& prior_before) const;
+
+  /// The year with equal weights as its actions, and their returns as its rewards.
+  [[nodiscard]] static YearBatch equal_weight_year(const Tensor& states, const Tensor& returns);
+  [[nodiscard]] static Tensor rewards(const Tensor& weights, const Tensor& returns);
+
+  void save(Checkpoint& checkpoint, bool with_optimiser) const;
+  void load(const Checkpoint& checkpoint);
+
+  PaperSettings settings;
+  nn::Gru summary;
+  nn::Block encoder;
+  nn::Block prior;
+  nn::Block state_decoder;
+  nn::Block reward_decoder;
+  nn::Block policy;
+};
+
+}  // namespace ballast::learn::nsrdmm
