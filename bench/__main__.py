@@ -3,8 +3,8 @@
 import importlib
 import sys
 
-QUICK = ("speed", "solvers", "scale")
-LONG = ("continuous-time", "learners", "thesis", "design", "nsrdmm")
+QUICK = ("speed", "solvers", "scale", "release-answers")
+LONG = ("continuous-time", "learners", "thesis", "design", "nsrdmm", "release-speed")
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from harness import Stack, running
+from harness import BIN, Stack, running
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("BALLAST_TEST_DATA", ROOT.parent / "shared/data")).resolve()
@@ -22,10 +22,15 @@ if not SP500.exists():
     sys.exit("The benchmarks need the real data; set BALLAST_TEST_DATA to its folder (see docs/benchmarks.md).")
 
 
+def release_binaries() -> Path:
+    """The programs to compare this build with. Unless the caller names others, ./run builds the last release's."""
+    return Path(os.environ["BALLAST_RELEASE_BIN"]).resolve()
+
+
 @contextmanager
-def stack_with(*files: Path) -> Iterator[Stack]:
-    """A stack that holds these prices, with their held jumps accepted, as the peers take them."""
-    with running() as stack:
+def stack_with(*files: Path, binaries: Path = BIN) -> Iterator[Stack]:
+    """A stack that holds these prices, with their jumps accepted, as the peers take them."""
+    with running(binaries=binaries) as stack:
         stack.run("prices", "import", *files)
         for alert in stack.json("prices", "alerts")["alerts"]:
             if alert["kind"] == "jump":

@@ -1,16 +1,17 @@
 """The mandate problem by Ballast's own solver and by the libraries that could have replaced it."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from bench.common import DATA, ROOT, peer, table
 from harness import BIN
 
 
-def measure(*options: str) -> list[Any]:
+def measure(binaries: Path, *options: str) -> list[Any]:
     return [
         json.loads(line)
-        for line in peer(ROOT / "bench/peers/solvers.py", DATA, BIN / "time_solver", *options).splitlines()
+        for line in peer(ROOT / "bench/peers/solvers.py", DATA, binaries / "time_solver", *options).splitlines()
         if line.startswith("{")
     ]
 
@@ -23,7 +24,7 @@ def main() -> None:
             1000 * row["seconds"],
             *(f"{row[key]:.0e}" for key in ("gap", "above_clarabel", "breach")),
         ]
-        for row in measure("libraries")
+        for row in measure(BIN, "libraries")
     )
     table(
         "The mandate problem",

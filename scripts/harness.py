@@ -68,8 +68,9 @@ class Client:
 class Stack(Client):
     """A private PostgreSQL, server and trainer. The caller's own BALLAST_ variables are ignored."""
 
-    def __init__(self, home: Path, settings: dict[str, str]) -> None:
+    def __init__(self, home: Path, settings: dict[str, str], binaries: Path = BIN) -> None:
         self.home = home
+        self.binaries = binaries
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("BALLAST_")}
         self.environment |= {
             "BALLAST_HOME": str(home),
@@ -85,7 +86,7 @@ class Stack(Client):
             self.connect(self.facts["server"], self.token)
 
     def attempt(self, *arguments: object) -> subprocess.CompletedProcess[str]:
-        command = [str(BIN / "ballast"), *map(str, arguments)]
+        command = [str(self.binaries / "ballast"), *map(str, arguments)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=3600, check=False)
 
     def run(self, *arguments: object) -> str:
@@ -111,6 +112,15 @@ class Stack(Client):
             cursor = connection.execute(query, values or None)
             return cursor.fetchall() if cursor.description else []
 
+    def back_up(self, file: Path) -> None:
+        """Writes the whole database as SQL."""
+        subprocess.run(["pg_dump", "--no-owner", "--no-privileges", "--file", file, self.database_url], check=True)
+
+    def restore(self, file: Path) -> None:
+        """Loads a backup into a stack that was started with --database-only."""
+        command = ["psql", "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1", f"--file={file}"]
+        subprocess.run([*command, self.database_url], stdout=subprocess.DEVNULL, check=True)
+
     def pid(self, name: str) -> int:
         return int((self.home / f"run/{name}.pid").read_text().split()[0])
 
@@ -135,7 +145,7 @@ class Stack(Client):
             "BALLAST_METRICS_PASSWORD_FILE": str(self.home / "run/metrics-password"),
         }
         with stem.with_suffix(".log").open("w") as log:
-            command = [str(BIN / f"ballast-{name}"), "--ready-file", str(ready), *map(str, options)]
+            command = [str(self.binaries / f"ballast-{name}"), "--ready-file", str(ready), *map(str, options)]
             process = subprocess.Popen(command, env=self.environment | shared, stderr=log)
         self.extras.append(process)
         wait_until(lambda: ready.exists() or process.poll() is not None)
@@ -145,9 +155,9 @@ class Stack(Client):
 
 
 @contextmanager
-def running(*options: str, **settings: str) -> Iterator[Stack]:
+def running(*options: str, binaries: Path = BIN, **settings: str) -> Iterator[Stack]:
     with tempfile.TemporaryDirectory(prefix="ballast stack ") as home:
-        stack = Stack(Path(home), settings)
+        stack = Stack(Path(home), settings, binaries)
         try:
             stack.up(*options)
             yield stack

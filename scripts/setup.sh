@@ -8,6 +8,7 @@ export BALLAST_BIN="$root/build/release/bin"
 export PYTHONPATH="$root/build/python:$root/client/python:$root/scripts"
 # The last release, 0.1.0. It is named by its commit because a clone may have no tags.
 export BALLAST_RELEASE=0d623ce993ba9ec0484c2cc8c3acc49b906619c2
+last_release="$root/build/$BALLAST_RELEASE"
 
 toolchain=environment.yml
 if [ -n "${BALLAST_CUDA:-}" ]; then
@@ -74,12 +75,17 @@ python_tools() {
     --plugin=protoc-gen-grpc="$root/.env/test/bin/grpc_python_plugin" ballast/v1/*.proto)
 }
 
-# build PRESET TARGET...: shows its progress only the first time.
-build() (
+# build PRESET TARGET...
+build() {
   environment build "$toolchain"
-  preset=$1
-  shift
-  cd "$root" || exit
+  compile "$root" "$@"
+}
+
+# compile CHECKOUT PRESET TARGET...: shows its progress only the first time.
+compile() (
+  cd "$1" || exit
+  preset=$2
+  shift 2
   lock
   if [ ! -f "build/$preset/build.ninja" ] && ! output=$(cmake --preset "$preset" 2>&1); then
     fail "$output"
@@ -91,6 +97,17 @@ build() (
     quiet=(--quiet)
   fi
   ninja -C "build/$preset" -j "$jobs" "${quiet[@]}" "$@" >&2
+)
+
+# Builds the last release in a checkout of its own. It gets this toolchain, so that only the source differs.
+build_last_release() (
+  if [ ! -e "$last_release/.env" ]; then
+    rm -rf "$last_release"
+    git clone --quiet --shared --no-checkout "$root" "$last_release"
+    git -C "$last_release" checkout --quiet --detach "$BALLAST_RELEASE"
+    ln -s "$root/.env" "$last_release/.env"
+  fi
+  CCACHE_BASEDIR=$last_release compile "$last_release" release programs time_solver
 )
 
 # install_into FOLDER: the programs, with all that they need to run and nothing of the checkout.
