@@ -1,8 +1,11 @@
 #include "ballast/v1/job_service.grpc.pb.h"
+#include "client/cli/backtest_output.h"
 #include "client/cli/jobs.h"
+#include "client/cli/json_file.h"
 #include "client/cli/output.h"
-#include "client/files/estimates.h"
-#include "client/files/text_file.h"
+#include "client/files/output_file.h"
+#include "client/files/request_tables.h"
+#include "client/report/csv_export.h"
 #include "client/report/report.h"
 #include "core/base/settings.h"
 #include "core/base/text.h"
@@ -33,7 +36,7 @@ class Backtest final : public Command {
             {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     fill_request();
     const auto open = [](const std::string& path) {
       return path.empty() ? nullptr : std::make_unique<files::OutputFile>(path);
@@ -48,7 +51,7 @@ class Backtest final : public Command {
     if (!printed_as_json(globals, result)) print(result);
     if (returns) returns->write([&](std::ostream& out) { report::write_returns(result, out); });
     if (weights) weights->write([&](std::ostream& out) { report::write_weights(result, out); });
-    if (report) report->write([&](std::ostream& out) { report::write_html(result, out); });
+    if (report) report->write([&](std::ostream& out) { report::write_html(with_hints(result), out); });
   }
 
   void fill_request() {
@@ -59,8 +62,7 @@ class Backtest final : public Command {
     request_.mutable_strategies()->Assign(strategies_.begin(), strategies_.end());
     std::vector<std::vector<std::string>> portfolios;
     if (!assets_.empty()) portfolios = {split(assets_, ',')};
-    if (!portfolios_.empty())
-      portfolios = files::read_portfolios(files::Table(portfolios_, files::read_text(portfolios_)));
+    if (!portfolios_.empty()) portfolios = files::read_portfolios(files::read_table(portfolios_));
     for (const auto& assets : portfolios)
       request_.add_portfolios()->mutable_assets()->Assign(assets.begin(), assets.end());
     request_.set_random_count(random_.value_or(0));
@@ -82,46 +84,9 @@ class Backtest final : public Command {
   bool in_sample_ = false;
 };
 
-void print_cautions(const v1::StrategyResult& one) {
-  if (one.in_sample()) say(one.strategy() + " is IN SAMPLE: its model had seen some of these prices.");
-  if (one.failures().empty()) return;
-  const v1::MonthFailure& first = one.failures(0);
-  say(std::format(
-      "{}: {} failed months kept their holdings, and {} portfolios failed in their first month. Portfolio {} on {}: {}",
-      one.strategy(), one.failed_months(), one.failed_portfolios(), first.portfolio(), first.date(), first.message()));
-}
-
 }  // namespace
 
-void print(const v1::BacktestResult& result) {
-  say(std::format("{} portfolio(s), {} months from {} to {}, at {} bp and a lag of {} day(s).",
-                  result.portfolios_size(), result.dates_size() - 1, result.dates(0),
-                  result.dates(result.dates_size() - 1), result.cost_bps(), result.lag_days()));
-  say("");
-  Rows rows = {{"strategy", "Sharpe", "Sortino", "return", "log return", "volatility", "daily", "forecast", "drawdown",
-                "CVaR", "traded", "costs", "assets"}};
-  for (const v1::StrategyResult& one : result.results()) {
-    rows.push_back({one.strategy(), as_fixed(one.sharpe(), 4), as_fixed(one.sortino()), as_percent(one.annual_return()),
-                    as_fixed(one.log_return(), 4), as_percent(one.volatility()), as_percent(one.daily_volatility(), 2),
-                    as_percent(one.forecast_volatility()), as_percent(one.max_drawdown()), as_percent(one.cvar()),
-                    as_percent(one.traded_per_month()), as_percent(one.cost_per_year(), 2),
-                    as_fixed(one.effective_assets(), 1)});
-  }
-  print_table(rows);
-  say("");
-  for (const v1::StrategyResult& one : result.results()) {
-    if (one.against_equal_weight().verdict() != v1::VERDICT_BASELINE) {
-      say(one.strategy() + ": " + one.against_equal_weight().summary());
-    } else if (one.late_listings() + one.delistings() > 0) {
-      say(std::format("Assets joined late {} times, and left {} times and were sold at their last price.",
-                      one.late_listings(), one.delistings()));
-    }
-  }
-  for (const v1::StrategyResult& one : result.results()) print_cautions(one);
-  for (const std::string& note : result.notes()) say("Note: " + note);
-}
-
-std::vector<Entry> backtest_commands() {
+std::vector<CommandEntry> backtest_commands() {
   return {entry<Backtest>("backtest", "Walk strategies forward over history, and compare them with 1/N")};
 }
 

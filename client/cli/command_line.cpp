@@ -23,6 +23,7 @@ void declare(CLI::App& app, const Option& option) {
       },
       option.value);
   added->required(option.required);
+  if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
   // An unset shell variable must not quietly drop a mandate or a name.
   if (!std::holds_alternative<bool*>(option.value))
     added->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
@@ -58,12 +59,12 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   if (!std::ranges::all_of(arguments, [](const std::string& text) { return utf8_range::IsStructurallyValid(text); })) {
     throw InvalidInput("INVALID_ARGUMENT", "an argument is not UTF-8 text");
   }
-  Globals globals{.arguments = arguments};
+  GlobalOptions globals{.arguments = arguments};
   app.set_version_flag("--version", BALLAST_VERSION);
   app.add_flag("--json", globals.json, "Print the reply as JSON");
   app.add_option("--server", globals.server, "HOST:PORT; by default the server that `ballast up` started")
       ->envname("BALLAST_SERVER");
-  app.add_option("--token-file", globals.token_file, "Holds the token; or set BALLAST_TOKEN to the token itself")
+  app.add_option("--token-file", globals.token_file, "A file with the token; or set BALLAST_TOKEN to the token itself")
       ->envname("BALLAST_TOKEN_FILE");
   app.add_option("--ca-file", globals.ca_file, "Use TLS, and trust this certificate and not the system's")
       ->envname("BALLAST_CA_FILE");
@@ -71,10 +72,10 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   app.add_option("--key-file", globals.key_file, "Its private key")->envname("BALLAST_KEY_FILE");
   app.require_subcommand(1)->fallthrough();
   std::vector<std::pair<CLI::App*, std::shared_ptr<Command>>> commands;
-  for (const auto list :
-       {stack_commands, status_commands, token_commands, price_commands, rebalance_commands, decision_commands,
-        backtest_commands, training_commands, model_commands, outlook_commands, demo_commands}) {
-    for (const Entry& entry : list()) {
+  for (const auto list : {stack_commands, status_commands, performance_commands, token_commands, price_commands,
+                          rebalance_commands, benchmark_commands, decision_commands, backtest_commands,
+                          training_commands, job_commands, model_commands, outlook_commands, demo_commands}) {
+    for (const CommandEntry& entry : list()) {
       const std::vector<std::string> words = split(entry.words, ' ');
       CLI::App* added =
           (words.size() == 1 ? &app : app.get_subcommand(words.front()))->add_subcommand(words.back(), entry.help);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,12 +14,13 @@ struct Option {
   std::variant<std::string*, std::vector<std::string>*, bool*, std::optional<double>*, std::optional<int>*> value;
   std::string help;
   bool required = false;
+  std::vector<std::string> choices;  ///< If there are any, the value must be one of them.
 };
 
 inline constexpr bool kRequired = true;
 
 /// The options that every command takes.
-struct Globals {
+struct GlobalOptions {
   bool json = false;
   std::string server;
   std::string token_file;
@@ -35,31 +35,35 @@ class Command {
  public:
   virtual ~Command() = default;
   [[nodiscard]] virtual std::vector<Option> options() { return {}; }
-  virtual void run(const Globals& globals) = 0;
+  virtual void run(const GlobalOptions& globals) = 0;
 };
 
-struct Entry {
+/// A command, or a group of commands, as `--help` lists it.
+struct CommandEntry {
   std::string words;  ///< Such as "prices import".
   std::string help;
   std::shared_ptr<Command> command;  ///< Null for a group of commands.
 };
 
 template <class Kind>
-[[nodiscard]] Entry entry(std::string words, std::string help) {
+[[nodiscard]] CommandEntry entry(std::string words, std::string help) {
   return {std::move(words), std::move(help), std::make_shared<Kind>()};
 }
 
-[[nodiscard]] std::vector<Entry> stack_commands();
-[[nodiscard]] std::vector<Entry> status_commands();
-[[nodiscard]] std::vector<Entry> token_commands();
-[[nodiscard]] std::vector<Entry> price_commands();
-[[nodiscard]] std::vector<Entry> training_commands();
-[[nodiscard]] std::vector<Entry> model_commands();
-[[nodiscard]] std::vector<Entry> rebalance_commands();
-[[nodiscard]] std::vector<Entry> decision_commands();
-[[nodiscard]] std::vector<Entry> backtest_commands();
-[[nodiscard]] std::vector<Entry> outlook_commands();
-[[nodiscard]] std::vector<Entry> demo_commands();
+[[nodiscard]] std::vector<CommandEntry> stack_commands();
+[[nodiscard]] std::vector<CommandEntry> status_commands();
+[[nodiscard]] std::vector<CommandEntry> performance_commands();
+[[nodiscard]] std::vector<CommandEntry> token_commands();
+[[nodiscard]] std::vector<CommandEntry> price_commands();
+[[nodiscard]] std::vector<CommandEntry> training_commands();
+[[nodiscard]] std::vector<CommandEntry> job_commands();
+[[nodiscard]] std::vector<CommandEntry> model_commands();
+[[nodiscard]] std::vector<CommandEntry> rebalance_commands();
+[[nodiscard]] std::vector<CommandEntry> benchmark_commands();
+[[nodiscard]] std::vector<CommandEntry> decision_commands();
+[[nodiscard]] std::vector<CommandEntry> backtest_commands();
+[[nodiscard]] std::vector<CommandEntry> outlook_commands();
+[[nodiscard]] std::vector<CommandEntry> demo_commands();
 
 /// Runs one command line, without the program's name. Prints any failure, and returns the exit code.
 int run_command(std::vector<std::string> arguments);

@@ -5,6 +5,7 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
+#include "client/cli/hints.h"
 #include "client/stack/stack.h"
 #include "core/base/errors.h"
 #include "core/base/system.h"
@@ -14,7 +15,7 @@
 namespace ballast::cli {
 namespace {
 
-std::shared_ptr<grpc::ChannelCredentials> credentials(const Globals& globals, const std::string& address) {
+std::shared_ptr<grpc::ChannelCredentials> credentials(const GlobalOptions& globals, const std::string& address) {
   if (globals.cert_file.empty() != globals.key_file.empty())
     throw InvalidInput("INVALID_ARGUMENT", "a client certificate needs both --cert-file and --key-file");
   if (is_loopback(address) && globals.ca_file.empty() && globals.cert_file.empty())
@@ -26,7 +27,7 @@ std::shared_ptr<grpc::ChannelCredentials> credentials(const Globals& globals, co
       {pem("--ca-file", globals.ca_file), pem("--key-file", globals.key_file), pem("--cert-file", globals.cert_file)});
 }
 
-std::string find_token(const Globals& globals, const std::string& address) {
+std::string find_token(const GlobalOptions& globals, const std::string& address) {
   if (!globals.token_file.empty()) return read_secret("the file that --token-file names", globals.token_file);
   if (const char* given = std::getenv("BALLAST_TOKEN"); given != nullptr && *given != '\0')
     return parse_secret("BALLAST_TOKEN", trim(given));
@@ -38,7 +39,7 @@ std::string find_token(const Globals& globals, const std::string& address) {
 
 }  // namespace
 
-Connection::Connection(const Globals& globals) : address_(globals.server) {
+Connection::Connection(const GlobalOptions& globals) : address_(globals.server) {
   if (address_.empty()) {
     const stack::Stack local(stack::default_home());
     const auto addresses = local.addresses();
@@ -50,11 +51,11 @@ Connection::Connection(const Globals& globals) : address_(globals.server) {
     address_ = addresses->server;
   }
   token_ = find_token(globals, address_);
-  setenv("GRPC_VERBOSITY", "NONE", 0);  // a failed handshake is reported once, by `check`
+  setenv("GRPC_VERBOSITY", "NONE", 0);  // A failed handshake is reported once, by `check`.
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // which would keep a copy of each import
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Retries would keep a copy of each import.
   channel_ = grpc::CreateCustomChannel(address_, credentials(globals, address_), arguments);
 }
 
@@ -75,9 +76,12 @@ void Connection::check(const grpc::Status& status) const {
   }
   google::rpc::Status details;
   google::rpc::ErrorInfo info;
-  const bool has_reason = details.ParseFromString(status.error_details()) && !details.details().empty() &&
-                          details.details(0).UnpackTo(&info);
-  throw CallFailed(status.error_message(), has_reason ? info.reason() : "");
+  if (details.ParseFromString(status.error_details()) && !details.details().empty())
+    std::ignore = details.details(0).UnpackTo(&info);
+  // Over TLS a call without a valid token is turned away before it reaches the code that gives reasons.
+  if (status.error_code() == grpc::UNAUTHENTICATED && info.reason().empty()) info.set_reason("NO_TOKEN");
+  throw CallFailed(with_hint(status.error_message(), info.reason(), {info.metadata().begin(), info.metadata().end()}),
+                   info.reason());
 }
 
 }  // namespace ballast::cli

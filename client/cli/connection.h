@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -12,7 +11,7 @@
 
 namespace ballast::cli {
 
-/// The server's answer to a call that failed.
+/// The server's answer to a call that failed. The message ends with the command line's hint.
 struct CallFailed : std::runtime_error {
   CallFailed(const std::string& message, std::string why) : std::runtime_error(message), reason(std::move(why)) {}
 
@@ -24,10 +23,10 @@ struct CallFailed : std::runtime_error {
 class Connection {
  public:
   /// Throws Unavailable if no server is named and the local one is not running.
-  explicit Connection(const Globals& globals);
+  explicit Connection(const GlobalOptions& globals);
 
   [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
-  /// Carries the token.
+  /// A context for one call, which carries the token.
   [[nodiscard]] std::unique_ptr<grpc::ClientContext> context() const;
   /// Throws CallFailed unless the call succeeded.
   void check(const grpc::Status& status) const;

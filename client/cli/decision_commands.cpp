@@ -2,7 +2,7 @@
 #include "client/cli/connection.h"
 #include "client/cli/decision_output.h"
 #include "client/cli/output.h"
-#include "client/files/text_file.h"
+#include "client/files/output_file.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -17,7 +17,7 @@ class List final : public Command {
             {"--page-token", request_.mutable_page_token(), "Carry on from an earlier page"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     request_.set_page_size(limit_.value_or(0));
     const auto reply = Connection(globals).call(&Stub::ListDecisions, request_);
     if (printed_as_json(globals, reply)) return;
@@ -27,7 +27,8 @@ class List final : public Command {
                       split(one.strategy(), ':').front(), one.superseded_by()});
     }
     print_table(rows);
-    if (!reply.next_page_token().empty()) remark("For older ones, add --page-token " + reply.next_page_token());
+    if (!reply.next_page_token().empty())
+      print_diagnostic("For older ones, add --page-token " + reply.next_page_token());
   }
 
   v1::ListDecisionsRequest request_;
@@ -40,16 +41,16 @@ class Show final : public Command {
             {"--orders", &orders_, "Write its orders to this CSV file"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const v1::Decision decision = Connection(globals).call(&Stub::GetDecision, request_);
     if (!orders_.empty())
       files::OutputFile(orders_).write(
           [&](std::ostream& out) { write_orders(decision.reply(), decision.portfolio(), out); });
     if (printed_as_json(globals, decision)) return;
     print(decision.reply());
-    say(std::format("Made at {} for {}, by build {}.", as_time(decision.create_time()), decision.caller(),
-                    decision.build()));
-    if (!decision.superseded_by().empty()) say("Superseded by " + decision.superseded_by() + ".");
+    print_line(std::format("Made at {} for {}, by build {}.", as_time(decision.create_time()), decision.caller(),
+                           decision.build()));
+    if (!decision.superseded_by().empty()) print_line("Superseded by " + decision.superseded_by() + ".");
   }
 
   v1::GetDecisionRequest request_;
@@ -59,14 +60,15 @@ class Show final : public Command {
 class Replay final : public Command {
   std::vector<Option> options() override { return {{"id", request_.mutable_decision_id(), "The decision", kRequired}}; }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const auto reply = Connection(globals).call(&Stub::ReplayDecision, request_);
     if (printed_as_json(globals, reply)) return;
     Rows rows = {{"asset", "weight"}};
     for (const v1::Position& position : reply.positions())
       rows.push_back({position.asset(), as_percent(position.weight(), 4)});
     print_table(rows);
-    say(reply.identical()
+    print_line(
+        reply.identical()
             ? "Identical to the stored decision."
             : std::format("Not identical: the weights differ by up to {:.3g}. It was made by {}, and this is {}.",
                           reply.max_weight_difference(), reply.original_build(), reply.build()));
@@ -77,7 +79,7 @@ class Replay final : public Command {
 
 }  // namespace
 
-std::vector<Entry> decision_commands() {
+std::vector<CommandEntry> decision_commands() {
   return {{"decisions", "Look at stored decisions", nullptr},
           entry<List>("decisions list", "List them, newest first"),
           entry<Show>("decisions show", "Show one"),

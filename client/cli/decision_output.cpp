@@ -1,9 +1,10 @@
 #include "client/cli/decision_output.h"
 
 #include <cmath>
+#include <format>
 
 #include "client/cli/output.h"
-#include "client/files/text_file.h"
+#include "client/files/csv.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -20,11 +21,11 @@ void print_orders(const v1::RebalanceResponse& reply) {
                     std::format("{:.6g}", order.price()), as_fixed(std::abs(order.shares()) * order.price()),
                     order.price_date()});
   }
-  say("");
-  rows.size() == 1 ? say("No orders.") : print_table(rows);
-  say("");
-  say(std::format("Account value {:.2f}; traded {}; expected cost {:.2f}; cash after {:.2f}.", reply.account_value(),
-                  as_percent(reply.traded()), reply.expected_cost(), reply.cash_after()));
+  print_line("");
+  rows.size() == 1 ? print_line("No orders.") : print_table(rows);
+  print_line("");
+  print_line(std::format("Account value {:.2f}; traded {}; expected cost {:.2f}; cash after {:.2f}.",
+                         reply.account_value(), as_percent(reply.traded()), reply.expected_cost(), reply.cash_after()));
 }
 
 }  // namespace
@@ -37,13 +38,13 @@ std::string describe(const v1::Regime& regime) {
 }
 
 void print(const v1::RebalanceResponse& reply) {
-  say(reply.decision_id().empty() ? "Preview; nothing was recorded." : "Decision " + reply.decision_id());
+  print_line(reply.decision_id().empty() ? "Preview; nothing was recorded." : "Decision " + reply.decision_id());
   std::string basis =
       std::format("{} at the prices of {} (revision {})", reply.strategy(), reply.price_date(), reply.price_revision());
   for (const v1::ModelUse& model : reply.models()) basis += ", model " + model.model_id();
-  say(basis);
-  if (!reply.fallback_reason().empty()) say("This is the fallback, because " + reply.fallback_reason());
-  say("");
+  print_line(basis);
+  if (!reply.fallback_reason().empty()) print_line("This is the fallback, because " + reply.fallback_reason());
+  print_line("");
   const bool has_account = reply.account_value() > 0;
   Rows rows = {{"asset", "before", "target", has_account ? "after" : "", "risk share"}};
   for (const v1::Position& position : reply.positions()) {
@@ -52,23 +53,23 @@ void print(const v1::RebalanceResponse& reply) {
                     as_percent(position.risk_contribution())});
   }
   print_table(rows);
-  has_account ? print_orders(reply) : say("");
-  say(std::format("Forecast volatility {} before, {} after.", as_percent(reply.forecast_volatility_before()),
-                  as_percent(reply.forecast_volatility_after())));
-  if (reply.has_expected_return()) say("Expected return " + as_percent(reply.expected_return()) + " a year.");
+  has_account ? print_orders(reply) : print_line("");
+  print_line(std::format("Forecast volatility {} before, {} after.", as_percent(reply.forecast_volatility_before()),
+                         as_percent(reply.forecast_volatility_after())));
+  if (reply.has_expected_return()) print_line("Expected return " + as_percent(reply.expected_return()) + " a year.");
   if (reply.has_forecast_tracking_error())
-    say("Forecast tracking error " + as_percent(reply.forecast_tracking_error()) + ".");
+    print_line("Forecast tracking error " + as_percent(reply.forecast_tracking_error()) + ".");
   if (const v1::GoalOutlook& goal = reply.goal(); reply.has_goal()) {
-    say(std::format("Goal: from {:.2f} on {} to {:.2f} on {}, which the model gives a chance of {}.",
-                    goal.start_wealth(), goal.start_date(), goal.target_wealth(), goal.end_date(),
-                    as_percent(goal.probability(), 0)));
-    say(std::format("It expects {:.2f}, and one time in twenty less than {:.2f}.", goal.expected_wealth(),
-                    goal.poor_wealth()));
+    print_line(std::format("Goal: from {:.2f} on {} to {:.2f} on {}, which the model gives a chance of {}.",
+                           goal.start_wealth(), goal.start_date(), goal.target_wealth(), goal.end_date(),
+                           as_percent(goal.probability(), 0)));
+    print_line(std::format("It expects {:.2f}, and one time in twenty less than {:.2f}.", goal.expected_wealth(),
+                           goal.poor_wealth()));
   }
-  if (reply.has_regime()) say("Regime: " + describe(reply.regime()) + ".");
+  if (reply.has_regime()) print_line("Regime: " + describe(reply.regime()) + ".");
   if (!reply.binding_limits().empty())
-    say("Limits that bind: " + listed({reply.binding_limits().begin(), reply.binding_limits().end()}, 12) + ".");
-  for (const std::string& note : reply.notes()) say("Note: " + note);
+    print_line("Limits that bind: " + listed({reply.binding_limits().begin(), reply.binding_limits().end()}, 12) + ".");
+  print_notes(reply.notes());
 }
 
 void write_orders(const v1::RebalanceResponse& reply, const std::string& account, std::ostream& out) {

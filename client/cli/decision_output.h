@@ -12,7 +12,7 @@ void print(const v1::RebalanceResponse& reply);
 /// The regime in a few words.
 [[nodiscard]] std::string describe(const v1::Regime& regime);
 
-/// account,order_id,asset,side,shares,price,price_date
+/// Writes CSV with the columns account,order_id,asset,side,shares,price,price_date
 void write_orders(const v1::RebalanceResponse& reply, const std::string& account, std::ostream& out);
 
 }  // namespace ballast::cli

@@ -8,7 +8,10 @@ namespace ballast::cli {
 /// Shows the job's progress until it ends, and returns it. Throws its failure unless it succeeded.
 [[nodiscard]] v1::Job wait_for(const Connection& connection, const std::string& job_id);
 
-void print(const v1::Model& model);
-void print(const v1::BacktestResult& result);
+/// Prints the job's state, and its failure or its result.
+void print(const GlobalOptions& globals, const v1::Job& job);
+
+/// The job's state as a lower-case word.
+[[nodiscard]] std::string state_of(const v1::Job& job);
 
 }  // namespace ballast::cli

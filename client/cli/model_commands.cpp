@@ -1,8 +1,9 @@
+#include <format>
+
 #include "ballast/v1/model_service.grpc.pb.h"
-#include "client/cli/jobs.h"
+#include "client/cli/connection.h"
+#include "client/cli/model_output.h"
 #include "client/cli/output.h"
-#include "core/base/settings.h"
-#include "core/base/text.h"
 
 namespace ballast::cli {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 using Stub = v1::ModelService::Stub;
 
 class List final : public Command {
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const auto reply = Connection(globals).list(&Stub::ListModels, v1::ListModelsRequest());
     if (printed_as_json(globals, reply)) return;
     Rows rows = {{"model", "name", "algorithm", "prices to", "gate", "serving", "trained"}};
@@ -28,32 +29,30 @@ class Show final : public Command {
     return {{"model", request_.mutable_model(), "An id, or a name for the model serving under it", kRequired}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const v1::Model model = Connection(globals).call(&Stub::GetModel, request_);
     if (printed_as_json(globals, model)) return;
     print(model);
-    std::vector<std::string> settings;
-    for (const auto& [key, value] : SettingMap(model.settings().begin(), model.settings().end()))
-      settings.push_back(std::format("{}={}", key, value));
-    say(std::format("Seed {}; {}", model.seed(), listed(settings, settings.size())));
+    print_line(std::format("Seed {}; {}", model.seed(), as_assignments(model.settings())));
     Rows rows = {{"loss", "first", "last"}};
     for (const v1::LossCurve& curve : model.losses())
       rows.push_back({curve.name(), as_fixed(curve.values(0), 4), as_fixed(curve.values(curve.values_size() - 1), 4)});
     print_table(rows);
     for (const v1::Promotion& one : model.promotions()) {
-      say(std::format("{} by {} at {}.",
-                      one.rollback() ? "Restored"
-                      : one.forced() ? "FORCED into service"
-                                     : "Promoted",
-                      one.caller(), as_time(one.time())));
+      print_line(std::format("{} by {} at {}.",
+                             one.rollback() ? "Restored"
+                             : one.forced() ? "FORCED into service"
+                                            : "Promoted",
+                             one.caller(), as_time(one.time())));
     }
   }
 
   v1::GetModelRequest request_;
 };
 
-void print_serving(const Globals& globals, const v1::Model& model) {
-  if (!printed_as_json(globals, model)) say(std::format("Model {} now serves as {}.", model.model_id(), model.name()));
+void print_serving(const GlobalOptions& globals, const v1::Model& model) {
+  if (!printed_as_json(globals, model))
+    print_line(std::format("Model {} now serves as {}.", model.model_id(), model.name()));
 }
 
 class Promote final : public Command {
@@ -63,7 +62,7 @@ class Promote final : public Command {
             {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     request_.set_force(force_);
     print_serving(globals, Connection(globals).call(&Stub::PromoteModel, request_));
   }
@@ -78,7 +77,7 @@ class RollBack final : public Command {
             {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     print_serving(globals, Connection(globals).call(&Stub::RollBackModel, request_));
   }
 
@@ -87,19 +86,7 @@ class RollBack final : public Command {
 
 }  // namespace
 
-void print(const v1::Model& model) {
-  say(std::format("Model {} ({}, prices to {}) {} as {}.", model.model_id(), model.algorithm(), model.last_seen_date(),
-                  model.serving() ? "is serving" : "is not serving", model.name()));
-  say(std::format("{} steps of {:.1f} ms on {}; kept at step {}, with a validation score of {:.4f}.", model.steps(),
-                  1000 * model.seconds_per_step(), model.device(), model.kept_step(), model.validation_score()));
-  Rows rows = {{model.gate().passed() ? "The gate passed it" : "The gate FAILED it", "", ""}};
-  for (const v1::GateCheck& check : model.gate().checks())
-    rows.push_back({"  " + check.name(), check.passed() ? "pass" : "FAIL", check.finding()});
-  print_table(rows);
-  for (const std::string& note : model.notes()) say("Note: " + note);
-}
-
-std::vector<Entry> model_commands() {
+std::vector<CommandEntry> model_commands() {
   return {{"models", "See which models serve, and change that", nullptr},
           entry<List>("models list", "List them, newest first"),
           entry<Show>("models show", "Show one's verdict, settings and losses"),

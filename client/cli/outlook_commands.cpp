@@ -3,7 +3,6 @@
 #include "client/cli/decision_output.h"
 #include "client/cli/output.h"
 #include "client/files/holdings.h"
-#include "client/files/text_file.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -19,7 +18,7 @@ class Regimes final : public Command {
             {"--model", request_.mutable_model(), "A name or id; by default nsrdmm"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     for (const std::string& asset : split(assets_, ',')) request_.add_assets(asset);
     const auto reply = Connection(globals).call(&Stub::GetRegimeHistory, request_);
     if (printed_as_json(globals, reply)) return;
@@ -48,7 +47,7 @@ class Scenarios final : public Command {
             {"--in-sample", &in_sample_, "Allow a model that has seen later prices"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const Connection connection(globals);
     choose_weights(connection);
     request_.set_horizon_months(months_.value_or(1));
@@ -57,17 +56,17 @@ class Scenarios final : public Command {
     request_.set_in_sample(in_sample_);
     const auto reply = connection.call(&Stub::SimulateScenarios, request_);
     if (printed_as_json(globals, reply)) return;
-    say(std::format("Over {} month(s): mean return {}, volatility {}{}.", request_.horizon_months(),
-                    as_percent(reply.mean_return()), as_percent(reply.volatility()),
-                    reply.in_sample() ? " (in sample)" : ""));
+    print_line(std::format("Over {} month(s): mean return {}, volatility {}{}.", request_.horizon_months(),
+                           as_percent(reply.mean_return()), as_percent(reply.volatility()),
+                           reply.in_sample() ? " (in sample)" : ""));
     Rows rows = {{"confidence", "value at risk", "CVaR", "drawdown"}};
     for (const v1::TailRisk& risk : reply.risks()) {
       rows.push_back({as_percent(risk.confidence(), 0), as_percent(risk.value_at_risk()), as_percent(risk.cvar()),
                       as_percent(risk.max_drawdown())});
     }
     print_table(rows);
-    say("Regime: " + describe(reply.regime()) + ".");
-    for (const std::string& note : reply.notes()) say("Note: " + note);
+    print_line("Regime: " + describe(reply.regime()) + ".");
+    print_notes(reply.notes());
   }
 
   void choose_weights(const Connection& connection) {
@@ -78,8 +77,8 @@ class Scenarios final : public Command {
     const std::vector<std::string> assets = split(assets_, ',');
     for (const std::string& asset : assets) weights[asset] += 1 / static_cast<double>(assets.size());
     if (!weights_.empty()) {
-      const files::HoldingsFile file = files::read_holdings(files::Table(weights_, files::read_text(weights_)));
-      if (!file.weights) throw InvalidInput("INVALID_FILE", "{} holds shares; head it asset,weight", weights_);
+      const files::HoldingsFile file = files::read_holdings(files::read_table(weights_));
+      if (!file.weights) throw InvalidInput("INVALID_FILE", "{} lists shares; head it asset,weight", weights_);
       for (const files::Position& position : file.positions) weights[position.asset] += position.amount;
     }
     if (decision_.empty()) return;
@@ -99,7 +98,7 @@ class Scenarios final : public Command {
 
 }  // namespace
 
-std::vector<Entry> outlook_commands() {
+std::vector<CommandEntry> outlook_commands() {
   return {entry<Regimes>("regimes", "Show the market's regime, month by month"),
           entry<Scenarios>("scenarios", "Simulate an allocation's value at risk, CVaR and drawdown")};
 }

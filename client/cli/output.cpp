@@ -4,10 +4,10 @@
 #include <array>
 #include <charconv>
 #include <iostream>
+#include <map>
 
 #include <google/protobuf/json/json.h>
 
-#include "client/files/text_file.h"
 #include "core/base/date.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -15,13 +15,13 @@
 namespace ballast::cli {
 namespace {
 
-std::size_t characters(const std::string& text) {
+std::size_t count_characters(const std::string& text) {
   return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; });
 }
 
 }  // namespace
 
-bool printed_as_json(const Globals& globals, const google::protobuf::Message& reply) {
+bool printed_as_json(const GlobalOptions& globals, const google::protobuf::Message& reply) {
   if (!globals.json) return false;
   google::protobuf::json::PrintOptions options;
   options.add_whitespace = true;
@@ -34,40 +34,39 @@ bool printed_as_json(const Globals& globals, const google::protobuf::Message& re
   return true;
 }
 
-void read_json(const std::string& path, google::protobuf::Message& message) {
-  const auto status = google::protobuf::json::JsonStringToMessage(files::read_text(path), &message);
-  if (status.ok()) return;
-  std::string problem(status.message());
-  problem.erase(std::ranges::unique(problem, [](char a, char b) { return a == ' ' && b == ' '; }).begin(),
-                problem.end());
-  throw InvalidInput("INVALID_FILE", "{}: {}", path, problem);
-}
-
 void print_table(const Rows& rows) {
   std::vector<std::size_t> widths(rows.front().size(), 0);
   std::vector<bool> numeric(widths.size(), true);
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], characters(row[i]));
+      widths[i] = std::max(widths[i], count_characters(row[i]));
       if (&row != &rows.front() && row[i].find_first_not_of("0123456789.+-%e") != std::string::npos) numeric[i] = false;
     }
   }
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - characters(row[i]), ' ');
+      const std::string padding(widths[i] - count_characters(row[i]), ' ');
       line += (i == 0 ? "" : "  ") + (numeric[i] && i > 0 ? padding + row[i] : row[i] + padding);
     }
-    say(line.erase(line.find_last_not_of(' ') + 1));
+    print_line(line.erase(line.find_last_not_of(' ') + 1));
   }
 }
 
-void say(std::string_view line) {
+void print_line(std::string_view line) {
   std::cout << printable(line) << '\n';
 }
 
-void remark(std::string_view line) {
+void print_diagnostic(std::string_view line) {
   std::cerr << printable(line) << '\n';
+}
+
+void print_fact(std::string_view name, std::string_view value) {
+  print_line(std::format("{:<10} {}", name, value));
+}
+
+void print_notes(const google::protobuf::RepeatedPtrField<std::string>& notes) {
+  for (const std::string& note : notes) print_line("Note: " + note);
 }
 
 std::string as_percent(double fraction, int decimals) {
@@ -76,6 +75,21 @@ std::string as_percent(double fraction, int decimals) {
 
 std::string as_fixed(double value, int decimals) {
   return std::format("{:.{}f}", value, decimals);
+}
+
+std::string fixed_if(bool is_set, double value) {
+  return is_set ? as_fixed(value) : "";
+}
+
+std::string percent_if(bool is_set, double fraction) {
+  return is_set ? as_percent(fraction) : "";
+}
+
+std::string as_assignments(const google::protobuf::Map<std::string, std::string>& settings) {
+  std::vector<std::string> assignments;
+  for (const auto& [key, value] : std::map<std::string, std::string>(settings.begin(), settings.end()))
+    assignments.push_back(std::format("{}={}", key, value));
+  return listed(assignments, assignments.size());
 }
 
 std::string as_plain(double value) {

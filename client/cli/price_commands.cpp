@@ -3,8 +3,10 @@
 #include "ballast/v1/market_data_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/output.h"
+#include "client/cli/price_alerts.h"
 #include "client/cli/price_import.h"
-#include "client/files/text_file.h"
+#include "client/cli/price_simulation.h"
+#include "client/files/csv.h"
 #include "core/base/date.h"
 #include "core/base/text.h"
 
@@ -13,21 +15,21 @@ namespace {
 
 using Stub = v1::MarketDataService::Stub;
 
-v1::ListAssetsResponse all_assets(const Globals& globals) {
+v1::ListAssetsResponse all_assets(const GlobalOptions& globals) {
   v1::ListAssetsRequest request;
   request.set_page_size(1000);
   return Connection(globals).list(&Stub::ListAssets, request);
 }
 
-void print(const Globals& globals, const v1::Revision& revision) {
+void print(const GlobalOptions& globals, const v1::Revision& revision) {
   if (printed_as_json(globals, revision)) return;
-  say(revision.series_changed() == 0 ? "Nothing changed."
-                                     : std::format("Revision {}: {} ({} series).", revision.price_revision(),
-                                                   revision.description(), revision.series_changed()));
+  print_line(revision.series_changed() == 0 ? "Nothing changed."
+                                            : std::format("Revision {}: {} ({} series).", revision.price_revision(),
+                                                          revision.description(), revision.series_changed()));
 }
 
 class List final : public Command {
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const auto reply = all_assets(globals);
     if (printed_as_json(globals, reply)) return;
     Rows rows = {{"asset", "kind", "frequency", "currency", "first", "last", "prices"}};
@@ -48,7 +50,7 @@ class Export final : public Command {
             {"--revision", &revision_, "By default the latest"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     v1::GetPricesRequest request;
     for (const std::string& list : assets_) {
       for (const std::string& name : split(list, ',')) request.add_assets(name);
@@ -85,7 +87,7 @@ class Export final : public Command {
 class Alerts final : public Command {
   std::vector<Option> options() override { return {{"--all", &all_, "Include those already accepted"}}; }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const auto reply = all_assets(globals);
     v1::PriceAlerts alerts;
     Rows rows = {{"asset", "date", "kind", "state", "finding"}};
@@ -93,11 +95,11 @@ class Alerts final : public Command {
       for (const v1::PriceAlert& alert : asset.alerts()) {
         if (!all_ && alert.state() == "accepted") continue;
         *alerts.add_alerts() = alert;
-        rows.push_back({alert.asset(), alert.date(), alert.kind(), alert.state(), alert.finding()});
+        rows.push_back({alert.asset(), alert.date(), alert.kind(), state_in_words(alert), alert.finding()});
       }
     }
     if (printed_as_json(globals, alerts)) return;
-    rows.size() == 1 ? say("No alerts.") : print_table(rows);
+    rows.size() == 1 ? print_line("No alerts.") : print_table(rows);
   }
 
   bool all_ = false;
@@ -106,11 +108,11 @@ class Alerts final : public Command {
 class Accept final : public Command {
   std::vector<Option> options() override {
     return {{"asset", request_.mutable_asset(), "The asset"},
-            {"date", request_.mutable_date(), "The alert's date; by default all that hold the asset"},
-            {"--all", &all_, "Everything that is held; spikes stay set aside"}};
+            {"date", request_.mutable_date(), "The alert's date; by default all that quarantine the asset"},
+            {"--all", &all_, "Everything that is quarantined; spikes stay set aside"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     request_.set_all(all_);
     print(globals, Connection(globals).call(&Stub::ResolvePriceAlert, request_));
   }
@@ -125,7 +127,9 @@ class Rename final : public Command {
             {"name", request_.mutable_new_name(), "Its new one", kRequired}};
   }
 
-  void run(const Globals& globals) override { print(globals, Connection(globals).call(&Stub::RenameAsset, request_)); }
+  void run(const GlobalOptions& globals) override {
+    print(globals, Connection(globals).call(&Stub::RenameAsset, request_));
+  }
 
   v1::RenameAssetRequest request_;
 };
@@ -135,7 +139,7 @@ class Undo final : public Command {
     return {{"revision", &revision_, "As `ballast prices revisions` lists it", kRequired}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     v1::UndoRevisionRequest request;
     request.set_price_revision(revision_.value_or(0));
     print(globals, Connection(globals).call(&Stub::UndoRevision, request));
@@ -145,7 +149,7 @@ class Undo final : public Command {
 };
 
 class Revisions final : public Command {
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const auto reply = Connection(globals).list(&Stub::ListRevisions, v1::ListRevisionsRequest());
     if (printed_as_json(globals, reply)) return;
     Rows rows = {{"revision", "time", "caller", "series", "change"}};
@@ -159,16 +163,17 @@ class Revisions final : public Command {
 
 }  // namespace
 
-std::vector<Entry> price_commands() {
+std::vector<CommandEntry> price_commands() {
   return {{"prices", "Import, inspect and correct the price history", nullptr},
           price_import_command(),
           entry<List>("prices list", "List the stored series"),
           entry<Export>("prices export", "Print adjusted closes as date,ASSET,..."),
-          entry<Alerts>("prices alerts", "List the prices that are held or set aside"),
-          entry<Accept>("prices accept", "Accept held prices as real"),
+          entry<Alerts>("prices alerts", "List the prices that are quarantined or set aside"),
+          entry<Accept>("prices accept", "Accept quarantined prices as real"),
           entry<Rename>("prices rename", "Rename a series and keep its history"),
           entry<Undo>("prices undo", "Put back what a revision changed"),
-          entry<Revisions>("prices revisions", "List the changes to the history")};
+          entry<Revisions>("prices revisions", "List the changes to the history"),
+          price_simulation_command()};
 }
 
 }  // namespace ballast::cli

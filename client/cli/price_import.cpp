@@ -3,8 +3,9 @@
 #include "ballast/v1/market_data_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/output.h"
+#include "client/cli/price_alerts.h"
 #include "client/files/prices.h"
-#include "core/base/settings.h"
+#include "client/files/text_file.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -14,9 +15,9 @@ constexpr std::size_t kRowsPerMessage = 100'000;
 constexpr int kMostListed = 12;
 
 void print(const v1::ImportPricesResponse& reply, bool dry_run) {
-  std::string first = "9";
+  std::string first = "9999-12-31";
   std::string last;
-  std::map<std::string, std::vector<std::string>> remarks;
+  std::map<std::string, std::vector<std::string>> assets_by_note;
   Rows alerts = {{"asset", "date", "state", "finding"}};
   std::vector<std::string> names;
   for (const v1::ImportedSeries& series : reply.series()) {
@@ -24,28 +25,28 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
     names.push_back(asset.asset());
     first = std::min(first, asset.first_date());
     last = std::max(last, asset.last_date());
-    if (asset.frequency() != "daily") remarks["Prices are " + asset.frequency()].push_back(asset.asset());
+    if (asset.frequency() != "daily") assets_by_note["Prices are " + asset.frequency()].push_back(asset.asset());
     if (asset.price_only() && !asset.indicator())
-      remarks["Price-only, without dividends (--total-return overrules that)"].push_back(asset.asset());
+      assets_by_note["Price-only, without dividends (--total-return overrules that)"].push_back(asset.asset());
     if (series.rescaled_by() != 1)
-      remarks["Stored history rescaled to join the new prices"].push_back(
+      assets_by_note["Stored history rescaled to join the new prices"].push_back(
           std::format("{} by {:.4g}", asset.asset(), series.rescaled_by()));
     for (const v1::PriceAlert& alert : asset.alerts())
-      alerts.push_back({alert.asset(), alert.date(), alert.state(), alert.finding()});
+      alerts.push_back({alert.asset(), alert.date(), state_in_words(alert), alert.finding()});
   }
-  say(std::format("{} series from {} to {}: {}", names.size(), first, last, listed(names)));
-  say(std::format("{} new prices, {} corrected, {} already stored.", reply.rows_added(), reply.rows_corrected(),
-                  reply.rows_unchanged()));
-  for (const auto& [what, assets] : remarks) say(what + ": " + listed(assets));
+  print_line(std::format("{} series from {} to {}: {}", names.size(), first, last, listed(names)));
+  print_line(std::format("{} new prices, {} corrected, {} already stored.", reply.rows_added(), reply.rows_corrected(),
+                         reply.rows_unchanged()));
+  for (const auto& [what, assets] : assets_by_note) print_line(what + ": " + listed(assets));
   if (alerts.size() > 1) {
-    say(std::format("{} new alerts; `ballast prices alerts` lists them all:", alerts.size() - 1));
+    print_line(std::format("{} new alerts; `ballast prices alerts` lists them all:", alerts.size() - 1));
     alerts.resize(std::min<std::size_t>(alerts.size(), kMostListed + 1));
     print_table(alerts);
   }
   if (reply.stored()) {
-    say(std::format("Stored as revision {}.", reply.price_revision()));
+    print_line(std::format("Stored as revision {}.", reply.price_revision()));
   } else {
-    say(dry_run ? "This was a dry run; nothing was stored." : "Nothing changed.");
+    print_line(dry_run ? "This was a dry run; nothing was stored." : "Nothing changed.");
   }
 }
 
@@ -57,8 +58,8 @@ class Import final : public Command {
             {"--currency", &currency_, "Declare the assets' currency"},
             {"--price-column", &reading_.price_column, "The heading of the price to use"},
             {"--wide", &reading_.wide, "Every column is an asset, whatever it is called"},
-            {"--dates", &dates_, "dmy or mdy, where the file cannot tell"},
-            {"--decimal", &decimal_, "point or comma, where the file cannot tell"},
+            {"--dates", &dates_, "The order of day and month, where the file cannot tell", false, {"dmy", "mdy"}},
+            {"--decimal", &decimal_, "The decimal mark, where the file cannot tell", false, {"point", "comma"}},
             {"--price-only", &price_only_, "The prices leave out dividends"},
             {"--total-return", &total_return_, "The prices include dividends"},
             {"--replace", &replace_, "Supersede each series' stored history instead of joining it"},
@@ -66,10 +67,10 @@ class Import final : public Command {
             {"--request-id", &request_id_, "Makes a retry return the first answer"}};
   }
 
-  void run(const Globals& globals) override {
-    settle_options();
+  void run(const GlobalOptions& globals) override {
+    fill_reading_options();
     const Connection connection(globals);
-    connection.channel()->GetState(true);  // connects while the files are read
+    connection.channel()->GetState(true);  // Connects while the files are read.
     const std::vector<files::Path> paths = files::expand_folders(paths_);
     if (paths.size() > 1 && !reading_.asset.empty())
       throw InvalidInput("INVALID_ARGUMENT", "--asset names one file's asset; import the files one by one");
@@ -83,11 +84,11 @@ class Import final : public Command {
     message.set_dry_run(dry_run_);
     message.set_replace(replace_);
     for (std::size_t i = 0; i < paths.size(); ++i) {
-      files::PriceFile file = files::read_prices(files::Table(paths[i], files::read_text(paths[i])), reading_);
-      const auto tell = globals.json ? remark : say;
-      if (i < kMostListed) tell(std::format("{}: {}", paths[i].string(), file.layout));
-      for (const std::string& what : file.skipped) tell(std::format("{}: skipped {}", paths[i].string(), what));
-      for (files::PriceColumn& column : file.series) send(std::move(column), message, *stream);
+      files::PriceFile file = files::read_prices(files::read_table(paths[i]), reading_);
+      const auto print_note = globals.json ? print_diagnostic : print_line;
+      if (i < kMostListed) print_note(std::format("{}: {}", paths[i].string(), file.layout));
+      for (const std::string& what : file.skipped) print_note(std::format("{}: skipped {}", paths[i].string(), what));
+      for (files::PriceSeries& column : file.series) send(std::move(column), message, *stream);
     }
     message.set_last(true);
     stream->Write(message);
@@ -96,20 +97,17 @@ class Import final : public Command {
     if (!printed_as_json(globals, reply)) print(reply, dry_run_);
   }
 
-  void settle_options() {
-    Settings given("prices import", {{"--dates", dates_.empty() ? "dmy" : dates_},
-                                     {"--decimal", decimal_.empty() ? "point" : decimal_}});
+  void fill_reading_options() {
     if (!dates_.empty())
-      reading_.day_order =
-          given.choice("--dates", {"dmy", "mdy"}) == "dmy" ? files::DayOrder::day_first : files::DayOrder::month_first;
-    if (!decimal_.empty()) reading_.decimal_mark = given.choice("--decimal", {"point", "comma"}) == "point" ? '.' : ',';
+      reading_.day_order = dates_ == "dmy" ? files::DayOrder::day_first : files::DayOrder::month_first;
+    if (!decimal_.empty()) reading_.decimal_mark = decimal_ == "point" ? '.' : ',';
     if (price_only_ && total_return_)
       throw InvalidInput("INVALID_ARGUMENT", "give --price-only or --total-return, not both");
     if (price_only_ || total_return_) reading_.price_only = price_only_;
   }
 
   /// Adds the column to `message`, which is sent whenever it is full. A write that fails is explained by `Finish`.
-  void send(files::PriceColumn column, v1::ImportPricesRequest& message,
+  void send(files::PriceSeries column, v1::ImportPricesRequest& message,
             grpc::ClientWriter<v1::ImportPricesRequest>& stream) {
     v1::PriceSeries& series = *message.add_series();
     series.set_asset(std::move(column.asset));
@@ -119,11 +117,11 @@ class Import final : public Command {
     series.mutable_epoch_days()->Assign(column.days.begin(), column.days.end());
     series.mutable_adjusted_closes()->Assign(column.adjusted.begin(), column.adjusted.end());
     series.mutable_closes()->Assign(column.closes.begin(), column.closes.end());
-    unsent_ += column.days.size();
-    if (unsent_ < kRowsPerMessage) return;
+    unsent_rows_ += column.days.size();
+    if (unsent_rows_ < kRowsPerMessage) return;
     stream.Write(message);
     message.Clear();
-    unsent_ = 0;
+    unsent_rows_ = 0;
   }
 
   std::vector<std::string> paths_;
@@ -136,12 +134,12 @@ class Import final : public Command {
   bool total_return_ = false;
   bool replace_ = false;
   bool dry_run_ = false;
-  std::size_t unsent_ = 0;
+  std::size_t unsent_rows_ = 0;
 };
 
 }  // namespace
 
-Entry price_import_command() {
+CommandEntry price_import_command() {
   return entry<Import>("prices import", "Add prices to the history, all or nothing");
 }
 

@@ -4,6 +4,6 @@
 
 namespace ballast::cli {
 
-[[nodiscard]] Entry price_import_command();
+[[nodiscard]] CommandEntry price_import_command();
 
 }  // namespace ballast::cli

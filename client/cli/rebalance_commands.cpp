@@ -1,11 +1,12 @@
 #include "ballast/v1/allocation_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/decision_output.h"
+#include "client/cli/hints.h"
+#include "client/cli/json_file.h"
 #include "client/cli/output.h"
-#include "client/files/estimates.h"
 #include "client/files/holdings.h"
-#include "client/files/text_file.h"
-#include "core/base/settings.h"
+#include "client/files/output_file.h"
+#include "client/files/request_tables.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -13,28 +14,13 @@ namespace {
 
 using Stub = v1::AllocationService::Stub;
 
-std::string shell_word(const std::string& word) {
-  const auto plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("-_.,:/=+@").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return quoted + "'";
-}
-
-files::Table table(const std::string& path) {
-  return {path, files::read_text(path)};
-}
-
-void fill(google::protobuf::Map<std::string, double>& map, const std::string& path,
-          std::initializer_list<std::string_view> keys) {
+void read_values_into(google::protobuf::Map<std::string, double>& map, const std::string& path,
+                      std::initializer_list<std::string_view> keys) {
   if (path.empty()) return;
-  for (const auto& [asset, value] : files::read_named_values(table(path), keys)) map[asset] = value;
+  for (const auto& [asset, value] : files::read_named_values(files::read_table(path), keys)) map[asset] = value;
 }
 
-void fill(google::protobuf::RepeatedPtrField<v1::Holding>& holdings, const files::HoldingsFile& file) {
+void add_holdings(google::protobuf::RepeatedPtrField<v1::Holding>& holdings, const files::HoldingsFile& file) {
   for (const files::Position& position : file.positions) {
     v1::Holding& holding = *holdings.Add();
     holding.set_asset(position.asset);
@@ -58,10 +44,10 @@ class Rebalance final : public Command {
             {"--open-orders", &open_orders_, "A file of orders still working, such as an earlier --orders"},
             {"--quotes", &quotes_, "A file of asset,price to trade at"},
             {"--fractional", &fractional_, "Allow fractional shares"},
-            {"--lots", &lots_, "A file of asset,lot in shares; 0 is fractional"},
+            {"--lots", &lots_, "A file of asset,lot: each board lot in shares; 0 is fractional"},
             {"--min-trade", &min_trade_, "The value of the smallest order"},
             {"--cash-buffer", &cash_buffer_, "Money to leave in cash"},
-            {"--outside", &outside_, "sell or keep holdings that are not among --assets"},
+            {"--outside", &outside_, "What to do with holdings that are not among --assets", false, {"sell", "keep"}},
             {"--covariance", &covariance_, "A file of your own annual covariances"},
             {"--expected-returns", &expected_returns_, "A file of asset,return for a year"},
             {"--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"},
@@ -80,7 +66,7 @@ class Rebalance final : public Command {
             {"--orders", &orders_, "Write the orders to this CSV file"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     for (const std::string& asset : split(assets_, ',')) request_.add_assets(asset);
     if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
     read_account();
@@ -100,7 +86,7 @@ class Rebalance final : public Command {
   }
 
   /// With no model to decide, offers the same command with a strategy that needs none.
-  [[nodiscard]] v1::RebalanceResponse call(const Globals& globals) const {
+  [[nodiscard]] v1::RebalanceResponse call(const GlobalOptions& globals) const {
     try {
       return Connection(globals).call(&Stub::Rebalance, request_);
     } catch (const CallFailed& failure) {
@@ -116,8 +102,8 @@ class Rebalance final : public Command {
   }
 
   void read_holdings(v1::Account& account) {
-    const files::HoldingsFile file = files::read_holdings(table(holdings_), account_);
-    for (const std::string& note : file.notes) remark(holdings_ + ": " + note);
+    const files::HoldingsFile file = files::read_holdings(files::read_table(holdings_), account_);
+    for (const std::string& note : file.notes) print_diagnostic(holdings_ + ": " + note);
     account_ = file.account;
     if (file.weights) {
       for (const files::Position& position : file.positions)
@@ -126,10 +112,10 @@ class Rebalance final : public Command {
     }
     if (file.cash && cash_)
       throw InvalidInput("INVALID_ARGUMENT",
-                         "{} already holds {:.2f} in cash; leave out --cash, or use --deposit for new money", holdings_,
+                         "{} already has {:.2f} in cash; leave out --cash, or use --deposit for new money", holdings_,
                          *file.cash);
     if (!cash_) cash_ = file.cash.value_or(0);
-    fill(*account.mutable_holdings(), file);
+    add_holdings(*account.mutable_holdings(), file);
   }
 
   void read_account() {
@@ -139,17 +125,14 @@ class Rebalance final : public Command {
     account.set_cash(cash_.value_or(0));
     account.set_deposit(deposit_.value_or(0) - withdrawal_.value_or(0));
     if (!open_orders_.empty())
-      fill(*account.mutable_open_orders(), files::read_holdings(table(open_orders_), account_));
-    fill(*account.mutable_quotes(), quotes_, {"price", "quote", "last", "lastprice", "mid", "close"});
-    fill(*account.mutable_asset_lot_shares(), lots_, {"lot", "lots", "lotsize", "shares"});
+      add_holdings(*account.mutable_open_orders(), files::read_holdings(files::read_table(open_orders_), account_));
+    read_values_into(*account.mutable_quotes(), quotes_, {"price", "quote", "last", "lastprice", "mid", "close"});
+    read_values_into(*account.mutable_asset_lot_shares(), lots_, {"lot", "lots", "lotsize", "shares"});
     if (fractional_) account.set_lot_shares(0);
     account.set_min_trade_value(min_trade_.value_or(0));
     account.set_cash_buffer(cash_buffer_.value_or(0));
-    if (!outside_.empty()) {
-      const bool sell =
-          Settings("rebalance", {{"--outside", outside_}}).choice("--outside", {"sell", "keep"}) == "sell";
-      account.set_outside_holdings(sell ? v1::OUTSIDE_HOLDINGS_SELL : v1::OUTSIDE_HOLDINGS_KEEP);
-    }
+    if (!outside_.empty())
+      account.set_outside_holdings(outside_ == "sell" ? v1::OUTSIDE_HOLDINGS_SELL : v1::OUTSIDE_HOLDINGS_KEEP);
     const bool wants_orders = cash_ || account.ByteSizeLong() > 0 || !orders_.empty();
     if (wants_orders && (!request_.held_weights().empty() || (!cash_ && !deposit_))) {
       throw InvalidInput("INVALID_ARGUMENT", "orders need an account: --holdings in shares, not weights, or --cash");
@@ -161,12 +144,12 @@ class Rebalance final : public Command {
     v1::Beliefs& beliefs = *request_.mutable_beliefs();
     if (!views_.empty()) read_json(views_, beliefs);
     if (!covariance_.empty()) {
-      const files::NamedMatrix matrix = files::read_matrix(table(covariance_));
+      const files::NamedMatrix matrix = files::read_matrix(files::read_table(covariance_));
       beliefs.mutable_covariance_assets()->Assign(matrix.assets.begin(), matrix.assets.end());
       beliefs.mutable_covariance()->Assign(matrix.values.begin(), matrix.values.end());
     }
-    fill(*beliefs.mutable_expected_returns(), expected_returns_,
-         {"return", "expectedreturn", "annualreturn", "mean", "mu"});
+    read_values_into(*beliefs.mutable_expected_returns(), expected_returns_,
+                     {"return", "expectedreturn", "annualreturn", "mean", "mu"});
     if (cash_rate_) beliefs.set_annual_cash_rate(*cash_rate_);
   }
 
@@ -190,55 +173,10 @@ class Rebalance final : public Command {
   bool in_sample_ = false;
 };
 
-class Benchmarks final : public Command {
-  std::vector<Option> options() override {
-    return {{"--assets", &assets_, "A,B,...", kRequired},
-            {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
-            {"--risk", request_.mutable_risk(), "The forecaster; by default two-speed"},
-            {"--mandate", &mandate_, "A JSON file of limits"},
-            {"--beside", &beside_, "Show this stored decision in the first column"}};
-  }
-
-  void run(const Globals& globals) override {
-    for (const std::string& asset : split(assets_, ',')) request_.add_assets(asset);
-    if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
-    const Connection connection(globals);
-    const auto reply = connection.call(&Stub::GetBenchmarkAllocations, request_);
-    if (printed_as_json(globals, reply)) return;
-    Rows rows = {{"asset"}};
-    for (const std::string& asset : request_.assets()) rows.push_back({asset});
-    rows.push_back({"volatility"});
-    if (!beside_.empty()) {
-      v1::GetDecisionRequest stored;
-      stored.set_decision_id(beside_);
-      const v1::Decision decision = connection.call(&Stub::GetDecision, stored);
-      add_column(split(decision.strategy(), ':').front(), decision.reply(), rows);
-    }
-    for (const v1::Outcome& outcome : reply.allocations()) {
-      outcome.has_failure() ? remark(outcome.name() + ": " + outcome.failure().message())
-                            : add_column(outcome.name(), outcome.decision(), rows);
-    }
-    print_table(rows);
-    for (const std::string& note : reply.allocations(0).decision().notes()) say("Note: " + note);
-  }
-
-  static void add_column(const std::string& name, const v1::RebalanceResponse& decision, Rows& rows) {
-    std::map<std::string, double> weights;
-    for (const v1::Position& position : decision.positions()) weights[position.asset()] = position.weight();
-    rows.front().push_back(name);
-    for (auto& row : std::span(rows).subspan(1, rows.size() - 2)) row.push_back(as_percent(weights[row.front()]));
-    rows.back().push_back(as_percent(decision.forecast_volatility()));
-  }
-
-  v1::GetBenchmarkAllocationsRequest request_;
-  std::string assets_, mandate_, beside_;
-};
-
 }  // namespace
 
-std::vector<Entry> rebalance_commands() {
-  return {entry<Rebalance>("rebalance", "Decide the weights and, for an account, the orders"),
-          entry<Benchmarks>("benchmarks", "Show every classical strategy's weights side by side")};
+std::vector<CommandEntry> rebalance_commands() {
+  return {entry<Rebalance>("rebalance", "Decide the weights and, for an account, the orders")};
 }
 
 }  // namespace ballast::cli

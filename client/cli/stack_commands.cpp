@@ -1,5 +1,3 @@
-#include <format>
-
 #include <google/protobuf/struct.pb.h>
 
 #include "client/cli/output.h"
@@ -8,11 +6,11 @@
 namespace ballast::cli {
 namespace {
 
-void print_facts(const Globals& globals, const std::vector<std::pair<std::string, std::string>>& facts) {
+void print_facts(const GlobalOptions& globals, const std::vector<std::pair<std::string, std::string>>& facts) {
   google::protobuf::Struct message;
   for (const auto& [name, value] : facts) (*message.mutable_fields())[name].set_string_value(value);
   if (printed_as_json(globals, message)) return;
-  for (const auto& [name, value] : facts) say(std::format("{:<10} {}", name, value));
+  for (const auto& [name, value] : facts) print_fact(name, value);
 }
 
 class Up final : public Command {
@@ -21,7 +19,7 @@ class Up final : public Command {
             {"--database-only", &database_only_, "Start nothing else, as for restoring a backup"}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     using stack::Parts;
     const stack::Stack local(stack::default_home());
     local.up(database_only_ ? Parts::database : no_trainer_ ? Parts::server : Parts::trainer);
@@ -38,7 +36,7 @@ class Up final : public Command {
 };
 
 class Down final : public Command {
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const stack::Stack local(stack::default_home());
     local.down();
     print_facts(globals, {{"stopped", local.home()}});
@@ -47,7 +45,7 @@ class Down final : public Command {
 
 }  // namespace
 
-std::vector<Entry> stack_commands() {
+std::vector<CommandEntry> stack_commands() {
   return {entry<Up>("up", "Start a private PostgreSQL, a server and a trainer under $BALLAST_HOME"),
           entry<Down>("down", "Stop them; the data stays")};
 }

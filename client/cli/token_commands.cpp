@@ -3,7 +3,6 @@
 #include "ballast/v1/operations_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/output.h"
-#include "core/base/settings.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -17,19 +16,21 @@ std::string role_name(int role) {
 
 class Create final : public Command {
   std::vector<Option> options() override {
-    return {{"name", request_.mutable_name(), "Who will call with it", kRequired},
-            {"--role", &role_, "read, allocate or operate", kRequired}};
-  }
-
-  void run(const Globals& globals) override {
     std::vector<std::string> roles;
     for (int role = v1::ROLE_READ; role <= v1::Role_MAX; ++role) roles.push_back(role_name(role));
-    const std::string chosen = Settings("tokens create", {{"--role", role_}}).choice("--role", roles);
-    request_.set_role(static_cast<v1::Role>(v1::ROLE_READ + (std::ranges::find(roles, chosen) - roles.begin())));
+    return {{"name", request_.mutable_name(), "Who will call with it", kRequired},
+            {"--role", &role_, "What the caller may do", kRequired, roles}};
+  }
+
+  void run(const GlobalOptions& globals) override {
+    for (int role = v1::ROLE_READ; role <= v1::Role_MAX; ++role) {
+      if (role_name(role) == role_) request_.set_role(static_cast<v1::Role>(role));
+    }
     const v1::Token token = Connection(globals).call(&Stub::CreateToken, request_);
     if (printed_as_json(globals, token)) return;
-    remark(std::format("Token {} lets {} {}. It cannot be shown again.", token.token_id(), token.name(), chosen));
-    say(token.secret());
+    print_diagnostic(
+        std::format("Token {} lets {} {}. It cannot be shown again.", token.token_id(), token.name(), role_));
+    print_line(token.secret());
   }
 
   v1::CreateTokenRequest request_;
@@ -37,7 +38,7 @@ class Create final : public Command {
 };
 
 class List final : public Command {
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const auto reply = Connection(globals).list(&Stub::ListTokens, v1::ListTokensRequest());
     if (printed_as_json(globals, reply)) return;
     Rows rows = {{"token", "name", "role", "made", "by", "revoked by"}};
@@ -53,10 +54,10 @@ class Revoke final : public Command {
     return {{"id", request_.mutable_token_id(), "As in `tokens list`", kRequired}};
   }
 
-  void run(const Globals& globals) override {
+  void run(const GlobalOptions& globals) override {
     const v1::Token token = Connection(globals).call(&Stub::RevokeToken, request_);
     if (!printed_as_json(globals, token))
-      say(std::format("Token {} of {} is revoked.", token.token_id(), token.name()));
+      print_line(std::format("Token {} of {} is revoked.", token.token_id(), token.name()));
   }
 
   v1::RevokeTokenRequest request_;
@@ -64,7 +65,7 @@ class Revoke final : public Command {
 
 }  // namespace
 
-std::vector<Entry> token_commands() {
+std::vector<CommandEntry> token_commands() {
   return {{"tokens", "Say who may call", nullptr},
           entry<Create>("tokens create", "Make one, and print it"),
           entry<List>("tokens list", "List them, newest first"),

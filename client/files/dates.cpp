@@ -11,10 +11,11 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// By their first three bytes, in English and then in German.
+// The months, by their first three bytes, in English and then in German.
 constexpr std::array kMonths = {"jan"sv, "feb"sv, "mar"sv, "apr"sv, "may"sv, "jun"sv, "jul"sv, "aug"sv,
                                 "sep"sv, "oct"sv, "nov"sv, "dec"sv, "jan"sv, "feb"sv, "mä"sv,  "apr"sv,
                                 "mai"sv, "jun"sv, "jul"sv, "aug"sv, "sep"sv, "okt"sv, "nov"sv, "dez"sv};
+// Weekdays, the endings of ordinals, and the T before an ISO time.
 constexpr std::array kIgnored = {"mon"sv, "tue"sv, "wed"sv, "thu"sv, "fri"sv, "sat"sv,
                                  "sun"sv, "st"sv,  "nd"sv,  "rd"sv,  "th"sv,  "t"sv};
 
@@ -89,18 +90,18 @@ std::optional<Date> date_of(const Number& year, std::int64_t month, std::optiona
   return date && !day ? std::optional(month_end(*date)) : date;
 }
 
-std::optional<Moment> from_one_number(const Number& number, int seconds, bool serials) {
-  constexpr std::int64_t kSpreadsheetEpoch = 25569;
-  constexpr std::int64_t kDay = 86400;
+std::optional<DateTime> from_one_number(const Number& number, int seconds, bool serials) {
+  constexpr std::int64_t kSpreadsheetEpoch = 25569;  // A spreadsheet's day count for 1970-01-01.
+  constexpr std::int64_t kSecondsPerDay = 86400;
   std::optional<Date> date;
   if (number.digits == 8) date = date_of({number.value / 10000, 4}, number.value / 100 % 100, number.value % 100);
   if (number.digits == 6) date = date_of({number.value / 100, 4}, number.value % 100, std::nullopt);
   if (serials && number.digits == 5) date = Date(Days(number.value - kSpreadsheetEpoch));
   if (serials && number.digits >= 9) {
     const std::int64_t time = number.digits > 10 ? number.value / 1000 : number.value;
-    return Moment{Date(Days(time / kDay)), static_cast<int>(time % kDay)};
+    return DateTime{Date(Days(time / kSecondsPerDay)), static_cast<int>(time % kSecondsPerDay)};
   }
-  return date ? std::optional(Moment{*date, seconds}) : std::nullopt;
+  return date ? std::optional(DateTime{*date, seconds}) : std::nullopt;
 }
 
 std::optional<Date> from_parts(const Parts& parts, DayOrder order, bool dotted) {
@@ -118,36 +119,36 @@ std::optional<Date> from_parts(const Parts& parts, DayOrder order, bool dotted) 
 
 }  // namespace
 
-std::optional<Moment> parse_moment(std::string_view cell, DayOrder order, bool serials) {
+std::optional<DateTime> parse_date_time(std::string_view cell, DayOrder order, bool serials) {
   const auto parts = cell.size() <= 64 && !cell.starts_with('-') ? split_parts(cell) : std::nullopt;
   if (!parts) return std::nullopt;
   if (parts->count == 1 && parts->named_month == 0) return from_one_number(parts->numbers[0], parts->seconds, serials);
   const auto date = from_parts(*parts, order, cell.find_first_of(".,") != std::string_view::npos);
-  return date ? std::optional(Moment{*date, parts->seconds}) : std::nullopt;
+  return date ? std::optional(DateTime{*date, parts->seconds}) : std::nullopt;
 }
 
 bool is_date(std::string_view cell, bool serials) {
-  return parse_moment(cell, DayOrder::day_first, serials) || parse_moment(cell, DayOrder::month_first, serials);
+  return parse_date_time(cell, DayOrder::day_first, serials) || parse_date_time(cell, DayOrder::month_first, serials);
 }
 
 DayOrder find_day_order(const Table& table, std::size_t first_row, std::size_t column) {
-  std::optional<std::size_t> doubtful;
-  Cells cells;
+  std::optional<std::size_t> ambiguous;
+  CsvRow cells;
   for (std::size_t row = first_row; row < table.rows(); ++row) {
     table.read(row, cells);
-    const auto day_first = parse_moment(cells[column], DayOrder::day_first);
-    const auto month_first = parse_moment(cells[column], DayOrder::month_first);
+    const auto day_first = parse_date_time(cells[column], DayOrder::day_first);
+    const auto month_first = parse_date_time(cells[column], DayOrder::month_first);
     if (day_first.has_value() != month_first.has_value())
       return day_first ? DayOrder::day_first : DayOrder::month_first;
-    if (day_first != month_first && !doubtful) doubtful = row;
-    if (!doubtful && row > first_row + 1000) break;
+    if (day_first != month_first && !ambiguous) ambiguous = row;
+    if (!ambiguous && row > first_row + 1000) break;
   }
-  if (!doubtful) return DayOrder::day_first;
-  table.read(*doubtful, cells);
+  if (!ambiguous) return DayOrder::day_first;
+  table.read(*ambiguous, cells);
   if (cells[column].substr(0, 3).find('.') != std::string_view::npos) return DayOrder::day_first;
-  table.fail(*doubtful, std::format("nothing in the file tells whether {} has the day or the month first; say which "
-                                    "with --dates dmy or --dates mdy",
-                                    quote(cells[column])));
+  table.fail(*ambiguous, std::format("nothing in the file tells whether {} has the day or the month first; say which "
+                                     "with --dates dmy or --dates mdy",
+                                     quote(cells[column])));
 }
 
 }  // namespace ballast::files

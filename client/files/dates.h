@@ -12,16 +12,16 @@ namespace ballast::files {
 /// Which comes first in a date such as 01/02/2024.
 enum class DayOrder : std::uint8_t { day_first, month_first };
 
-struct Moment {
+struct DateTime {
   Date date;    ///< As written, whatever time zone follows. A month alone stands for its last day.
-  int seconds;  ///< Of the time of day; 0 if there is none.
+  int seconds;  ///< Since midnight; 0 if the cell has no time.
 
-  bool operator==(const Moment&) const = default;
+  bool operator==(const DateTime&) const = default;
 };
 
 /// Reads ISO, US, European, compact and spelled-out dates, with or without a time. With `serials`, a bare number can
 /// also be a spreadsheet's day count or a Unix time.
-[[nodiscard]] std::optional<Moment> parse_moment(std::string_view cell, DayOrder order, bool serials = false);
+[[nodiscard]] std::optional<DateTime> parse_date_time(std::string_view cell, DayOrder order, bool serials = false);
 
 /// Whether the cell is a date in either order.
 [[nodiscard]] bool is_date(std::string_view cell, bool serials = false);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "client/files/headings.h"
 #include "client/files/numbers.h"
 #include "core/base/text.h"
 
@@ -22,9 +23,9 @@ struct Columns {
   Column description;
   Column side;
   std::size_t width = 2;
-  bool percent = false;  // the weights' heading says so
+  bool percent = false;  // Whether the weights' heading says that they are percentages.
 
-  [[nodiscard]] bool hold_positions() const { return asset && (shares || weight); }
+  [[nodiscard]] bool list_positions() const { return asset && (shares || weight); }
 };
 
 Columns columns_of(const std::vector<std::string>& headings) {
@@ -48,18 +49,20 @@ Columns columns_of(const std::vector<std::string>& headings) {
   return columns;
 }
 
+/// Whether the row is the header of a section that lists no positions, such as one of transactions.
 bool is_other_header(const std::vector<std::string>& cells) {
   return cells.size() > 2 && std::ranges::none_of(cells, is_number) &&
          find_column(cells, {"symbol", "ticker", "date", "tradedate", "accountnumber", "account", "amount"});
 }
 
-class Reader {
+/// Reads a file that may have several sections, each under its own header, and gathers the positions by account.
+class HoldingsReader {
  public:
-  explicit Reader(const Table& table) : table_(table) {}
+  explicit HoldingsReader(const Table& table) : table_(table) {}
 
   std::map<std::string, HoldingsFile> read() {
     std::size_t row = 0;
-    while (row < table_.rows() && !columns_of(table_.cells(row)).hold_positions()) ++row;
+    while (row < table_.rows() && !columns_of(table_.cells(row)).list_positions()) ++row;
     if (row < table_.rows()) {
       if (row > 0)
         notes_.push_back(std::format("skipped {} above the header", row == 1 ? "1 row" : std::format("{} rows", row)));
@@ -85,9 +88,7 @@ class Reader {
     for (const Column column : {columns.shares, columns.weight, columns.price, columns.value}) {
       if (column) numeric.push_back(*column);
     }
-    if (!mark_)
-      mark_ = find_decimal_mark(table_, first_row, numeric,
-                                "write it without a thousands mark, or with another number of decimals");
+    if (!mark_) mark_ = find_decimal_mark(table_, first_row, numeric);
   }
 
   [[nodiscard]] std::string_view cell(Column column) const { return column ? cells_[*column] : std::string_view(); }
@@ -95,11 +96,11 @@ class Reader {
   [[nodiscard]] std::optional<double> number(std::size_t row, Column column) const {
     std::string_view text = cell(column);
     if (is_missing(text)) return std::nullopt;
-    const bool signed_percent = column == columns_.weight && text.ends_with('%');
-    if (signed_percent) text.remove_suffix(1);
+    const bool has_percent_sign = column == columns_.weight && text.ends_with('%');
+    if (has_percent_sign) text.remove_suffix(1);
     const auto value = parse_number(text, mark_.value_or('.'));
     if (!value) table_.fail(row, std::format("{} is not a number", quote(cell(column))));
-    return signed_percent || (column == columns_.weight && columns_.percent) ? *value / 100 : *value;
+    return has_percent_sign || (column == columns_.weight && columns_.percent) ? *value / 100 : *value;
   }
 
   /// CASH and USD are tickers too, so a row with a price of its own is never cash.
@@ -110,31 +111,31 @@ class Reader {
     const bool described =
         description.find("moneymarket") != std::string::npos || (symbol.empty() && description.starts_with("cash"));
     const bool labelled = symbol.starts_with("cash") && cell(columns_.asset).find(' ') != std::string_view::npos;
-    const bool starred =
-        cell(columns_.asset).ends_with("**") && (price || is_missing(cell(columns_.shares)));  // a sweep fund
+    const bool starred = cell(columns_.asset).ends_with("**") &&
+                         (price || is_missing(cell(columns_.shares)));  // Brokers mark a sweep fund so.
     return described || labelled || starred || symbol == "cash" || symbol == "pendingactivity";
   }
 
-  /// Totals, and disclaimers, which have words and no figures.
-  [[nodiscard]] bool is_remark() const {
+  /// Whether the row is a total, or a disclaimer, which has words and no numbers.
+  [[nodiscard]] bool is_free_text() const {
     const std::string_view label = cell(columns_.asset).empty() ? cells_[0] : cell(columns_.asset);
     const std::string key = heading_key(label);
     if (key == "total" || key == "totals" || key == "accounttotal" || key == "grandtotal" || key == "subtotal" ||
         key == "positionstotal")
       return true;
-    const bool has_figures =
+    const bool has_numbers =
         std::ranges::any_of(std::array{columns_.shares, columns_.weight, columns_.value}, [&](Column column) {
           return is_number(cell(column)) || (!cell(column).empty() && cell(column).find(' ') == std::string_view::npos);
         });
     const bool has_symbol = !cell(columns_.asset).empty() && cell(columns_.asset).find(' ') == std::string_view::npos;
-    return cells_[0].starts_with('#') || (!has_figures && !has_symbol && std::ranges::count(cells_[0], ' ') >= 2);
+    return cells_[0].starts_with('#') || (!has_numbers && !has_symbol && std::ranges::count(cells_[0], ' ') >= 2);
   }
 
   void read_row(std::size_t row) {
     table_.read(row, cells_);
     const std::vector<std::string> copy = cells_.copy();
-    if (const Columns found = columns_of(copy); found.hold_positions()) {
-      if (columns_.hold_positions() && !found.account && !accounts_.empty()) {
+    if (const Columns found = columns_of(copy); found.list_positions()) {
+      if (columns_.list_positions() && !found.account && !accounts_.empty()) {
         table_.fail(row,
                     "a second list of positions starts here, and no column tells the accounts apart; keep one account "
                     "in the file");
@@ -142,8 +143,8 @@ class Reader {
       begin_section(found, row + 1);
       return;
     }
-    if (is_other_header(copy) && !is_remark()) columns_ = {};
-    if (!columns_.hold_positions() || is_remark()) {
+    if (is_other_header(copy) && !is_free_text()) columns_ = {};
+    if (!columns_.list_positions() || is_free_text()) {
       skipped_.push_back(std::to_string(table_.line(row)));
       return;
     }
@@ -183,7 +184,7 @@ class Reader {
   const Table& table_;
   Columns columns_;
   std::optional<char> mark_;
-  Cells cells_;
+  CsvRow cells_;
   std::map<std::string, HoldingsFile> accounts_;
   std::vector<std::string> notes_;
   std::vector<std::string> skipped_;
@@ -192,18 +193,18 @@ class Reader {
 }  // namespace
 
 HoldingsFile read_holdings(const Table& table, const std::string& account) {
-  std::map<std::string, HoldingsFile> accounts = Reader(table).read();
+  std::map<std::string, HoldingsFile> accounts = HoldingsReader(table).read();
   const bool unnamed = accounts.size() == 1 && accounts.contains("");
   const auto chosen = (account.empty() && accounts.size() == 1) || unnamed ? accounts.begin() : accounts.find(account);
   if (chosen == accounts.end() || (chosen->first.empty() && !unnamed)) {
     std::vector<std::string> names;
     names.reserve(accounts.size());
     for (const auto& entry : accounts) names.push_back(quote(entry.first));
-    throw InvalidInput("INVALID_FILE", "{} holds the accounts {}; choose one with --account", table.name(),
+    throw InvalidInput("INVALID_FILE", "{} has the accounts {}; choose one with --account", table.name(),
                        listed(names, 20));
   }
   if (!unnamed && accounts.contains(""))
-    throw InvalidInput("INVALID_FILE", "{}: some rows name no account, so they cannot be told to be this one's",
+    throw InvalidInput("INVALID_FILE", "{}: some rows name no account, so they may belong to another one",
                        table.name());
   chosen->second.account = unnamed ? account : chosen->first;
   return std::move(chosen->second);

@@ -16,8 +16,8 @@ constexpr std::array kCurrencies = {"US$"sv, "C$"sv,  "A$"sv,  "R$"sv,  "$"sv,  
                                     "₹"sv,   "USD"sv, "EUR"sv, "GBP"sv, "CHF"sv, "JPY"sv, "CAD"sv, "INR"sv};
 constexpr std::array kSpaces = {" "sv, "\u00a0"sv, "\u202f"sv, "\u2009"sv, "'"sv, "’"sv};
 
-/// Takes currency signs and spaces off both ends, and then or before them one sign. Returns whether it is negative.
-bool strip(std::string_view& cell) {
+/// Takes currency signs, spaces and at most one sign off the ends, in any order. Returns whether the sign is negative.
+bool strip_signs(std::string_view& cell) {
   std::optional<bool> negative;
   const auto take = [&](std::string_view mark, bool at_either_end) {
     if (cell.starts_with(mark)) {
@@ -81,7 +81,7 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   if (decimal_mark == '.') {
     if (const auto plain = to_number(cell)) return plain;
   }
-  const bool negative = strip(cell);
+  const bool negative = strip_signs(cell);
   const std::size_t end = std::min({cell.find(decimal_mark), cell.find_first_of("eE"), cell.size()});
   std::optional<std::string> text = ungroup(cell.substr(0, end), decimal_mark == '.' ? ',' : '.');
   if (!text) return std::nullopt;
@@ -99,9 +99,9 @@ bool is_number(std::string_view cell) {
 }
 
 char find_decimal_mark(const Table& table, std::size_t first_row, std::span<const std::size_t> columns,
-                       std::string_view remedy) {
-  std::optional<std::pair<std::size_t, std::string>> doubtful;
-  Cells cells;
+                       std::string_view advice) {
+  std::optional<std::pair<std::size_t, std::string>> ambiguous;
+  CsvRow cells;
   for (std::size_t row = first_row; row < table.rows(); ++row) {
     table.read(row, cells);
     for (const std::size_t column : columns) {
@@ -112,12 +112,12 @@ char find_decimal_mark(const Table& table, std::size_t first_row, std::span<cons
       if (by_point != parse_number(cell, ',').has_value()) return by_point ? '.' : ',';
       const bool may_be_european =
           table.separator() == ';' || (table.separator() != ',' && cell.find(',') != std::string_view::npos);
-      if (by_point && may_be_european && !doubtful) doubtful = {row, std::string(cell)};
+      if (by_point && may_be_european && !ambiguous) ambiguous = {row, std::string(cell)};
     }
   }
-  if (doubtful)
-    table.fail(doubtful->first,
-               std::format("{} could have a decimal or a thousands mark; {}", quote(doubtful->second), remedy));
+  if (ambiguous)
+    table.fail(ambiguous->first,
+               std::format("{} could have a decimal or a thousands mark; {}", quote(ambiguous->second), advice));
   return '.';
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 
+#include "client/files/headings.h"
 #include "client/files/numbers.h"
 #include "core/base/text.h"
 
@@ -12,9 +13,9 @@ namespace {
 
 using Headings = std::vector<std::string>;
 
-constexpr std::size_t kMostTitles = 100;
+constexpr std::size_t kMostTitleRows = 100;
 
-bool heads(const std::string& heading, std::initializer_list<std::string_view> keys) {
+bool has_key(const std::string& heading, std::initializer_list<std::string_view> keys) {
   return std::ranges::find(keys, heading_key(heading)) != keys.end();
 }
 
@@ -29,16 +30,16 @@ std::optional<std::size_t> close_column(const Headings& headings) {
                       "schluss", "clture", "dernier", "cierre", "ultimo", "ltimo", "zuletzt", "nav"});
 }
 
-/// A day's other figures: with one of them present, the columns are fields and not assets.
-bool is_day_figure(const std::string& heading) {
-  return heads(heading, {"open", "high", "low", "volume", "vol", "erster", "hoch", "tief", "volumen", "erffnung",
-                         "ouverture", "apertura"});
+/// Whether the heading is a daily bar's open, high, low or volume. Beside those, columns are fields and not assets.
+bool is_bar_field(const std::string& heading) {
+  return has_key(heading, {"open", "high", "low", "volume", "vol", "erster", "hoch", "tief", "volumen", "erffnung",
+                           "ouverture", "apertura"});
 }
 
 /// The first row with a date and, elsewhere, a number; the header is the row above it.
-void find_data(const Table& table, PriceLayout& layout) {
+void find_first_data_row(const Table& table, PriceLayout& layout) {
   Headings above;
-  for (std::size_t row = 0; row < std::min(table.rows(), kMostTitles); ++row) {
+  for (std::size_t row = 0; row < std::min(table.rows(), kMostTitleRows); ++row) {
     Headings cells = table.cells(row);
     const auto headed = date_column(above);
     layout.serial_dates = headed && *headed < cells.size() && is_date(cells[*headed], true);
@@ -52,8 +53,7 @@ void find_data(const Table& table, PriceLayout& layout) {
         !(date_column(cells) && !layout.serial_dates)) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
       if (layout.date < above.size() &&
-          std::ranges::count_if(
-              above[layout.date], [](char c) { return c >= '0' && c <= '9'; }) >= 4 &&
+          std::ranges::count_if(above[layout.date], [](char c) { return c >= '0' && c <= '9'; }) >= 4 &&
           above.size() > 1) {
         table.fail(row - 1, "the row is neither a header nor a date with prices");
       }
@@ -69,13 +69,14 @@ void find_data(const Table& table, PriceLayout& layout) {
 }
 
 /// Picks the prices among one asset's fields; the headings of other columns are empty.
-Source choose_fields(const Table& table, std::size_t header, const Headings& fields, const PriceOptions& options) {
-  Source source{.adjusted = find_column(fields, {"adjclose", "adjustedclose", "closeadj", "adjprice", "adjustedprice",
-                                                 "adjusted", "totalreturnindex"}),
-                .close = close_column(fields)};
-  const bool has_figures = std::ranges::any_of(fields, is_day_figure);
-  const auto vague = find_column(fields, {"price", "kurs", "prix", "value"});
-  if (!source.close && (has_figures || source.adjusted)) source.close = vague;
+PriceColumns choose_fields(const Table& table, std::size_t header, const Headings& fields,
+                           const PriceOptions& options) {
+  PriceColumns source{.adjusted = find_column(fields, {"adjclose", "adjustedclose", "closeadj", "adjprice",
+                                                       "adjustedprice", "adjusted", "totalreturnindex"}),
+                      .close = close_column(fields)};
+  const bool has_numbers = std::ranges::any_of(fields, is_bar_field);
+  const auto generic_price = find_column(fields, {"price", "kurs", "prix", "value"});
+  if (!source.close && (has_numbers || source.adjusted)) source.close = generic_price;
   const auto dividend = find_column(fields, {"dividend", "dividends", "dividendamount", "divcash", "exdividend"});
   const auto split = find_column(fields, {"split", "splits", "splitcoefficient", "splitfactor", "splitratio"});
   std::vector<std::string> named;
@@ -93,15 +94,17 @@ Source choose_fields(const Table& table, std::size_t header, const Headings& fie
   if (source.adjusted) return {.adjusted = source.adjusted, .close = source.close, .price_only = false};
   // yfinance's Close already allows for the dividends and splits that it lists beside it.
   if (source.close && find_column(fields, {"stocksplits"})) return {.adjusted = source.close, .price_only = false};
-  if (source.close || (vague && dividend))
-    return {
-        .close = source.close ? source.close : vague, .dividend = dividend, .split = split, .price_only = !dividend};
-  if (vague) return {.adjusted = vague};
+  if (source.close || (generic_price && dividend))
+    return {.close = source.close ? source.close : generic_price,
+            .dividend = dividend,
+            .split = split,
+            .price_only = !dividend};
+  if (generic_price) return {.adjusted = generic_price};
   if (find_column(fields, {"return", "returns", "ret", "dailyreturn", "logreturn", "pctchange", "change"}) &&
       !options.indicator) {
     table.fail(header, "the file holds returns, not prices; import the price history instead");
   }
-  if (named.size() == 1 && !has_figures)
+  if (named.size() == 1 && !has_numbers)
     return {.adjusted = static_cast<std::size_t>(std::ranges::find(fields, named.front()) - fields.begin())};
   table.fail(
       header,
@@ -110,7 +113,7 @@ Source choose_fields(const Table& table, std::size_t header, const Headings& fie
           listed(named, 12)));
 }
 
-std::string describe(const Source& source, const Headings& headings) {
+std::string describe(const PriceColumns& source, const Headings& headings) {
   std::vector<std::string> parts;
   for (const auto& [column, role] :
        {std::pair(source.adjusted, "adjusted close"), std::pair(source.close, "plain close"),
@@ -121,48 +124,48 @@ std::string describe(const Source& source, const Headings& headings) {
 }
 
 /// yfinance writes a row of fields and a row of tickers, in either order, and usually a third that heads the dates.
-bool lay_out_three_rows(const Table& table, const PriceOptions& options, PriceLayout& layout) {
+bool read_yfinance_header(const Table& table, const PriceOptions& options, PriceLayout& layout) {
   std::size_t row = layout.first_row;
   if (table.cells(row - 1).size() == 1) --row;
   if (row < 2) return false;
   Headings fields = table.cells(row - 2);
   Headings tickers = table.cells(row - 1);
   if (fields.size() != tickers.size() || fields.size() < 2) return false;
-  if (heads(fields[0], {"ticker", "symbols"})) std::swap(fields, tickers);
-  if (!heads(tickers[0], {"ticker", "symbols"}) || !heads(fields[0], {"price", "attributes"})) return false;
+  if (has_key(fields[0], {"ticker", "symbols"})) std::swap(fields, tickers);
+  if (!has_key(tickers[0], {"ticker", "symbols"}) || !has_key(fields[0], {"price", "attributes"})) return false;
 
   std::map<std::string, std::vector<std::size_t>> columns_of;
   for (std::size_t column = 1; column < fields.size(); ++column) columns_of[tickers[column]].push_back(column);
   for (const auto& [ticker, columns] : columns_of) {
     Headings own;
     for (const std::size_t column : columns) own.push_back(fields[column]);
-    Source source = choose_fields(table, row - 2, own, options);
-    if (!source.adjusted)
-      source = {.adjusted = source.close, .price_only = false};  // its default is to adjust the Close
+    PriceColumns source = choose_fields(table, row - 2, own, options);
+    // By default yfinance adjusts the Close itself.
+    if (!source.adjusted) source = {.adjusted = source.close, .price_only = false};
     for (auto* column : {&source.adjusted, &source.close}) {
       if (*column) *column = columns[**column];
     }
     source.asset = table.name_in(row - 1, ticker);
-    layout.sources.push_back(std::move(source));
+    layout.price_columns.push_back(std::move(source));
   }
   layout.width = fields.size();
   layout.titles = row - 2;
-  layout.description = "yfinance's header, " + describe(layout.sources.front(), fields);
+  layout.description = "yfinance's header, " + describe(layout.price_columns.front(), fields);
   return true;
 }
 
 std::string name_from_file(const Table& table, std::size_t header) {
   std::filesystem::path name = std::filesystem::path(table.name()).filename();
-  while (heads(name.extension().string(), {"gz", "csv", "tsv", "txt", "parquet"})) name = name.stem();
+  while (has_key(name.extension().string(), {"gz", "csv", "tsv", "txt", "parquet"})) name = name.stem();
   return table.name_in(header, name.string());
 }
 
-/// The columns that hold words in their first rows, and never a digit.
-std::vector<bool> remark_columns(const Table& table, std::size_t first_row, std::size_t width) {
+/// The columns that have words in their first rows, and never a digit.
+std::vector<bool> text_columns(const Table& table, std::size_t first_row, std::size_t width) {
   std::vector<bool> words(width, false);
   std::vector<bool> figures(width, false);
-  Cells cells;
-  for (std::size_t row = first_row; row < std::min(table.rows(), first_row + kMostTitles); ++row) {
+  CsvRow cells;
+  for (std::size_t row = first_row; row < std::min(table.rows(), first_row + kMostTitleRows); ++row) {
     table.read(row, cells);
     if (!std::ranges::any_of(cells.all(), [](std::string_view cell) { return is_date(cell, true); })) continue;
     for (std::size_t column = 0; column < width; ++column) {
@@ -175,23 +178,23 @@ std::vector<bool> remark_columns(const Table& table, std::size_t first_row, std:
   return words;
 }
 
-void lay_out_wide(const Table& table, std::size_t header, const Headings& fields, PriceLayout& layout) {
-  const std::vector<bool> remarks = remark_columns(table, layout.first_row, fields.size());
+void read_wide_header(const Table& table, std::size_t header, const Headings& fields, PriceLayout& layout) {
+  const std::vector<bool> is_text = text_columns(table, layout.first_row, fields.size());
   std::vector<std::string> skipped;
   std::map<std::string, std::size_t> seen;
   for (std::size_t column = 0; column < fields.size(); ++column) {
-    if (!fields[column].empty() && remarks[column]) skipped.push_back(quote(fields[column]));
-    if (fields[column].empty() || remarks[column]) continue;
+    if (!fields[column].empty() && is_text[column]) skipped.push_back(quote(fields[column]));
+    if (fields[column].empty() || is_text[column]) continue;
     if (!seen.emplace(fields[column], column).second)
       table.fail(header, std::format("{} heads two columns", quote(fields[column])));
-    layout.sources.push_back({.asset = table.name_in(header, fields[column]), .adjusted = column});
+    layout.price_columns.push_back({.asset = table.name_in(header, fields[column]), .adjusted = column});
   }
-  if (layout.sources.empty()) table.fail(header, "the header names no asset");
+  if (layout.price_columns.empty()) table.fail(header, "the header names no asset");
   layout.description = "a column of adjusted closes for each asset";
   if (!skipped.empty()) layout.description += "; skipped as text: " + listed(skipped);
 }
 
-void lay_out_one_row(const Table& table, const PriceOptions& options, PriceLayout& layout) {
+void read_single_header(const Table& table, const PriceOptions& options, PriceLayout& layout) {
   const std::size_t header = layout.first_row - 1;
   Headings fields = table.cells(header);
   const Headings first = table.cells(layout.first_row);
@@ -202,7 +205,7 @@ void lay_out_one_row(const Table& table, const PriceOptions& options, PriceLayou
   fields.resize(std::max(fields.size(), layout.date + 1));
   fields[layout.date].clear();
   for (std::size_t column = 0; column < fields.size(); ++column) {
-    if (fields[column].starts_with("Unnamed: ") || (column < layout.date && heads(fields[column], {"index", "id"})))
+    if (fields[column].starts_with("Unnamed: ") || (column < layout.date && has_key(fields[column], {"index", "id"})))
       fields[column].clear();
     if (column > layout.date && fields[column].empty() && column < first.size() && !first[column].empty())
       table.fail(header, std::format("column {} has no heading", column + 1));
@@ -223,17 +226,17 @@ void lay_out_one_row(const Table& table, const PriceOptions& options, PriceLayou
   }
 
   const auto count = std::ranges::count_if(fields, [](const std::string& field) { return !field.empty(); });
-  const auto figures = std::ranges::count_if(fields, is_day_figure);
+  const auto figures = std::ranges::count_if(fields, is_bar_field);
   const bool has_price = close_column(fields) || find_column(fields, {"adjclose", "adjustedclose", "adjprice", "price",
                                                                       "value", "kurs", "return", "returns"});
   // LOW and OPEN are tickers too, so among many columns a few such names prove nothing.
   const bool of_fields = count <= 24 && (figures >= 2 || (has_price && (count <= 4 || figures > 0)));
   if (options.wide ||
       (!layout.asset && !of_fields && options.price_column.empty() && (options.asset.empty() || count == 1))) {
-    lay_out_wide(table, header, fields, layout);
+    read_wide_header(table, header, fields, layout);
     return;
   }
-  Source& source = layout.sources.emplace_back(choose_fields(table, header, fields, options));
+  PriceColumns& source = layout.price_columns.emplace_back(choose_fields(table, header, fields, options));
   if (!layout.asset) source.asset = name_from_file(table, header);
   layout.description =
       (layout.asset ? std::format("assets from {}, ", quote(headings[*layout.asset])) : "one asset, ") +
@@ -244,9 +247,9 @@ void lay_out_one_row(const Table& table, const PriceOptions& options, PriceLayou
 
 PriceLayout find_layout(const Table& table, const PriceOptions& options) {
   PriceLayout layout;
-  find_data(table, layout);
-  if (!lay_out_three_rows(table, options, layout)) lay_out_one_row(table, options, layout);
-  for (Source& source : layout.sources) {
+  find_first_data_row(table, layout);
+  if (!read_yfinance_header(table, options, layout)) read_single_header(table, options, layout);
+  for (PriceColumns& source : layout.price_columns) {
     if (options.price_only) source.price_only = options.price_only;
   }
   return layout;

@@ -20,8 +20,8 @@ struct PriceOptions {
   std::optional<char> decimal_mark;
 };
 
-/// Where one asset's figures stand in each row. There is an adjusted close, a close, or both.
-struct Source {
+/// The columns of one asset's prices. There is an adjusted close, a close, or both.
+struct PriceColumns {
   std::string asset;  ///< Empty if each row names its own.
   std::optional<std::size_t> adjusted;
   std::optional<std::size_t> close;
@@ -31,15 +31,15 @@ struct Source {
 };
 
 struct PriceLayout {
-  std::size_t first_row = 0;  ///< Of data.
-  std::size_t width = 0;      ///< Of the header.
-  std::size_t date = 0;
-  bool serial_dates = false;
+  std::size_t first_row = 0;  ///< The first row of data.
+  std::size_t width = 0;      ///< The number of cells in the header.
+  std::size_t date = 0;       ///< The column of dates.
+  bool serial_dates = false;  ///< Whether a date may be a spreadsheet's day count or a Unix time.
   std::optional<std::size_t> asset;
   std::optional<std::size_t> currency;
-  std::vector<Source> sources;
-  std::size_t titles = 0;   ///< Rows above the header.
-  std::string description;  ///< In words.
+  std::vector<PriceColumns> price_columns;
+  std::size_t titles = 0;   ///< The number of rows above the header.
+  std::string description;  ///< The layout in words, for the user to check.
 };
 
 /// Recognises a wide, long, single-asset or three-row-header table. Throws, naming the flag that settles it, where the

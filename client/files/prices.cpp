@@ -5,23 +5,26 @@
 #include <map>
 #include <numeric>
 
+#include "client/files/headings.h"
 #include "client/files/numbers.h"
+#include "client/files/text_file.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
 namespace {
 
-/// One asset's figures in the order of the file.
-struct Gathered {
-  PriceColumn column;
-  const Source* source;
+/// One asset's prices in the order of the file.
+struct SeriesInFile {
+  PriceSeries column;
+  const PriceColumns* source;
   std::vector<std::uint32_t> rows;
-  std::vector<std::pair<double, double>> actions;  // each row's dividend and split, if the file has those
+  std::vector<std::pair<double, double>> actions;  // Each row's dividend and split, if the file has those.
 };
 
-/// Turns plain closes into adjusted ones that end at the last close. A split that the closes do not show has been
-/// allowed for already.
-void adjust(Gathered& series) {
+/// Turns plain closes P into adjusted closes A that end at the last close. With a dividend D and a split of s new
+/// shares for each old one on day t, the total return is A_t / A_(t-1) = s (P_t + D) / P_(t-1). A split that the closes
+/// do not show has been allowed for already, and is ignored.
+void adjust_for_dividends_and_splits(SeriesInFile& series) {
   std::vector<double>& adjusted = series.column.adjusted;
   const std::vector<double>& closes = series.column.closes;
   for (std::size_t i = series.actions.size(); i-- > 1;) {
@@ -32,7 +35,9 @@ void adjust(Gathered& series) {
   }
 }
 
-/// Prices wander; one plus a return stays near one, and each change undoes the last.
+/// Whether the values are 1 + r for daily returns r, and not prices. For independent returns the squared changes add
+/// up to twice the squared distances from 1; for a price, which wanders, they add up to far less. The threshold of 1.2
+/// lies between. Changes of under 0.2% a day (4e-6 when squared) are let through, as a money-market fund's are.
 bool looks_like_growth_factors(const std::vector<double>& values) {
   if (values.size() < 30 || std::ranges::any_of(values, [](double value) { return value < 0.4 || value > 1.8; }))
     return false;
@@ -45,12 +50,12 @@ bool looks_like_growth_factors(const std::vector<double>& values) {
   return changes > 1.2 * levels && changes > 4e-6 * static_cast<double>(values.size());
 }
 
-class Reader {
+class PriceReader {
  public:
-  Reader(const Table& table, const PriceOptions& options)
+  PriceReader(const Table& table, const PriceOptions& options)
       : table_(table), options_(options), layout_(find_layout(table, options)) {
     std::vector<std::size_t> columns;
-    for (const Source& source : layout_.sources) {
+    for (const PriceColumns& source : layout_.price_columns) {
       for (const auto column : {source.adjusted, source.close}) {
         if (column) columns.push_back(*column);
       }
@@ -63,16 +68,17 @@ class Reader {
   }
 
   PriceFile read() {
-    if (!layout_.asset) make_room(table_.rows() - layout_.first_row);
+    if (!layout_.asset) reserve_rows(table_.rows() - layout_.first_row);
     for (std::size_t row = layout_.first_row; row < table_.rows(); ++row) read_row(row);
     PriceFile file{.layout = layout_.description};
     if (layout_.titles > 0) file.skipped.push_back(std::format("{} above the header", rows_in_words(layout_.titles)));
     if (!text_lines_.empty())
       file.skipped.push_back(
           std::format("{} of text, at line {}", rows_in_words(text_lines_.size()), listed(text_lines_, 5)));
-    if (priceless_ > 0) file.skipped.push_back(rows_in_words(priceless_) + " with a date and no price");
+    if (rows_without_price_ > 0)
+      file.skipped.push_back(rows_in_words(rows_without_price_) + " with a date and no price");
     std::vector<std::string> empty;
-    for (Gathered& series : series_) {
+    for (SeriesInFile& series : series_) {
       if (series.rows.empty()) {
         empty.push_back(printable(series.column.asset));
       } else {
@@ -80,11 +86,10 @@ class Reader {
       }
     }
     if (!empty.empty()) file.skipped.push_back("columns with no price: " + listed(empty));
-    if (file.series.empty()) throw InvalidInput("INVALID_FILE", "{} holds no prices", table_.name());
+    if (file.series.empty()) throw InvalidInput("INVALID_FILE", "{} has no prices", table_.name());
     if (!options_.asset.empty()) {
       if (file.series.size() > 1)
-        throw InvalidInput("INVALID_FILE", "--asset names one asset, but {} holds {}", table_.name(),
-                           file.series.size());
+        throw InvalidInput("INVALID_FILE", "--asset names one asset, but {} has {}", table_.name(), file.series.size());
       file.series.front().asset = options_.asset;
     }
     return file;
@@ -94,9 +99,9 @@ class Reader {
   static std::string rows_in_words(std::size_t count) { return std::format("{} row{}", count, count == 1 ? "" : "s"); }
 
   /// Growing hundreds of columns side by side costs more than reading them. The cap keeps a sparse file small.
-  void make_room(std::size_t rows) {
+  void reserve_rows(std::size_t rows) {
     rows = std::min(rows, kMostFileBytes / 8 / series_.size());
-    for (Gathered& series : series_) {
+    for (SeriesInFile& series : series_) {
       series.rows.reserve(rows);
       series.column.days.reserve(rows);
       series.column.adjusted.reserve(rows);
@@ -106,7 +111,7 @@ class Reader {
   /// A row without a date is a footer or a repeated header, unless it looks like data whose date is wrong or missing.
   void skip_or_fail(std::size_t row) {
     const std::string_view cell = cells_[layout_.date];
-    const bool has_price = std::ranges::any_of(layout_.sources, [&](const Source& source) {
+    const bool has_price = std::ranges::any_of(layout_.price_columns, [&](const PriceColumns& source) {
       return is_number(cells_[source.adjusted.value_or(source.close.value_or(0))]);
     });
     const bool labelled = !cells_[0].empty() &&
@@ -118,7 +123,7 @@ class Reader {
     text_lines_.push_back(std::to_string(table_.line(row)));
   }
 
-  double figure(std::size_t row, std::optional<std::size_t> column, const std::string& asset) const {
+  double read_number(std::size_t row, std::optional<std::size_t> column, const std::string& asset) const {
     if (!column || cells_[*column].empty()) return NAN;
     const std::string_view cell = cells_[*column];
     if (const auto value = parse_number(cell, mark_)) return *value;
@@ -130,19 +135,19 @@ class Reader {
                                  quote(cell), mark_));
   }
 
-  Gathered& series_named_in(std::size_t row) {
+  SeriesInFile& series_named_in(std::size_t row) {
     const std::string_view name = cells_[layout_.asset.value_or(0)];
     if (const auto found = by_name_.find(name); found != by_name_.end()) return series_[found->second];
     if (name.empty()) table_.fail(row, "the row names no asset");
     by_name_.emplace(name, series_.size());
-    return series_.emplace_back(PriceColumn{.asset = table_.name_in(row, name)}, &layout_.sources.front());
+    return series_.emplace_back(PriceSeries{.asset = table_.name_in(row, name)}, &layout_.price_columns.front());
   }
 
-  bool add(std::size_t row, Date date, Gathered& series) {
-    const Source& source = *series.source;
-    PriceColumn& column = series.column;
-    const double close = figure(row, source.close, column.asset);
-    const double adjusted = source.adjusted ? figure(row, source.adjusted, column.asset) : close;
+  bool add(std::size_t row, Date date, SeriesInFile& series) {
+    const PriceColumns& source = *series.source;
+    PriceSeries& column = series.column;
+    const double close = read_number(row, source.close, column.asset);
+    const double adjusted = source.adjusted ? read_number(row, source.adjusted, column.asset) : close;
     if (std::isnan(adjusted)) return false;
     if (!options_.indicator && (adjusted <= 0 || close <= 0)) {
       table_.fail(row, std::format("the price of {} on {} is {}, and prices must be positive; if these are returns, "
@@ -160,39 +165,41 @@ class Reader {
     column.adjusted.push_back(adjusted);
     if (source.close) column.closes.push_back(close);
     if (source.dividend || source.split)
-      series.actions.emplace_back(std::fmax(figure(row, source.dividend, column.asset), 0),
-                                  figure(row, source.split, column.asset));
+      series.actions.emplace_back(std::fmax(read_number(row, source.dividend, column.asset), 0),
+                                  read_number(row, source.split, column.asset));
     return true;
   }
 
   void read_row(std::size_t row) {
-    const std::size_t width = table_.read(row, cells_);
-    const auto moment = parse_moment(cells_[layout_.date], order_, layout_.serial_dates);
-    if (!moment) {
+    table_.read(row, cells_);
+    const auto date_time = parse_date_time(cells_[layout_.date], order_, layout_.serial_dates);
+    if (!date_time) {
       skip_or_fail(row);
       return;
     }
     if (cells_.size() > layout_.width)
       table_.fail(row, std::format("the row has {} cells and the header {}; is a comma in a number unquoted?",
                                    cells_.size(), layout_.width));
-    if (width < layout_.width && row + 1 == table_.rows() && table_.ends_mid_line())
+    if (cells_.width() < layout_.width && row + 1 == table_.rows() && table_.ends_mid_line())
       table_.fail(row, "the file ends in the middle of a row");
     bool any = false;
     if (layout_.asset) {
-      any = add(row, moment->date, series_named_in(row));
+      any = add(row, date_time->date, series_named_in(row));
     } else {
-      for (Gathered& series : series_) any = add(row, moment->date, series) || any;
+      for (SeriesInFile& series : series_) any = add(row, date_time->date, series) || any;
     }
-    priceless_ += any ? 0 : 1;
+    rows_without_price_ += any ? 0 : 1;
   }
 
   [[nodiscard]] int time_in(std::size_t row) const {
-    return parse_moment(table_.cells(row).at(layout_.date), order_, layout_.serial_dates).value_or(Moment{}).seconds;
+    return parse_date_time(table_.cells(row).at(layout_.date), order_, layout_.serial_dates)
+        .value_or(DateTime{})
+        .seconds;
   }
 
   /// The positions of the rows in date order, without exact repeats.
-  [[nodiscard]] std::vector<std::uint32_t> ordered(const Gathered& series) const {
-    const PriceColumn& column = series.column;
+  [[nodiscard]] std::vector<std::uint32_t> ordered(const SeriesInFile& series) const {
+    const PriceSeries& column = series.column;
     std::vector<std::uint32_t> order(column.days.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return column.days[i]; });
@@ -214,8 +221,8 @@ class Reader {
     return order;
   }
 
-  PriceColumn finish(Gathered& series) const {
-    PriceColumn& column = series.column;
+  PriceSeries finish(SeriesInFile& series) const {
+    PriceSeries& column = series.column;
     if (std::ranges::adjacent_find(column.days, std::greater_equal<>()) != column.days.end()) {
       const std::vector<std::uint32_t> order = ordered(series);
       const auto arrange = [&](auto& values) {
@@ -228,7 +235,7 @@ class Reader {
       arrange(column.closes);
       arrange(series.actions);
     }
-    adjust(series);
+    adjust_for_dividends_and_splits(series);
     if (!options_.indicator && looks_like_growth_factors(column.adjusted)) {
       throw InvalidInput("INVALID_FILE",
                          "{}: {} holds one plus each day's return, not prices; import the price history instead",
@@ -243,39 +250,17 @@ class Reader {
   PriceLayout layout_;
   DayOrder order_;
   char mark_;
-  Cells cells_;
-  std::vector<Gathered> series_;
+  CsvRow cells_;
+  std::vector<SeriesInFile> series_;
   std::map<std::string, std::size_t, std::less<>> by_name_;
   std::vector<std::string> text_lines_;
-  std::size_t priceless_ = 0;
+  std::size_t rows_without_price_ = 0;
 };
 
 }  // namespace
 
 PriceFile read_prices(const Table& table, const PriceOptions& options) {
-  return Reader(table, options).read();
-}
-
-std::vector<Path> expand_folders(const std::vector<std::string>& paths) {
-  std::vector<Path> files;
-  for (const std::string& path : paths) {
-    if (!std::filesystem::is_directory(path)) {
-      files.emplace_back(path);
-      continue;
-    }
-    const std::size_t before = files.size();
-    for (const auto& entry : std::filesystem::directory_iterator(path)) {
-      const std::string kind = lowercase(entry.path().extension().string());
-      const bool table =
-          kind == ".csv" || kind == ".tsv" || kind == ".txt" || kind == ".gz" || kind == ".parquet" || kind == ".xlsx";
-      if (table && entry.is_regular_file() && !entry.path().filename().string().starts_with('.'))
-        files.push_back(entry.path());
-    }
-    if (files.size() == before)
-      throw InvalidInput("INVALID_FILE", "the folder {} has no csv, tsv, txt, gz or parquet file", path);
-    std::sort(files.begin() + static_cast<std::ptrdiff_t>(before), files.end());
-  }
-  return files;
+  return PriceReader(table, options).read();
 }
 
 }  // namespace ballast::files

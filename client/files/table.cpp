@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 
-#include <boost/tokenizer.hpp>
 #include <utf8_validity.h>
 
-#include "core/base/text.h"
+#include "client/files/text_file.h"
 
 namespace ballast::files {
 namespace {
@@ -15,76 +13,87 @@ namespace {
 constexpr std::size_t kMostRows = 30'000'000;
 constexpr std::size_t kMostRowBytes = 4 << 20;
 
+bool is_blank(std::string_view row) {
+  return row.find_first_not_of(",;|\t\r\" ") == std::string_view::npos;
+}
+
+std::string_view first_line(std::string_view text, CsvDialect dialect) {
+  return text.substr(0, text.find(dialect.end_of_line));
+}
+
+/// The row at the start of `text`, or nothing if it has an unclosed quotation mark. Only a quoted cell can carry a row
+/// over to the next line, so a line without a quotation mark need not be parsed.
+std::optional<std::string_view> first_row(std::string_view text, CsvDialect dialect, CsvRow& scratch) {
+  const std::string_view line = first_line(text, dialect);
+  if (line.find('"') == std::string_view::npos) return line;
+  const auto length = scratch.parse(text.substr(0, kMostRowBytes + 1), dialect);
+  return length ? std::optional(text.substr(0, *length)) : std::nullopt;
+}
+
+/// How well a dialect fits the top of a file: the number of rows that it splits into one and the same number of cells.
+double count_fitting_rows(std::string_view text, CsvDialect dialect) {
+  constexpr int kSampleRows = 60;
+  // A wrong separator cuts through quoted cells and leaves stray marks, so such a row is weak evidence.
+  constexpr double kStrayQuoteWeight = 0.1;
+  std::map<std::size_t, double> rows_by_width;
+  double most = 0;
+  CsvRow cells;
+  for (int sampled = 0; sampled < kSampleRows && !text.empty();) {
+    const std::string_view row = first_row(text, dialect, cells).value_or(first_line(text, dialect));
+    text.remove_prefix(std::min(row.size() + 1, text.size()));
+    if (is_blank(row)) continue;
+    ++sampled;
+    if (row.size() > kMostRowBytes || row.find(dialect.separator) == std::string_view::npos) continue;
+    if (cells.parse(row, dialect) && cells.size() > 1)
+      most = std::max(most, rows_by_width[cells.width()] += cells.has_stray_quote() ? kStrayQuoteWeight : 1);
+  }
+  return most;
+}
+
+CsvDialect detect_dialect(std::string_view text) {
+  // A comma may also be a decimal mark, so it has to fit clearly better than the others.
+  constexpr double kCommaWeight = 0.6;
+  CsvDialect best{.end_of_line = text.find('\n') == std::string_view::npos ? '\r' : '\n'};
+  double best_fit = 0;
+  for (const char separator : {'\t', ';', '|', ','}) {
+    const CsvDialect dialect{separator, best.end_of_line};
+    const double fit = count_fitting_rows(text, dialect) * (separator == ',' ? kCommaWeight : 1);
+    if (fit <= best_fit) continue;
+    best = dialect;
+    best_fit = fit;
+  }
+  return best;
+}
+
 }  // namespace
 
-std::size_t Cells::split(std::string_view line, char separator) {
-  cells_.clear();
-  if (line.find('"') == std::string_view::npos) {
-    for (const auto cell : std::views::split(line, separator)) cells_.push_back(trim({cell.begin(), cell.end()}));
-  } else {
-    using Syntax = boost::escaped_list_separator<char>;
-    const boost::tokenizer<Syntax, std::string_view::const_iterator> tokens(
-        line, Syntax("", std::string(1, separator), "\""));
-    unquoted_.assign(tokens.begin(), tokens.end());
-    for (const std::string& cell : unquoted_) cells_.push_back(trim(cell));
-  }
-  const std::size_t count = cells_.size();
-  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-  return count;
-}
-
-Table::Table(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
-  const char end_of_line = text_.find('\n') == std::string::npos ? '\r' : '\n';
-  const std::string_view all = text_;
+Table::Table(std::string name, std::string text)
+    : name_(std::move(name)), text_(std::move(text)), dialect_(detect_dialect(text_)) {
+  CsvRow scratch;
   std::size_t line = 1;
-  for (std::size_t start = 0; start < all.size();) {
-    const Row first{{}, line};
-    std::size_t end = start;
-    // A quoted cell may run over several lines.
-    for (bool quoted = false; end == start || (quoted && end < all.size()); ++line) {
-      const std::size_t next = std::min(all.find(end_of_line, end), all.size());
-      const std::string_view piece = all.substr(end, next - end);
-      if (piece.find('"') != std::string_view::npos) quoted ^= std::ranges::count(piece, '"') % 2 == 1;
-      end = next + 1;
-      if (end - start > kMostRowBytes || (quoted && end >= all.size())) {
-        throw InvalidInput("INVALID_FILE", "{}, line {}: a quotation mark is never closed, or the row is over 4 MiB",
-                           name_, first.line);
-      }
+  for (std::string_view rest = text_; !rest.empty(); ++line) {
+    const std::optional<std::string_view> row = first_row(rest, dialect_, scratch);
+    if (!row) {
+      throw InvalidInput("INVALID_FILE",
+                         "{}, line {}: the quotation mark that opens a cell is never closed; close it, or take it out",
+                         name_, line);
     }
-    const std::string_view row = all.substr(start, end - 1 - start);
-    if (row.find_first_not_of(",;|\t\r\" ") != std::string_view::npos) rows_.push_back({row, first.line});
+    if (row->size() > kMostRowBytes)
+      throw InvalidInput("INVALID_FILE", "{}, line {}: the row is over {} MiB", name_, line, kMostRowBytes >> 20U);
+    if (!is_blank(*row)) rows_.push_back({*row, line});
     if (rows_.size() > kMostRows)
       throw TooLarge("FILE_TOO_LARGE", "{} has more than {} rows; split it", name_, kMostRows);
-    start = end;
+    if (row->find(dialect_.end_of_line) != std::string_view::npos)
+      line += std::ranges::count(*row, dialect_.end_of_line);
+    rest.remove_prefix(std::min(row->size() + 1, rest.size()));
   }
   if (rows_.empty()) throw InvalidInput("INVALID_FILE", "{} is empty", name_);
-  choose_separator();
-}
-
-void Table::choose_separator() {
-  constexpr std::size_t kSample = 60;
-  Cells cells;
-  double best = 0;
-  // A comma may also be a decimal mark, so it has to fit clearly better than the others.
-  for (const auto& [candidate, weight] :
-       {std::pair('\t', 1.0), std::pair(';', 1.0), std::pair('|', 1.0), std::pair(',', 0.6)}) {
-    std::map<std::size_t, double> rows_by_width;
-    for (const Row& row : std::span(rows_).first(std::min(kSample, rows_.size()))) {
-      if (row.text.find(candidate) == std::string_view::npos) continue;
-      const std::size_t width = cells.split(row.text, candidate);
-      if (cells.size() > 1) rows_by_width[width] += weight;
-      if (rows_by_width[width] > best) {
-        best = rows_by_width[width];
-        separator_ = candidate;
-      }
-    }
-  }
 }
 
 std::vector<std::string> Table::cells(std::size_t row) const {
-  Cells split;
-  read(row, split);
-  return split.copy();
+  CsvRow parsed;
+  read(row, parsed);
+  return parsed.copy();
 }
 
 void Table::fail(std::size_t row, const std::string& problem) const {
@@ -98,26 +107,8 @@ std::string Table::name_in(std::size_t row, std::string_view cell) const {
   return std::string(cell);
 }
 
-std::string heading_key(std::string_view heading) {
-  std::string key = lowercase(heading.substr(0, std::min(heading.find_first_of("([", 1), heading.size())));
-  std::erase_if(key, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
-  return key;
-}
-
-std::optional<std::size_t> find_column(std::span<const std::string> headings,
-                                       std::initializer_list<std::string_view> keys) {
-  std::vector<std::string> have;
-  for (const std::string& heading : headings) have.push_back(heading_key(heading));
-  for (const std::string_view key : keys) {
-    if (const auto found = std::ranges::find(have, key); found != have.end())
-      return static_cast<std::size_t>(found - have.begin());
-  }
-  return std::nullopt;
-}
-
-std::optional<std::size_t> find_asset_column(std::span<const std::string> headings) {
-  return find_column(headings, {"asset", "symbol", "ticker", "tickersymbol", "tic", "instrument", "securityid", "isin",
-                                "code", "security", "stock", "fund", "name"});
+Table read_table(const std::string& path) {
+  return {path, read_text(path)};
 }
 
 }  // namespace ballast::files

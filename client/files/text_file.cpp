@@ -1,9 +1,9 @@
 #include "client/files/text_file.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <memory>
 
 #include <fcntl.h>
@@ -13,6 +13,7 @@
 #include <zlib-ng.h>
 
 #include "core/base/errors.h"
+#include "core/base/text.h"
 
 namespace ballast::files {
 namespace {
@@ -22,7 +23,7 @@ std::string inflate_all(int descriptor, const Path& path) {
   constexpr std::uint32_t kChunk = 1U << 20U;
   const std::unique_ptr<gzFile_s, decltype(&zng_gzclose)> file(zng_gzdopen(descriptor, "rb"), zng_gzclose);
   std::string text;
-  text.reserve(kMostFileBytes + kChunk);  // address space only: pages are touched as they fill
+  text.reserve(kMostFileBytes + kChunk);  // This takes address space only; pages are touched as they fill.
   while (true) {
     const std::size_t size = text.size();
     text.resize(size + kChunk);
@@ -35,7 +36,7 @@ std::string inflate_all(int descriptor, const Path& path) {
     text.resize(size + count);
     if (count == 0) return text;
     if (text.size() > kMostFileBytes)
-      throw TooLarge("FILE_TOO_LARGE", "{} holds more than {} MiB of text; split it", path.string(),
+      throw TooLarge("FILE_TOO_LARGE", "{} has more than {} MiB of text; split it", path.string(),
                      kMostFileBytes >> 20U);
   }
 }
@@ -81,34 +82,26 @@ std::string read_text(const Path& path) {
   return text;
 }
 
-OutputFile::OutputFile(Path path) : path_(std::move(path)), draft_(path_) {
-  std::error_code unknown;
-  // A device or a pipe is written directly.
-  if (std::filesystem::is_other(std::filesystem::status(path_, unknown))) return;
-  draft_ += std::format(".{}.part", getpid());
-  if (std::filesystem::is_directory(path_, unknown) || !std::ofstream(draft_)) {
-    throw InvalidInput("UNWRITABLE_FILE", "cannot write {}; is it a folder, or in one that is missing or read-only?",
-                       path_.string());
+std::vector<Path> expand_folders(const std::vector<std::string>& paths) {
+  std::vector<Path> files;
+  for (const std::string& path : paths) {
+    if (!std::filesystem::is_directory(path)) {
+      files.emplace_back(path);
+      continue;
+    }
+    const std::size_t before = files.size();
+    for (const auto& entry : std::filesystem::directory_iterator(path)) {
+      const std::string kind = lowercase(entry.path().extension().string());
+      const bool table =
+          kind == ".csv" || kind == ".tsv" || kind == ".txt" || kind == ".gz" || kind == ".parquet" || kind == ".xlsx";
+      if (table && entry.is_regular_file() && !entry.path().filename().string().starts_with('.'))
+        files.push_back(entry.path());
+    }
+    if (files.size() == before)
+      throw InvalidInput("INVALID_FILE", "the folder {} has no csv, tsv, txt, gz or parquet file", path);
+    std::sort(files.begin() + static_cast<std::ptrdiff_t>(before), files.end());
   }
-}
-
-OutputFile::~OutputFile() {
-  std::error_code ignored;
-  if (draft_ != path_) std::filesystem::remove(draft_, ignored);
-}
-
-void OutputFile::write(const std::function<void(std::ostream&)>& contents) {
-  std::ofstream stream(draft_);
-  contents(stream);
-  stream.close();
-  if (!stream) throw InvalidInput("UNWRITABLE_FILE", "cannot write {}: {}", path_.string(), std::strerror(errno));
-  if (draft_ != path_) std::filesystem::rename(draft_, path_);
-}
-
-std::string csv_text(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell.find_first_of(",;\"\n") == std::string::npos ? cell : '"' + cell + '"';
+  return files;
 }
 
 }  // namespace ballast::files

@@ -2,37 +2,21 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <functional>
-#include <ostream>
 #include <string>
+#include <vector>
 
 namespace ballast::files {
 
 using Path = std::filesystem::path;
 
-/// The most that a file may hold once it is decompressed.
+/// The most bytes that a file may have once it is decompressed.
 inline constexpr std::size_t kMostFileBytes = std::size_t{512} << 20U;
 
 /// A file's text without its byte-order mark: inflated if it is gzip, and as CSV if it is Parquet.
 /// Throws InvalidInput or TooLarge, naming the file.
 [[nodiscard]] std::string read_text(const Path& path);
 
-/// A file that appears whole or not at all. Opening it early shows whether it can be written.
-class OutputFile {
- public:
-  explicit OutputFile(Path path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
-
-  void write(const std::function<void(std::ostream&)>& contents);
-
- private:
-  Path path_;
-  Path draft_;
-};
-
-/// A CSV cell that a spreadsheet shows as this text and never runs as a formula.
-[[nodiscard]] std::string csv_text(std::string_view text);
+/// Replaces each folder among `paths` by the tables in it, in order of name.
+[[nodiscard]] std::vector<Path> expand_folders(const std::vector<std::string>& paths);
 
 }  // namespace ballast::files

@@ -1,8 +1,10 @@
 "use strict";
-// Draws the report from the BacktestResult in #data. Users' text reaches the page only through textContent, and the
-// charts only through plain(), since Plotly reads some HTML in its labels.
+// Draws the report from the BacktestResult in #data and the statistics in #series, which chart_series.h describes.
+// Users' text reaches the page only through textContent, and the charts only through escapeHtml(), since Plotly reads
+// some HTML in its labels.
 
 const data = JSON.parse(document.getElementById("data").textContent);
+const series = JSON.parse(document.getElementById("series").textContent);
 const results = data.results;
 const months = data.dates.length - 1;
 const verdictOf = (result) => result.against_equal_weight.verdict.replace("VERDICT_", "").toLowerCase();
@@ -11,8 +13,8 @@ const others = results.filter((result) => result !== baseline);
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b52ab", "#8c6d31", "#b2182b", "#5f9ea0"];
 const colour = (result) => (result === baseline ? "#333a44" : PALETTE[others.indexOf(result) % PALETTE.length]);
 const nameOf = (result) => (result === baseline ? "1/N" : result.strategy) + (result.in_sample ? " (in sample)" : "");
-const plain = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
-const paths = (result) => result.portfolios.filter((path) => path.failed_portfolios === 0);
+const escapeHtml = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
+const seriesOf = (result) => series.strategies[results.indexOf(result)];
 
 const percent = (value, digits = 1) => `${(100 * value).toFixed(digits)}%`;
 const fixed = (digits) => (value) => value.toFixed(digits);
@@ -32,35 +34,7 @@ const SCORES = [
   ["effective_assets", "Effective number of assets", fixed(1)],
 ];
 
-const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
-function quantileOfSorted(sorted, share) {
-  const place = share * (sorted.length - 1);
-  const below = Math.floor(place);
-  return sorted[below] + (place - below) * ((sorted[below + 1] ?? sorted[below]) - sorted[below]);
-}
-const quantile = (share) => (values) => quantileOfSorted(Float64Array.from(values).sort(), share);
-const across = (series, summary) => series[0].map((_, t) => summary(series.map((one) => one[t])));
-
-function wealth(path) {
-  const values = [1];
-  for (const month of path.monthly_returns) values.push(values.at(-1) * (1 + month));
-  return values;
-}
-
-function drawdown(path) {
-  let peak = 1;
-  return wealth(path).map((value) => value / (peak = Math.max(peak, value)) - 1);
-}
-
-function rollingSharpe(path, window) {
-  const excess = path.monthly_returns.map((value, t) => value - data.cash_returns[t]);
-  return excess.slice(window - 1).map((_, start) => {
-    const part = excess.slice(start, start + window);
-    const centre = mean(part);
-    const variance = (mean(part.map((value) => (value - centre) ** 2)) * window) / (window - 1);
-    return variance > 0 ? centre * Math.sqrt(12 / variance) : 0;
-  });
-}
+const sum = (values) => values.reduce((a, b) => a + b, 0);
 
 function add(parent, tag, text = "", className = "") {
   const node = (typeof parent === "string" ? document.getElementById(parent) : parent).appendChild(document.createElement(tag));
@@ -111,10 +85,10 @@ function plot(where, traces, layout = {}) {
 }
 
 const line = (result, x, y) => ({
-  x, y, name: plain(nameOf(result)), mode: "lines",
+  x, y, name: escapeHtml(nameOf(result)), mode: "lines",
   line: { color: colour(result), width: 2, dash: result === baseline ? "dot" : "solid" },
 });
-const wrapped = (result) => plain(nameOf(result)).replace(/([:,])/g, "$1<br>");
+const wrapped = (result) => escapeHtml(nameOf(result)).replace(/([:,])/g, "$1<br>");
 
 function writeSummary() {
   const named = (verdict) => others.filter((result) => verdictOf(result) === verdict).map(nameOf);
@@ -185,24 +159,22 @@ function drawDifferences() {
 }
 
 function drawPerformance() {
-  const wealths = new Map(results.map((result) => [result, paths(result).map(wealth)]));
-  const band = (result) => [0.1, 0.9].map((share, i) => ({
-    x: data.dates, y: across(wealths.get(result), quantile(share)), mode: "lines", line: { width: 0 },
+  const band = (result) => [seriesOf(result).growth_low, seriesOf(result).growth_high].map((y, i) => ({
+    x: data.dates, y, mode: "lines", line: { width: 0 },
     fill: i ? "tonexty" : "none", fillcolor: `${colour(result)}22`, showlegend: false, hoverinfo: "skip",
   }));
   const several = data.portfolios.length > 1;
   const draw = () => plot("growth", [
     ...(several ? [baseline, banded()].filter(Boolean).flatMap(band) : []),
-    ...results.map((result) => line(result, data.dates, across(wealths.get(result), quantile(0.5)))),
+    ...results.map((result) => line(result, data.dates, seriesOf(result).growth)),
   ], { height: 440, yaxis: { type: "log", hoverformat: ".2f", tickformat: ".3~r" } });
   const banded = menu("band-strategy", several ? others : [], nameOf, draw);
   draw();
 
-  plot("drawdown", results.map((result) => line(result, data.dates, across(paths(result).map(drawdown), quantile(0.5)))),
+  plot("drawdown", results.map((result) => line(result, data.dates, seriesOf(result).drawdown)),
     { yaxis: { tickformat: ".0%", hoverformat: ".1%" } });
-  const window = Math.min(months, months >= 72 ? 36 : 12);
-  document.getElementById("window").textContent = window;
-  plot("rolling", results.map((result) => line(result, data.dates.slice(window), across(paths(result).map((path) => rollingSharpe(path, window)), mean))),
+  document.getElementById("window").textContent = series.sharpe_window;
+  plot("rolling", results.map((result) => line(result, data.dates.slice(series.sharpe_window), seriesOf(result).rolling_sharpe)),
     { yaxis: { hoverformat: ".2f" } });
 }
 
@@ -212,11 +184,11 @@ function drawWeights() {
     const { assets } = portfolio();
     const { weights } = strategy().portfolios[data.portfolios.indexOf(portfolio())];
     const columns = assets.map((name, i) => ({ name, y: weights.filter((_, k) => k % assets.length === i) }));
-    columns.sort((a, b) => mean(b.y.map(Math.abs)) - mean(a.y.map(Math.abs)));
+    columns.sort((a, b) => sum(b.y.map(Math.abs)) - sum(a.y.map(Math.abs)));
     const rest = columns.length > MOST ? columns.splice(MOST - 1) : [];
-    if (rest.length) columns.push({ name: `${rest.length} others`, y: across(rest.map((column) => column.y), mean).map((value) => value * rest.length), grey: true });
+    if (rest.length) columns.push({ name: `${rest.length} others`, y: rest[0].y.map((_, t) => sum(rest.map((column) => column.y[t]))), grey: true });
     plot("weights", columns.map(({ name, y, grey }, i) => ({
-      type: "bar", x: data.dates.slice(0, months).map((date) => date.slice(0, 7)), y, name: plain(name), xperiod: "M1",
+      type: "bar", x: data.dates.slice(0, months).map((date) => date.slice(0, 7)), y, name: escapeHtml(name), xperiod: "M1",
       marker: { color: grey ? "#c9ced6" : PALETTE[i % PALETTE.length] + (i < PALETTE.length ? "dd" : "77") },
     })), { height: 420, barmode: "relative", bargap: 0, showlegend: true, yaxis: { tickformat: ".0%", hoverformat: ".1%" } });
   };
@@ -225,10 +197,9 @@ function drawWeights() {
   draw();
 
   plot("boxes", results.map((result) => {
-    const sorted = Float64Array.from(paths(result).flatMap((path) => path.weights)).sort();
-    const at = (share) => [quantileOfSorted(sorted, share)];
+    const [lowerfence, q1, median, q3, upperfence] = seriesOf(result).weight_quartiles.map((value) => [value]);
     return { type: "box", orientation: "h", y: [wrapped(result)], name: "", marker: { color: colour(result) },
-             lowerfence: at(0), q1: at(0.25), median: at(0.5), q3: at(0.75), upperfence: at(1) };
+             lowerfence, q1, median, q3, upperfence };
   }), { height: 70 + 46 * results.length, showlegend: false, hovermode: "closest",
         xaxis: { tickformat: ".0%", hoverformat: ".1%" }, yaxis: { type: "category", autorange: "reversed" } });
 }

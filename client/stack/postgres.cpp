@@ -41,9 +41,9 @@ bool namespaces_allowed() {
 
 /// PostgreSQL refuses to run as root. In a user namespace root looks like another user and can still reach its own
 /// folders. Where that is not allowed, the folders are given to `nobody`.
-std::function<bool()> shed_root(const Path& cluster, const Path& socket) {
+std::function<bool()> drop_root(const Path& cluster, const Path& socket) {
   if (geteuid() != 0) return {};
-  struct stat owner{};
+  struct stat owner {};
   if (stat(cluster.c_str(), &owner) == 0 && owner.st_uid != kNobody && namespaces_allowed())
     return enter_user_namespace;
   fs::permissions(cluster.parent_path(), fs::perms::others_exec, fs::perm_options::add);
@@ -67,7 +67,8 @@ std::string program(const char* name) {
 
 }  // namespace
 
-/// A socket's path holds 107 bytes, and PostgreSQL's lists cannot hold every character, so it may be elsewhere.
+/// The socket is in the cluster's folder if it can be. Its path may have at most 107 bytes, and PostgreSQL's settings
+/// cannot quote every character, so otherwise it gets a temporary folder.
 Path PrivatePostgres::socket_folder() const {
   Path own = home_ / "postgres";
   if (own.string().size() < 90 && own.string().find_first_of(",'\"\\") == std::string::npos) return own;
@@ -90,9 +91,9 @@ std::string PrivatePostgres::start() const {
 
   fs::create_directories(cluster);
   fs::permissions(cluster, fs::perms::owner_all);
-  const std::function<bool()> prepare = shed_root(cluster, socket);
+  const std::function<bool()> prepare = drop_root(cluster, socket);
   if (!fs::exists(data)) {
-    const Path draft = cluster / "new";  // so that an interrupted initdb is never taken for a database
+    const Path draft = cluster / "new";  // An interrupted initdb must never be taken for a database.
     fs::remove_all(draft);
     const Launch initdb{
         {program("initdb"), "-D", draft, "--username=ballast", "--auth=trust", "--encoding=UTF8", "--no-locale"},
@@ -105,6 +106,7 @@ std::string PrivatePostgres::start() const {
   const Process server = Process::start(
       {{program("postgres"), "-D", data, "-k", socket, "-p", "5432", "-c", "listen_addresses="}, log, {}, prepare});
   server.record(home_ / "run/postgres.pid");
+  // The first line of postmaster.pid is the process's id, and the eighth is its state.
   const auto ready = [&] {
     const std::vector<std::string> lines = read_lines(data / "postmaster.pid");
     return lines.size() >= 8 && lines[0] == std::to_string(server.id()) && lines[7].starts_with("ready");

@@ -14,7 +14,7 @@
 namespace ballast::stack {
 namespace {
 
-/// The boot and the moment in it at which the process started; empty if it has ended.
+/// The boot's id and the process's start time, which is field 22 of /proc/ID/stat. Empty if the process has ended.
 std::string start_time(pid_t id) {
   const std::vector<std::string> stat = read_lines(std::format("/proc/{}/stat", id));
   if (stat.empty()) return {};
@@ -23,7 +23,8 @@ std::string start_time(pid_t id) {
   return fields.size() < 20 || fields[0] == "Z" ? "" : (boot.empty() ? "" : boot.front()) + "/" + fields[19];
 }
 
-[[noreturn]] void become(const Launch& launch) {
+/// Turns the newly forked process into the program. As in a shell, 126 and 127 mean that it could not be run.
+[[noreturn]] void exec_in_child(const Launch& launch) {
   setsid();
   sigset_t none;
   sigemptyset(&none);
@@ -55,8 +56,8 @@ std::vector<std::string> read_lines(const Path& file) {
   return lines;
 }
 
-bool wait_until(const std::function<bool()>& condition, std::chrono::seconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+bool wait_until(const std::function<bool()>& condition, std::chrono::seconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -68,7 +69,7 @@ Process Process::start(const Launch& launch) {
   const pid_t id = fork();
   if (id < 0)
     throw Unavailable("CANNOT_START", "cannot start {}: the system allows no more processes", launch.arguments.front());
-  if (id == 0) become(launch);
+  if (id == 0) exec_in_child(launch);
   return {id, start_time(id)};
 }
 
@@ -92,10 +93,10 @@ bool Process::succeeds() const {
   return waitpid(id_, &status, 0) == id_ && status == 0;
 }
 
-void Process::stop(int signal, std::chrono::seconds patience) const {
+void Process::stop(int signal, std::chrono::seconds timeout) const {
   for (const int next : {signal, SIGKILL}) {
     if (running()) kill(id_, next);
-    if (wait_until([this] { return !running(); }, patience)) break;
+    if (wait_until([this] { return !running(); }, timeout)) break;
   }
   waitpid(id_, nullptr, WNOHANG);
 }

@@ -14,11 +14,12 @@ namespace ballast::stack {
 
 using Path = std::filesystem::path;
 
+/// How to start a program.
 struct Launch {
   std::vector<std::string> arguments;  ///< The first is the program's path.
   Path log;                            ///< Its output is added to this file.
   std::map<std::string, std::string> environment;
-  std::function<bool()> prepare;  ///< Runs in the new process; false gives up.
+  std::function<bool()> prepare;  ///< Runs in the new process before the program, which is not started if it fails.
 };
 
 /// A process that may have been started by an earlier command. Its start time guards against a reused id.
@@ -34,8 +35,8 @@ class Process {
   [[nodiscard]] bool running() const;
   /// For a process that this one started: waits, and returns whether it exited with 0.
   [[nodiscard]] bool succeeds() const;
-  /// Sends `signal`, and SIGKILL if it still runs after `patience`.
-  void stop(int signal, std::chrono::seconds patience) const;
+  /// Sends `signal`, and SIGKILL if it still runs after `timeout`.
+  void stop(int signal, std::chrono::seconds timeout) const;
 
  private:
   Process(pid_t id, std::string started) : id_(id), started_(std::move(started)) {}
@@ -44,8 +45,8 @@ class Process {
   std::string started_;
 };
 
-/// Waits until `condition` holds, and returns false if it has not after `patience`.
-bool wait_until(const std::function<bool()>& condition, std::chrono::seconds patience);
+/// Waits until `condition` is true, and returns false if it still is not after `timeout`.
+bool wait_until(const std::function<bool()>& condition, std::chrono::seconds timeout);
 
 /// The lines of a small file; none if it does not exist.
 [[nodiscard]] std::vector<std::string> read_lines(const Path& file);

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name) {
+std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
@@ -39,7 +39,7 @@ class Lock {
 };
 
 /// Makes the secret if there is none yet, and returns its file.
-std::string secret_in(const Path& file) {
+std::string ensure_secret(const Path& file) {
   if (read_lines(file).empty()) std::ofstream(file) << random_hex(32) << '\n';
   fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
   return file;
@@ -50,9 +50,9 @@ std::string user_name() {
   return user == nullptr ? std::format("user-{}", geteuid()) : user->pw_name;
 }
 
-/// What the variable says; else the usual port, or any if that is taken.
+/// The address in the environment variable. Without one it is the usual port on loopback, or any port if that is taken.
 std::string listen_address(const char* name, std::uint16_t usual) {
-  if (!variable(name).empty()) return variable(name);
+  if (!environment_variable(name).empty()) return environment_variable(name);
   const int probe = socket(AF_INET, SOCK_STREAM, 0);
   const int yes = 1;
   const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(usual), .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -65,9 +65,10 @@ std::string listen_address(const char* name, std::uint16_t usual) {
 }  // namespace
 
 Path default_home() {
-  if (!variable("BALLAST_HOME").empty()) return variable("BALLAST_HOME");
-  if (variable("HOME").empty()) throw InvalidInput("NO_HOME", "set BALLAST_HOME to a folder for Ballast's data");
-  return Path(variable("HOME")) / ".local/share/ballast";
+  if (!environment_variable("BALLAST_HOME").empty()) return environment_variable("BALLAST_HOME");
+  if (environment_variable("HOME").empty())
+    throw InvalidInput("NO_HOME", "set BALLAST_HOME to a folder for Ballast's data");
+  return Path(environment_variable("HOME")) / ".local/share/ballast";
 }
 
 std::optional<Process> Stack::process(const std::string& name) const {
@@ -86,7 +87,7 @@ Process Stack::launch(const std::string& name, std::map<std::string, std::string
   fs::remove(ready);
   // The programs do not run in the caller's folder.
   for (const char* file : {"BALLAST_TLS_CERT_FILE", "BALLAST_TLS_KEY_FILE", "BALLAST_CLIENT_CA_FILE"}) {
-    if (!variable(file).empty()) environment[file] = fs::absolute(variable(file));
+    if (!environment_variable(file).empty()) environment[file] = fs::absolute(environment_variable(file));
   }
   const Path program = fs::read_symlink("/proc/self/exe").replace_filename("ballast-" + name);
   Process started =
@@ -95,7 +96,7 @@ Process Stack::launch(const std::string& name, std::map<std::string, std::string
   return started;
 }
 
-void Stack::await(const std::string& name, const Process& process) const {
+void Stack::wait_until_ready(const std::string& name, const Process& process) const {
   const Path ready = home_ / "run" / (name + ".ready");
   if (wait_until([&] { return fs::exists(ready) || !process.running(); }, std::chrono::minutes(5)) && process.running())
     return;
@@ -110,10 +111,10 @@ std::map<std::string, std::string> Stack::server_environment(const std::string& 
   return {{"BALLAST_DATABASE_URL", url},
           {"BALLAST_LISTEN", listen_address("BALLAST_LISTEN", 7411)},
           {"BALLAST_METRICS_LISTEN", listen_address("BALLAST_METRICS_LISTEN", 7412)},
-          {"BALLAST_ADMIN_TOKEN_FILE", secret_in(token_file())},
+          {"BALLAST_ADMIN_TOKEN_FILE", ensure_secret(token_file())},
           {"BALLAST_ADMIN_NAME", user_name()},
-          {password, variable(password).empty() ? secret_in(home_ / "run/metrics-password")
-                                                : fs::absolute(variable(password)).string()}};
+          {password, environment_variable(password).empty() ? ensure_secret(home_ / "run/metrics-password")
+                                                            : fs::absolute(environment_variable(password)).string()}};
 }
 
 void Stack::up(Parts parts) const {
@@ -125,7 +126,7 @@ void Stack::up(Parts parts) const {
   const bool had_database = process("postgres").has_value();
   std::map<std::string, Process> started;
   try {
-    std::string url = variable("BALLAST_DATABASE_URL");
+    std::string url = environment_variable("BALLAST_DATABASE_URL");
     if (url.empty()) {
       url = PrivatePostgres(home_).start();
       std::ofstream(home_ / "run/database-url") << url << '\n';
@@ -134,7 +135,7 @@ void Stack::up(Parts parts) const {
       started.emplace("server", launch("server", server_environment(url)));
     if (parts >= Parts::trainer && !process("trainer"))
       started.emplace("trainer", launch("trainer", {{"BALLAST_DATABASE_URL", url}}));
-    for (const auto& [name, one] : started) await(name, one);
+    for (const auto& [name, one] : started) wait_until_ready(name, one);
   } catch (...) {
     for (const auto& [name, one] : started) one.stop(SIGTERM, std::chrono::seconds(5));
     if (!had_database) PrivatePostgres(home_).stop();

@@ -16,7 +16,7 @@ struct Addresses {
   std::string metrics;
 };
 
-/// How much of a stack to start; each takes in those before it.
+/// How much of a stack to start; each includes those before it.
 enum class Parts : std::uint8_t { database, server, trainer };
 
 /// A server, a trainer and, unless BALLAST_DATABASE_URL names one, a private PostgreSQL, all under one folder.
@@ -39,7 +39,7 @@ class Stack {
  private:
   [[nodiscard]] Process launch(const std::string& name, std::map<std::string, std::string> environment) const;
   [[nodiscard]] std::map<std::string, std::string> server_environment(const std::string& url) const;
-  void await(const std::string& name, const Process& process) const;
+  void wait_until_ready(const std::string& name, const Process& process) const;
 
   Path home_;
 };

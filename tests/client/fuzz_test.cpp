@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "client/files/estimates.h"
 #include "client/files/holdings.h"
 #include "client/files/prices.h"
+#include "client/files/request_tables.h"
 #include "core/base/random.h"
 #include "tests/support/expect.h"
 
@@ -42,7 +42,7 @@ std::string mutated(Random& random) {
 }
 
 void check_prices(const Table& table) {
-  for (const PriceColumn& column : read_prices(table, {}).series) {
+  for (const PriceSeries& column : read_prices(table, {}).series) {
     ASSERT_EQ(column.days.size(), column.adjusted.size());
     ASSERT_TRUE(column.closes.empty() || column.closes.size() == column.days.size());
     ASSERT_EQ(std::ranges::adjacent_find(column.days, std::greater_equal<>()), column.days.end());

@@ -15,9 +15,9 @@ PriceFile read(const std::string& text, const PriceOptions& options = {}) {
 }
 
 /// "A 2024-01-12=1.5 ...", with "/close" after a price that has one.
-std::string seen(const std::string& text, const PriceOptions& options = {}) {
+std::string summary(const std::string& text, const PriceOptions& options = {}) {
   std::string result;
-  for (const PriceColumn& column : read(text, options).series) {
+  for (const PriceSeries& column : read(text, options).series) {
     result += (result.empty() ? "" : "; ") + column.asset + (column.price_only == true ? " price-only" : "");
     for (std::size_t i = 0; i < column.days.size(); ++i) {
       result += std::format(" {}={:.6g}", to_string(Date(Days(column.days[i]))), column.adjusted[i]);
@@ -42,43 +42,43 @@ TEST(PriceFiles, GiveOneResultHoweverTheyAreSaved) {
            "Ticker,Date,Price\nA,15-Jan-24,1236\nB,12-Jan-24,2\nA,12-Jan-24,1234.5\n",
            "Price,Close,Close,Volume,Volume\nTicker,A,B,A,B\nDate,,,,\n2024-01-12,1234.5,2,9,9\n2024-01-15,1236,,9,9\n",
        }) {
-    EXPECT_EQ(seen(text), "A 2024-01-12=1234.5 2024-01-15=1236; B 2024-01-12=2") << text;
+    EXPECT_EQ(summary(text), "A 2024-01-12=1234.5 2024-01-15=1236; B 2024-01-12=2") << text;
   }
 }
 
 TEST(PriceFiles, PreferTheAdjustedCloseAndKeepThePlainOne) {
-  EXPECT_EQ(seen("Date,Open,High,Low,Close,Adj "
-                 "Close,Volume\n2024-01-12,1,1,1,10,9,100\n2024-01-15,null,null,null,null,null,null\n"),
+  EXPECT_EQ(summary("Date,Open,High,Low,Close,Adj "
+                    "Close,Volume\n2024-01-12,1,1,1,10,9,100\n2024-01-15,null,null,null,null,null,null\n"),
             "ACME 2024-01-12=9/10");
-  EXPECT_EQ(seen("Date,Close/Last,Volume,Open\n01/13/2024,$10,5,$9\n", {.asset = "X"}),
+  EXPECT_EQ(summary("Date,Close/Last,Volume,Open\n01/13/2024,$10,5,$9\n", {.asset = "X"}),
             "X price-only 2024-01-13=10/10");
-  EXPECT_EQ(seen("Datum;Erster;Hoch;Schlusskurs\n2024-01-12;9,5;11,0;10,5\n", {.price_only = false}),
+  EXPECT_EQ(summary("Datum;Erster;Hoch;Schlusskurs\n2024-01-12;9,5;11,0;10,5\n", {.price_only = false}),
             "ACME 2024-01-12=10.5/10.5");
 }
 
 TEST(PriceFiles, UseAVendorsDividendsAndSplitsOnce) {
-  EXPECT_EQ(seen("date,close,dividend,split\n2024-01-10,100,0,1\n2024-01-11,98,2,1\n2024-01-12,49,0,2\n"),
+  EXPECT_EQ(summary("date,close,dividend,split\n2024-01-10,100,0,1\n2024-01-11,98,2,1\n2024-01-12,49,0,2\n"),
             "ACME 2024-01-10=49/100 2024-01-11=49/98 2024-01-12=49/49");
-  EXPECT_EQ(seen("date,close,dividend,split\n2024-01-11,49,0,0\n2024-01-12,49,0,2\n"),
+  EXPECT_EQ(summary("date,close,dividend,split\n2024-01-11,49,0,0\n2024-01-12,49,0,2\n"),
             "ACME 2024-01-11=49/49 2024-01-12=49/49");
-  EXPECT_EQ(seen("Date,Open,Close,Dividends,Stock Splits\n2024-01-11,1,50,0,0\n2024-01-12,1,50,2,0\n"),
+  EXPECT_EQ(summary("Date,Open,Close,Dividends,Stock Splits\n2024-01-11,1,50,0,0\n2024-01-12,1,50,2,0\n"),
             "ACME 2024-01-11=50 2024-01-12=50");
 }
 
 TEST(PriceFiles, DoNotTakeTickersForFields) {
-  EXPECT_EQ(seen("date,HD,LOW\n2024-01-12,1,2\n"), "HD 2024-01-12=1; LOW 2024-01-12=2");
+  EXPECT_EQ(summary("date,HD,LOW\n2024-01-12,1,2\n"), "HD 2024-01-12=1; LOW 2024-01-12=2");
   EXPECT_FAILS(read("date,OPEN,LOW\n2024-01-12,1,2\n"), "INVALID_FILE", "--price-column", "--wide");
-  EXPECT_EQ(seen("date,OPEN,LOW\n2024-01-12,1,2\n", {.wide = true}), "OPEN 2024-01-12=1; LOW 2024-01-12=2");
+  EXPECT_EQ(summary("date,OPEN,LOW\n2024-01-12,1,2\n", {.wide = true}), "OPEN 2024-01-12=1; LOW 2024-01-12=2");
 }
 
 TEST(PriceFiles, NameTheFlagThatSettlesWhatTheyLeaveOpen) {
   const std::string dates = "date,A\n01/02/2024,1\n01/03/2024,2\n";
   EXPECT_FAILS(read(dates), "INVALID_FILE", "line 2", "--dates dmy");
-  EXPECT_EQ(seen(dates, {.day_order = DayOrder::day_first}), "A 2024-02-01=1 2024-03-01=2");
+  EXPECT_EQ(summary(dates, {.day_order = DayOrder::day_first}), "A 2024-02-01=1 2024-03-01=2");
   EXPECT_FAILS(read("date;A\n2024-01-12;1.234\n"), "INVALID_FILE", "'1.234'", "--decimal");
   const std::string columns = "date,symbol,bid,ask\n2024-01-12,A,1,2\n";
   EXPECT_FAILS(read(columns), "INVALID_FILE", "bid, ask", "--price-column");
-  EXPECT_EQ(seen(columns, {.price_column = "ASK"}), "A 2024-01-12=2");
+  EXPECT_EQ(summary(columns, {.price_column = "ASK"}), "A 2024-01-12=2");
 }
 
 TEST(PriceFiles, RefuseBadRowsByAssetDateAndLine) {
@@ -103,7 +103,7 @@ TEST(PriceFiles, NeverTakeReturnsOrHourlyBarsForDailyPrices) {
   for (int i = 0; i < 60; ++i)
     factors += std::format("{},{}\n", to_string(day("2024-01-01") + Days(i)), 1 + 0.01 * std::sin(i * i));
   EXPECT_FAILS(read(factors), "INVALID_FILE", "one plus each day's return");
-  EXPECT_EQ(seen("date,RATE\n2024-01-12,-0.5\n", {.indicator = true}), "RATE 2024-01-12=-0.5");
+  EXPECT_EQ(summary("date,RATE\n2024-01-12,-0.5\n", {.indicator = true}), "RATE 2024-01-12=-0.5");
 }
 
 TEST(PriceFiles, SayWhatTheySkipped) {

@@ -109,6 +109,28 @@ def test_regimes_and_scenarios_come_from_the_serving_model(shared):
     assert outlook["volatility"] * 12**0.5 == pytest.approx(reply["forecast_volatility"], rel=0.1)
 
 
+@pytest.mark.parametrize("count", [1, 4])
+def test_the_reports_charts_summarise_the_exported_months(shared, tmp_path, count):
+    files = [word for name in ("report", "returns", "weights") for word in (f"--{name}", tmp_path / name)]
+    shared.run("backtest", "--strategy", "hrp", "--random", count, "--size", 3, *PERIOD, *files)
+    series = json.loads(re.search('id="series">(.*?)</script>', (tmp_path / "report").read_text())[1])
+    months = pd.read_csv(tmp_path / "returns").query("strategy == 'hrp'")
+    returns = months.pivot(index="date", columns="portfolio", values="return")
+    growth = (1 + returns).cumprod()
+    rolling = returns.rolling(series["sharpe_window"])
+    expected = {
+        "growth_low": [1, *growth.quantile(0.1, axis=1)],
+        "growth": [1, *growth.median(axis=1)],
+        "growth_high": [1, *growth.quantile(0.9, axis=1)],
+        "drawdown": [0, *(growth / growth.cummax().clip(lower=1) - 1).median(axis=1)],
+        "rolling_sharpe": (rolling.mean() / rolling.std() * 12**0.5).dropna().mean(axis=1),
+        "weight_quartiles": pd.read_csv(tmp_path / "weights")
+        .query("strategy == 'hrp'")["weight"]
+        .quantile([0, 0.25, 0.5, 0.75, 1]),
+    }
+    assert series["strategies"][0] == {name: pytest.approx(list(values)) for name, values in expected.items()}
+
+
 def test_a_browser_draws_every_chart_of_the_report(empty, tmp_path):
     browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not browser:

@@ -14,8 +14,7 @@ using namespace ballast;
 
 void print(const std::vector<std::string>& arguments) {
   std::vector<market::Change> changes;
-  for (const files::PriceColumn& column :
-       files::read_prices({arguments.at(0), files::read_text(arguments.at(0))}, {}).series) {
+  for (const files::PriceSeries& column : files::read_prices(files::read_table(arguments.at(0)), {}).series) {
     changes.push_back({.info = {.id = std::ssize(changes) + 1, .name = column.asset}});
     for (std::size_t i = 0; i < column.days.size(); ++i)
       changes.back().rows.push_back({Date(Days(column.days[i])), column.adjusted[i], NAN});

@@ -1,34 +1,33 @@
-#include "client/files/estimates.h"
+#include "client/files/request_tables.h"
 
 #include <algorithm>
 #include <numeric>
 
+#include "client/files/headings.h"
 #include "client/files/numbers.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
 namespace {
 
-constexpr std::string_view kRemedy = "write it without a thousands mark, or with another number of decimals";
-
 std::string_view without_percent(std::string_view cell) {
   return cell.ends_with('%') ? cell.substr(0, cell.size() - 1) : cell;
 }
 
-bool is_figure(const std::string& cell) {
+bool is_number_or_percentage(const std::string& cell) {
   return is_number(without_percent(cell));
 }
 
-double figure(const Table& table, std::size_t row, std::string_view cell, char mark) {
+double read_number(const Table& table, std::size_t row, std::string_view cell, char mark) {
   const auto value = parse_number(without_percent(cell), mark);
   if (!value) table.fail(row, std::format("{} is not a number", quote(cell)));
   return cell.ends_with('%') ? *value / 100 : *value;
 }
 
 /// A line of words alone, such as a title or a footnote.
-bool is_remark(const std::vector<std::string>& cells) {
+bool is_free_text(const std::vector<std::string>& cells) {
   return cells.empty() || cells.front().starts_with('#') ||
-         (cells.front().find(' ') != std::string::npos && std::ranges::none_of(cells, is_figure) &&
+         (cells.front().find(' ') != std::string::npos && std::ranges::none_of(cells, is_number_or_percentage) &&
           !find_asset_column(cells));
 }
 
@@ -40,12 +39,12 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
   for (; first < table.rows(); ++first) {
     std::vector<std::string> cells = table.cells(first);
     const bool headed = find_asset_column(header) || find_column(header, keys);
-    // A row that heads nothing known is data, so that a first row with a bad number is not taken for the header.
-    const bool heads = find_asset_column(cells) || find_column(cells, keys);
-    if (headed || (cells.size() > 1 && !heads && !is_remark(cells) && !cells.front().empty())) break;
+    // A row with no known heading is data, so that a first row with a bad number is not taken for the header.
+    const bool is_header = find_asset_column(cells) || find_column(cells, keys);
+    if (headed || (cells.size() > 1 && !is_header && !is_free_text(cells) && !cells.front().empty())) break;
     header = std::move(cells);
   }
-  if (is_remark(header)) header.clear();
+  if (is_free_text(header)) header.clear();
   if (first == table.rows())
     throw InvalidInput("INVALID_FILE", "{} has no row with an asset and a number", table.name());
   const std::size_t names = find_asset_column(header).value_or(0);
@@ -55,15 +54,15 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
     table.fail(first - 1, std::format("cannot tell which column to use; head it {}", *keys.begin()));
   const std::size_t column = headed.value_or(1 - names);
   if (column == names) table.fail(first - 1, "no column names the assets");
-  const char mark = find_decimal_mark(table, first, std::array{column}, kRemedy);
+  const char mark = find_decimal_mark(table, first, std::array{column});
 
   std::map<std::string, double> values;
   for (std::size_t row = first; row < table.rows(); ++row) {
     std::vector<std::string> cells = table.cells(row);
-    if (is_remark(cells) || cells == header) continue;
+    if (is_free_text(cells) || cells == header) continue;
     if (cells.size() > width) table.fail(row, "the row has too many cells; is a comma in a number unquoted?");
     cells.resize(width);
-    const double value = figure(table, row, cells[column], mark);
+    const double value = read_number(table, row, cells[column], mark);
     if (values.emplace(table.name_in(row, cells[names]), value).first->second != value)
       table.fail(row, std::format("{} has two different values", quote(cells[names])));
   }
@@ -74,12 +73,13 @@ NamedMatrix read_matrix(const Table& table) {
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const auto cells = table.cells(row);
-    if (cells.size() > 1 && !cells.front().starts_with('#') && (rows.empty() || !is_remark(cells))) rows.push_back(row);
+    if (cells.size() > 1 && !cells.front().starts_with('#') && (rows.empty() || !is_free_text(cells)))
+      rows.push_back(row);
   }
   if (rows.size() < 2)
     throw InvalidInput("INVALID_FILE", "{} must have the assets across the top and down the side", table.name());
   const std::size_t width = table.cells(rows.back()).size();
-  while (rows.size() > width) rows.erase(rows.begin());  // titles
+  while (rows.size() > width) rows.erase(rows.begin());  // Titles.
   const std::vector<std::string> header = table.cells(rows.front());
   if (rows.size() != width || header.size() + 1 < width || header.size() > width) {
     table.fail(rows.front(), "the table must be square, with the assets across the top and down the side");
@@ -92,7 +92,7 @@ NamedMatrix read_matrix(const Table& table) {
   }
   std::vector<std::size_t> columns(width - 1);
   std::iota(columns.begin(), columns.end(), 1);
-  const char mark = find_decimal_mark(table, rows[1], columns, kRemedy);
+  const char mark = find_decimal_mark(table, rows[1], columns);
   for (const std::size_t row : std::span(rows).subspan(1)) {
     if (table.cells(row).size() != width)
       table.fail(row, std::format("the row must have an asset and {} numbers", width - 1));
@@ -103,7 +103,7 @@ NamedMatrix read_matrix(const Table& table) {
     const auto place = places.extract(table.name_in(row, cells[0]));
     if (!place) table.fail(row, std::format("{} heads no column, or has a row already", quote(cells[0])));
     for (const std::size_t column : columns)
-      matrix.values[place.mapped() * columns.size() + column - 1] = figure(table, row, cells[column], mark);
+      matrix.values[place.mapped() * columns.size() + column - 1] = read_number(table, row, cells[column], mark);
   }
   return matrix;
 }

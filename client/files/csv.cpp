@@ -1,0 +1,71 @@
+#include "client/files/csv.h"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/spirit/home/x3.hpp>
+
+#include "core/base/text.h"
+
+namespace ballast::files {
+namespace {
+
+namespace x3 = boost::spirit::x3;
+
+/// The text that an x3::raw parser has just matched.
+std::string_view matched(const auto& context) {
+  return {x3::_attr(context).begin(), x3::_attr(context).end()};
+}
+
+}  // namespace
+
+std::optional<std::size_t> CsvRow::parse(std::string_view text, CsvDialect dialect) {
+  cells_.clear();
+  unescaped_.clear();
+  has_stray_quote_ = false;
+
+  std::string_view inside;
+  const auto on_quoted_text = [&](auto& context) { inside = matched(context); };
+  const auto on_quoted_cell = [&](auto& context) {
+    // Text may follow the closing mark, as in the title `"Growth" fund`. But if the marks are on different lines, the
+    // first was never closed and the second belongs to a later row, which must not be swallowed.
+    const std::string_view after = matched(context);
+    x3::_pass(context) = trim(after).empty() || inside.find(dialect.end_of_line) == std::string_view::npos;
+    add_quoted(inside, after);
+  };
+  const auto on_plain_cell = [&](auto& context) { cells_.push_back(trim(matched(context))); };
+  const auto on_stray_quote = [&](auto&) { has_stray_quote_ = true; };
+
+  const auto quote_mark = x3::lit('"');
+  const auto separator = x3::lit(dialect.separator);
+  const auto end_of_line = x3::lit(dialect.end_of_line);
+  const auto opening = *((x3::lit(' ') | '\t') - separator) >> quote_mark;
+  const auto quoted_text = x3::raw[*(~x3::char_('"') | (quote_mark >> quote_mark))];
+  const auto plain_text = x3::raw[*(quote_mark[on_stray_quote] | (x3::char_ - separator - end_of_line))];
+  const auto cell = (opening >> quoted_text[on_quoted_text] >> quote_mark >> plain_text[on_quoted_cell]) |
+                    (!opening >> plain_text[on_plain_cell]);
+
+  const char* position = text.data();
+  if (!x3::parse(position, text.data() + text.size(), (cell % separator) >> &(end_of_line | x3::eoi)))
+    return std::nullopt;
+  width_ = cells_.size();
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  return position - text.data();
+}
+
+void CsvRow::add_quoted(std::string_view inside, std::string_view after) {
+  const bool has_text_after = !trim(after).empty();
+  has_stray_quote_ = has_stray_quote_ || has_text_after;
+  if (has_text_after || inside.find('"') != std::string_view::npos) {
+    std::string& cell = unescaped_.emplace_back(inside);
+    boost::algorithm::replace_all(cell, R"("")", R"(")");
+    inside = cell.append(after);
+  }
+  cells_.push_back(trim(inside));
+}
+
+std::string csv_text(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell.find_first_of(",;\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+}  // namespace ballast::files
