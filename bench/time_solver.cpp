@@ -18,13 +18,13 @@ void run(const char* path, Index n, Index groups) {
   std::ifstream file(path, std::ios::binary);
   const std::vector<double> numbers = from_bytes<double>(std::string(std::istreambuf_iterator<char>(file), {}));
   if (std::ssize(numbers) != n * (n + groups)) throw std::runtime_error("the file has the wrong size");
-  const Matrix covariance = Eigen::Map<const Matrix>(numbers.data(), n, n);
+  const forecast::RiskModel risk(Eigen::Map<const Matrix>(numbers.data(), n, n));
   const Vector held = Vector::Constant(n, 1 / static_cast<double>(n));
   std::vector<std::string> assets(n);
   for (Index i = 0; i < n; ++i) assets[i] = std::format("{:04}", i);
-  allocate::Mandate mandate{.max_weight = 3 * held[0], .max_traded = 0.4, .cost_bps = 10};
+  mandate::Mandate mandate{.max_weight = 3 * held[0], .max_traded = 0.4, .cost_bps = 10};
   for (Index g = 0; g < groups; ++g) {
-    allocate::Group& group = mandate.groups.emplace_back(std::to_string(g));
+    mandate::Group& group = mandate.groups.emplace_back(std::to_string(g));
     for (Index i = 0; i < n; ++i) {
       if (numbers[n * (n + g) + i] != 0) group.assets.push_back(assets[i]);
     }
@@ -35,8 +35,8 @@ void run(const char* path, Index n, Index groups) {
   Vector weights;
   for (double& taken : seconds) {
     const auto start = std::chrono::steady_clock::now();
-    const allocate::Limits limits = allocate::resolve(mandate, assets);
-    weights = allocate::mean_variance({limits, held, covariance}, Vector::Zero(n), 5);
+    const mandate::CompiledMandate compiled = mandate::compile(mandate, assets);
+    weights = allocate::mean_variance({compiled, held, risk}, Vector::Zero(n), 5);
     taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   std::ranges::sort(seconds);

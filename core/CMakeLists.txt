@@ -16,10 +16,14 @@ ballast_precompiled(eigen_headers Eigen/Core LIBRARIES Eigen3::Eigen)
 ballast_library(base base Eigen3::Eigen Threads::Threads)
 target_link_libraries(ballast_base PRIVATE ballast_simd)
 ballast_library(settings settings ballast_base)
+ballast_library(solve solve ballast_base)
+target_link_libraries(ballast_solve PRIVATE highs::highs)
 ballast_library(market market ballast_base)
 ballast_library(forecast forecast ballast_market)
-ballast_library(allocate allocate ballast_forecast)
-target_link_libraries(ballast_allocate PRIVATE highs::highs)
+ballast_library(mandate mandate ballast_forecast ballast_solve)
+ballast_library(allocate allocate ballast_mandate)
+ballast_library(trade trade ballast_mandate)
+ballast_reuse(eigen_headers ballast_mandate ballast_allocate ballast_trade)
 
 # core/learn is three libraries, and each calls only those before it: the folders that need no LibTorch; torch/, the only
 # folder that includes it; and registry/, which names every learner and is what the rest of Ballast links.
@@ -37,7 +41,7 @@ if(TARGET torch_cuda)
 endif()
 ballast_library(learn learn/registry ballast_learn_torch)
 
-ballast_library(strategy strategy ballast_learn)
+ballast_library(strategy strategy ballast_learn ballast_trade)
 ballast_library(evaluate evaluate ballast_strategy)
 ballast_reuse(eigen_headers ballast_market ballast_forecast ballast_learn_base ballast_learn ballast_strategy ballast_evaluate)
 

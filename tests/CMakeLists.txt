@@ -16,7 +16,7 @@ function(ballast_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
-ballast_tests(core core/base core/settings core/market core/forecast core/allocate core/strategy core/evaluate LIBRARIES ballast_evaluate)
+ballast_tests(core core/base core/settings core/market core/solve core/forecast core/mandate core/allocate core/trade core/strategy core/evaluate LIBRARIES ballast_evaluate)
 ballast_tests(learn core/learn LIBRARIES ballast_evaluate torch)
 
 if(NOT BALLAST_CORE_ONLY)

@@ -1,39 +1,46 @@
 #include "core/allocate/cvar.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "core/allocate/linear.h"
 #include "core/allocate/minimise.h"
 #include "core/base/errors.h"
+#include "core/mandate/linear_form.h"
 
 namespace ballast::allocate {
 namespace {
 
-/// If the weights break a cap on the volatility of weights - centre, adds its tangent there and returns true.
-bool add_tangent(LinearProgram& program, const Matrix& covariance, const Vector& weights, const Vector& centre,
-                 double cap) {
-  if (!std::isfinite(cap)) return false;
-  const double volatility = annual_volatility(covariance, weights - centre);
-  if (volatility <= cap * (1 + 1e-4) + 1e-9) return false;
-  const Vector gradient = 12 * covariance * (weights - centre) / volatility;
-  program.add_row(to_terms(gradient), -kInfinity, cap + gradient.dot(centre));
-  return true;
+/// Tangents close in on a volatility cap slowly. So they stop within this share of it, or after this many rounds, and a
+/// projection covers the rest.
+constexpr double kCapShare = 1e-4;
+constexpr int kMaxTangentRounds = 200;
+
+/// Adds a tangent for each cap on volatility that the weights pass, and returns how many that is.
+int add_tangents(solve::LinearProgram& program, const mandate::Problem& problem, const Vector& weights) {
+  int added = 0;
+  for (const mandate::Constraint& cap : problem.constraints) {
+    if (cap.measure != mandate::Measure::volatility) continue;
+    const double volatility = problem.risk.annual_volatility(weights - cap.vector);
+    if (volatility <= cap.upper * (1 + kCapShare) + 1e-9) continue;
+    const mandate::Tangent cut = tangent(cap, problem.risk, weights, volatility);
+    program.add_row(cut.terms, -kInfinity, cap.upper + cut.offset);
+    ++added;
+  }
+  return added;
 }
 
 }  // namespace
 
-// Only the scenarios in the tail matter, so they are added as the weights find them.
-Vector min_cvar(const Problem& problem, const RowMatrix& scenarios, double confidence) {
-  constexpr int kMostTangents = 200;
-  const Limits& limits = problem.limits;
+// With T scenarios r_t, the program minimises v + sum(u_t) / ((1 - confidence) T) + costs, subject to u_t >= 0 and
+// u_t >= -r_t . w - v. At the optimum v is the value at risk. Only scenarios that lose more than v matter, so each
+// round adds the worst of those that the last weights found, up to twice the size of the tail, until there are none.
+Vector min_cvar(const mandate::Problem& problem, const RowMatrix& scenarios, double confidence) {
   const Index n = problem.size();
   const double tail = (1 - confidence) * static_cast<double>(scenarios.rows());
   Vector weights = nearest(problem, Vector::Constant(n, 1.0 / static_cast<double>(n)));  // refuses what is infeasible
 
-  LinearProgram program;
-  add_limits(program, problem, true);
+  solve::LinearProgram program;
+  add_problem(program, problem, problem.mandate.costs.proportional_rates());
   const int threshold = program.add_variable(-kInfinity, kInfinity, 1);
   std::vector<Index> waiting(scenarios.rows());
   std::iota(waiting.begin(), waiting.end(), 0);
@@ -43,16 +50,13 @@ Vector min_cvar(const Problem& problem, const RowMatrix& scenarios, double confi
     std::ranges::stable_sort(waiting, {}, [&](Index t) { return losses[t]; });
     int added = 0;
     for (; !waiting.empty() && added < 2 * tail + 1 && losses[waiting.back()] > value_at_risk + 1e-10; ++added) {
-      Terms terms = to_terms(scenarios.row(waiting.back()));
+      solve::Terms terms = solve::to_terms(scenarios.row(waiting.back()));
       terms.emplace_back(threshold, 1);
       terms.emplace_back(program.add_variable(0, kInfinity, 1 / tail), 1);
       program.add_row(terms, 0, kInfinity);
       waiting.pop_back();
     }
-    if (round < kMostTangents) {
-      added += add_tangent(program, problem.covariance, weights, Vector::Zero(n), limits.max_volatility) ? 1 : 0;
-      added += add_tangent(program, problem.covariance, weights, limits.benchmark, limits.max_tracking_error) ? 1 : 0;
-    }
+    if (round < kMaxTangentRounds) added += add_tangents(program, problem, weights);
     if (added == 0) break;
     const auto solution = program.solve();
     if (!solution) throw InternalError("SOLVER_FAILED", "the linear program for min-cvar has no solution");
@@ -60,15 +64,6 @@ Vector min_cvar(const Problem& problem, const RowMatrix& scenarios, double confi
     value_at_risk = (*solution)[threshold];
   }
   return nearest(problem, weights);  // removes what the tangents and the solver's tolerance leave
-}
-
-double conditional_value_at_risk(Vector losses, double confidence) {
-  std::sort(losses.begin(), losses.end(), std::greater<>());
-  const double tail = (1 - confidence) * static_cast<double>(losses.size());
-  double total = 0;
-  for (Index t = 0; static_cast<double>(t) < tail; ++t)
-    total += losses[t] * std::min(1.0, tail - static_cast<double>(t));
-  return total / tail;
 }
 
 }  // namespace ballast::allocate

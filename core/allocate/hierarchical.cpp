@@ -15,14 +15,14 @@ struct Link {
 };
 
 /// Prim's spanning tree of the highest correlations, strongest first: single linkage merges along it in that order.
-std::vector<Link> spanning_tree(const Matrix& covariance) {
-  const Vector scale = covariance.diagonal().cwiseSqrt().cwiseInverse();
+std::vector<Link> spanning_tree(const forecast::RiskModel& risk) {
+  const Vector scale = risk.variances().cwiseSqrt().cwiseInverse();
   std::vector<Link> outside;
-  for (Index i = 1; i < covariance.rows(); ++i) outside.push_back({-kInfinity, 0, i});
+  for (Index i = 1; i < risk.size(); ++i) outside.push_back({-kInfinity, 0, i});
   std::vector<Link> tree;
   for (Index newest = 0; !outside.empty();) {
     for (Link& link : outside) {
-      const double correlation = covariance(link.to, newest) * scale[link.to] * scale[newest];
+      const double correlation = risk.covariance(link.to, newest) * scale[link.to] * scale[newest];
       if (correlation > link.correlation) link = {correlation, newest, link.to};
     }
     const auto strongest = std::ranges::max_element(outside, {}, &Link::correlation);
@@ -35,13 +35,13 @@ std::vector<Link> spanning_tree(const Matrix& covariance) {
 }
 
 /// The dendrogram's leaves from left to right, with the older cluster of each merge on the left.
-std::vector<Index> leaf_order(const Matrix& covariance) {
-  std::vector<Index> cluster_of(covariance.rows());
+std::vector<Index> leaf_order(const forecast::RiskModel& risk) {
+  std::vector<Index> cluster_of(risk.size());
   std::iota(cluster_of.begin(), cluster_of.end(), 0);
   std::vector<std::vector<Index>> clusters;
   clusters.reserve(2 * cluster_of.size());
   for (const Index asset : cluster_of) clusters.push_back({asset});
-  for (const Link& link : spanning_tree(covariance)) {
+  for (const Link& link : spanning_tree(risk)) {
     std::vector<Index> merged = std::move(clusters[std::min(cluster_of[link.from], cluster_of[link.to])]);
     const std::vector<Index> right = std::move(clusters[std::max(cluster_of[link.from], cluster_of[link.to])]);
     merged.insert(merged.end(), right.begin(), right.end());
@@ -51,21 +51,22 @@ std::vector<Index> leaf_order(const Matrix& covariance) {
   return clusters.back();
 }
 
-double inverse_variance_risk(const Matrix& covariance, std::span<const Index> assets) {
+/// The variance of the portfolio that weights the assets by the inverse of their own.
+double inverse_variance_risk(const forecast::RiskModel& risk, std::span<const Index> assets) {
   double total = 0;
   double variance = 0;
   for (const Index j : assets) {
-    total += 1 / covariance(j, j);
-    for (const Index i : assets) variance += covariance(i, j) / (covariance(i, i) * covariance(j, j));
+    total += 1 / risk.covariance(j, j);
+    for (const Index i : assets) variance += risk.covariance(i, j) / (risk.covariance(i, i) * risk.covariance(j, j));
   }
   return std::max(variance / (total * total), 1e-300);
 }
 
 }  // namespace
 
-Vector hierarchical_risk_parity(const Matrix& covariance) {
-  const std::vector<Index> order = leaf_order(covariance);
-  Vector weights(covariance.rows());
+Vector hierarchical_risk_parity(const forecast::RiskModel& risk) {
+  const std::vector<Index> order = leaf_order(risk);
+  Vector weights(risk.size());
   std::vector<std::pair<std::span<const Index>, double>> pending = {{order, 1.0}};
   while (!pending.empty()) {
     const auto [assets, weight] = pending.back();
@@ -76,8 +77,8 @@ Vector hierarchical_risk_parity(const Matrix& covariance) {
     }
     const auto left = assets.first(assets.size() / 2);
     const auto right = assets.subspan(left.size());
-    const double left_risk = inverse_variance_risk(covariance, left);
-    const double right_risk = inverse_variance_risk(covariance, right);
+    const double left_risk = inverse_variance_risk(risk, left);
+    const double right_risk = inverse_variance_risk(risk, right);
     pending.emplace_back(left, weight * right_risk / (left_risk + right_risk));
     pending.emplace_back(right, weight * left_risk / (left_risk + right_risk));
   }

@@ -2,126 +2,130 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
-#include "core/allocate/diagnosis.h"
-#include "core/allocate/verify.h"
 #include "core/base/errors.h"
-#include "core/base/root.h"
 #include "core/base/text.h"
+#include "core/mandate/infeasibility.h"
+#include "core/solve/quadratic.h"
+#include "core/solve/root.h"
 
 namespace ballast::allocate {
 namespace {
 
-using Solver = std::function<Vector(const Objective&)>;
+using mandate::Constraint;
+using mandate::Measure;
 
-/// A cap on the volatility of weights - centre.
-struct Cap {
-  const char* what;
-  const char* field;
-  double limit;
-  const Vector& centre;
-};
+/// How near its cap a volatility is brought: a tenth of what the final check would let it pass the cap by.
+constexpr double kCapTolerance = mandate::kLimitTolerance / 10;
 
-/// Meets the cap by blending the objective with the capped variance. Each blend is the Lagrangian for some
-/// multiplier, and the volatility falls as the variance's share rises, to its least at a share of one.
-Vector solve_within(const Cap& cap, const Matrix& covariance, const Objective& objective, const Solver& solve) {
-  Vector best = solve(objective);
-  if (!std::isfinite(cap.limit)) return best;
-  const auto excess_of = [&](const Vector& weights) {
-    return annual_volatility(covariance, weights - cap.centre) - cap.limit;
-  };
-  const double unconstrained = excess_of(best);
-  if (unconstrained <= 0) return best;
-
-  const Vector pull = covariance * cap.centre;
-  const double size = objective.quadratic.trace() + objective.linear.lpNorm<1>() + objective.cost.sum();
-  const double scale = std::max(size, 1e-12) / covariance.trace();
-  const auto excess_at = [&](double share) {
-    Vector weights = solve({(1 - share) * objective.quadratic + share * scale * covariance,
-                            (1 - share) * objective.linear - share * scale * pull, (1 - share) * objective.cost});
-    const double excess = excess_of(weights);
-    if (excess <= 0 || share == 1) best = std::move(weights);
-    return excess;
-  };
-  const double least = excess_at(1);
-  if (least > kLimitTolerance / 2) {
-    throw Refused("INFEASIBLE", "the lowest attainable {} is {}, but {} is {}", cap.what, percent(least + cap.limit),
-                  cap.field, percent(cap.limit));
+/// Solves for the caps on volatility, which a quadratic program cannot hold, by a search over their multipliers. Each
+/// trial is an ordinary quadratic program, started from the last one's solution.
+class Minimiser {
+ public:
+  Minimiser(const mandate::Problem& problem, Vector start) : problem_(problem), last_(std::move(start)) {
+    for (const Constraint& constraint : problem.constraints) {
+      if (constraint.measure == Measure::weighted_sum)
+        rows_.push_back({constraint.vector, constraint.lower, constraint.upper});
+      if (constraint.measure == Measure::volatility) caps_.push_back(&constraint);
+    }
   }
-  if (least < 0) narrow_root(excess_at, {0, unconstrained}, {1, least}, 1e-9);
-  return best;
-}
+
+  Vector solve(const Objective& objective) { return within_caps(caps_, objective); }
+
+ private:
+  Vector without_caps(const Objective& objective) {
+    const Vector cost_rates = objective.cost_weight * problem_.mandate.costs.proportional_rates();
+    solve::QuadraticSummary summary =
+        solve::solve_quadratic({.hessian = {problem_.risk.dense(), objective.risk_weight, objective.curvature},
+                                .linear = objective.linear,
+                                .l1_weights = cost_rates,
+                                .centre = problem_.held,
+                                .lower = problem_.lower,
+                                .upper = problem_.upper,
+                                .rows = rows_,
+                                .max_distance = problem_.cap(Measure::traded),
+                                .max_norm = problem_.cap(Measure::gross)},
+                               last_);
+    switch (summary.status) {
+      case solve::QuadraticStatus::optimal:
+        return last_ = std::move(summary.solution);
+      case solve::QuadraticStatus::infeasible:
+        mandate::explain_infeasibility(problem_);
+      case solve::QuadraticStatus::unbounded:
+        throw Refused("UNBOUNDED", "the positions can grow without limit; set max_gross or min_weight in the mandate");
+      case solve::QuadraticStatus::not_converged:
+        break;
+    }
+    throw InternalError("SOLVER_FAILED", "the optimiser did not converge on {} assets", problem_.size());
+  }
+
+  /// Meets the last cap, on the volatility of w - c, by minimising (1 - s) objective + s k (w - c)'C(w - c) / 2 within
+  /// the other caps. That is the Lagrangian for the multiplier k s / (1 - s), so the volatility falls as s rises from
+  /// 0, to its least at 1. The factor k only makes the two terms alike in size.
+  Vector within_caps(std::span<const Constraint* const> caps, const Objective& objective) {
+    if (caps.empty()) return without_caps(objective);
+    const Constraint& cap = *caps.back();
+    const auto others = caps.first(caps.size() - 1);
+    const auto excess_of = [&](const Vector& weights) {
+      return problem_.risk.annual_volatility(weights - cap.vector) - cap.upper;
+    };
+    Vector best = within_caps(others, objective);
+    const double unconstrained = excess_of(best);
+    if (unconstrained <= 0) return best;
+
+    const Vector pull = problem_.risk.times(cap.vector);
+    const double trace = problem_.risk.variances().sum();
+    const double size = objective.risk_weight * trace + objective.curvature.sum() + objective.linear.lpNorm<1>() +
+                        objective.cost_weight * problem_.mandate.costs.proportional_rates().sum();
+    const double scale = std::max(size, 1e-12) / trace;
+    const auto excess_at = [&](double share) {
+      Vector weights = within_caps(others, {(1 - share) * objective.risk_weight + share * scale,
+                                            (1 - share) * objective.linear - share * scale * pull,
+                                            (1 - share) * objective.cost_weight, (1 - share) * objective.curvature});
+      const double excess = excess_of(weights);
+      if (excess <= 0 || share == 1) best = std::move(weights);
+      return excess;
+    };
+    const double least = excess_at(1);
+    if (least > mandate::kLimitTolerance / 2) {
+      throw Refused("INFEASIBLE", "the lowest attainable {} is {}, but {} is {}", cap.subject,
+                    percent(least + cap.upper), cap.key, percent(cap.upper));
+    }
+    if (least < 0) solve::narrow_root(excess_at, {0, unconstrained}, {1, least}, kCapTolerance);
+    return best;
+  }
+
+  const mandate::Problem& problem_;
+  std::vector<solve::LinearRow> rows_;
+  std::vector<const Constraint*> caps_;
+  Vector last_;
+};
 
 }  // namespace
 
-Vector minimise(const Problem& problem, std::span<const Row> rows, const Objective& objective, const Vector& start) {
-  const Limits& limits = problem.limits;
-  Vector last = start;
-  const auto within_rows = [&](const Objective& blend) {
-    auto weights = solve_quadratic(problem, rows, blend, last);
-    if (!weights) explain_infeasibility(problem);
-    return last = std::move(*weights);
-  };
-  if (!std::isfinite(limits.max_volatility) && !std::isfinite(limits.max_tracking_error)) return within_rows(objective);
-  const Vector cash = Vector::Zero(problem.size());
-  const auto within_volatility = [&](const Objective& blend) {
-    return solve_within({"volatility", "max_volatility", limits.max_volatility, cash}, problem.covariance, blend,
-                        within_rows);
-  };
-  return solve_within({"tracking error", "max_tracking_error", limits.max_tracking_error, limits.benchmark},
-                      problem.covariance, objective, within_volatility);
+Vector minimise(const mandate::Problem& problem, const Objective& objective, const Vector& start) {
+  return Minimiser(problem, start).solve(objective);
 }
 
-Vector minimise(const Problem& problem, const Objective& objective, const Vector& start) {
-  return minimise(problem, problem.limits.rows, objective, start);
-}
-
-Vector nearest(const Problem& problem, const Vector& proposal) {
+Vector nearest(const mandate::Problem& problem, const Vector& proposal) {
   if (!proposal.allFinite()) throw InternalError("CHECK_FAILED", "the strategy proposed weights that are not numbers");
   // A cash floor scales a proposal; it is no reason to tilt it toward volatile assets that would track it better.
-  const Row& net = problem.limits.net();
+  const Constraint& net = problem.mandate.net();
   const double total = proposal.sum();
   const double allowed = std::clamp(total, net.lower, net.upper);
   const bool scaled = total > 1e-6 && allowed >= 0 && std::abs(allowed - total) > 1e-12;
   Vector target = scaled ? Vector(proposal * (allowed / total)) : proposal;
-  if (satisfies(problem, target)) return target;
+  if (is_feasible(problem, target)) return target;
 
-  Objective distance{problem.covariance, {}, Vector::Zero(problem.size())};
-  distance.quadratic.diagonal().array() += 1e-8 * problem.covariance.diagonal().mean() + 1e-14;  // one nearest point
-  distance.linear = -distance.quadratic * target;
-  return minimise(problem, distance,
-                  std::isfinite(problem.tradable) && !problem.held.isZero(0) ? problem.held : target);
-}
-
-Vector with_no_trade_band(const Problem& problem, const std::function<Vector(const Problem&)>& allocator) {
-  Vector weights = allocator(problem);
-  if (problem.limits.no_trade_band == 0) return weights;
-  Problem narrowed = problem;
-  std::vector<bool> settled(problem.size(), false);
-  int failures = 0;
-  for (Index most = problem.size(); failures < 40;) {
-    std::vector<std::pair<double, Index>> small;
-    for (Index i = 0; i < problem.size(); ++i) {
-      const double trade = std::abs(weights[i] - problem.held[i]);
-      const bool may_stay = problem.held[i] >= problem.lower[i] && problem.held[i] <= problem.upper[i];
-      if (!settled[i] && may_stay && trade > 0 && trade < problem.limits.no_trade_band) small.emplace_back(trade, i);
-    }
-    if (small.empty()) break;
-    std::ranges::sort(small);
-    small.resize(std::min(std::ssize(small), most));
-    Problem trial = narrowed;
-    for (const auto& [trade, i] : small) trial.lower[i] = trial.upper[i] = problem.held[i];
-    try {
-      weights = allocator(trial);
-      narrowed.lower = trial.lower;
-      narrowed.upper = trial.upper;
-    } catch (const Refused&) {  // some of these trades are needed: try the smaller half
-      ++failures;
-      settled[small.front().second] = small.size() == 1;
-      most = std::max<Index>(1, std::ssize(small) / 2);
-    }
-  }
-  return weights;
+  // A trace of squared distance makes the nearest point unique where the covariance is singular, or zero.
+  const double ridge = 1e-8 * problem.risk.variances().mean() + 1e-14;
+  const Objective distance{.risk_weight = 1,
+                           .linear = -(problem.risk.times(target) + ridge * target),
+                           .cost_weight = 0,
+                           .curvature = Vector::Constant(problem.size(), ridge)};
+  const bool stays_near = std::isfinite(problem.cap(Measure::traded)) && !problem.held.isZero(0);
+  return minimise(problem, distance, stays_near ? problem.held : target);
 }
 
 }  // namespace ballast::allocate

@@ -1,25 +1,26 @@
 #pragma once
 
-#include <functional>
-#include <span>
-
-#include "core/allocate/quadratic.h"
+#include "core/mandate/problem.h"
 
 namespace ballast::allocate {
 
-/// The weights that minimise `objective` within all the problem's limits, with `rows` in place of its own.
-/// Throws Refused, saying why, if no weights meet the limits.
-[[nodiscard]] Vector minimise(const Problem& problem, std::span<const Row> rows, const Objective& objective,
-                              const Vector& start);
+/// The convex function of the weights w
+///
+///     w'(risk_weight C + diag(curvature))w / 2 + linear . w + cost_weight x costs(w - held),
+///
+/// where C is a problem's risk model and the costs are its mandate's. Every optimiser but CVaR's reduces to it.
+struct Objective {
+  double risk_weight;
+  Vector linear;
+  double cost_weight = 1;
+  Vector curvature = Vector::Zero(linear.size());
+};
 
-/// The same, with the problem's own rows.
-[[nodiscard]] Vector minimise(const Problem& problem, const Objective& objective, const Vector& start);
+/// The weights that minimise `objective` within the problem's bounds and constraints. `start` is a guess at them.
+/// Throws Refused, saying why, if no weights meet the limits or there is no minimum.
+[[nodiscard]] Vector minimise(const mandate::Problem& problem, const Objective& objective, const Vector& start);
 
 /// The weights inside the limits that are nearest to `proposal` in tracking error.
-[[nodiscard]] Vector nearest(const Problem& problem, const Vector& proposal);
-
-/// Runs `allocator`, and again with each asset whose trade is inside the no-trade band held still. A small trade
-/// that the limits require is kept.
-[[nodiscard]] Vector with_no_trade_band(const Problem& problem, const std::function<Vector(const Problem&)>& allocator);
+[[nodiscard]] Vector nearest(const mandate::Problem& problem, const Vector& proposal);
 
 }  // namespace ballast::allocate

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/allocate/limits.h"
+#include "core/mandate/problem.h"
 
 namespace ballast::allocate {
 
@@ -8,13 +8,10 @@ namespace ballast::allocate {
 ///
 /// Minimises x'Cx/2 - sum(b_i ln x_i), which is strictly convex, and rescales x to sum to one. Every variance must be
 /// positive. Throws Refused if some long-only mix has no risk, since there is then no minimum.
-[[nodiscard]] Vector risk_budget(const Matrix& covariance, const Vector& budgets);
+[[nodiscard]] Vector risk_budget(const forecast::RiskModel& risk, const Vector& budgets);
 
 /// Richard and Roncalli's risk budgeting under limits: minimises risk_aversion (w'Cw - 2 l sum(b_i ln w_i)) + costs
 /// within them, for the l at which the weights come out fully invested.
-[[nodiscard]] Vector risk_budget(const Problem& problem, const Vector& budgets, double risk_aversion);
-
-/// Each asset's share of the portfolio's variance; all zero if it has none.
-[[nodiscard]] Vector risk_contributions(const Matrix& covariance, const Vector& weights);
+[[nodiscard]] Vector risk_budget(const mandate::Problem& problem, const Vector& budgets, double risk_aversion);
 
 }  // namespace ballast::allocate

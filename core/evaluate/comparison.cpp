@@ -11,10 +11,13 @@ namespace {
 
 constexpr Index kChunk = 60;  // resamples handled by one set of matrix products
 
-/// The statistic and its influence function, for many weightings of the months at once.
-class Statistic {
+/// The difference of Sharpe ratios and its influence function, for many weightings of the months at once.
+///
+/// A ratio is m / sqrt(q - m^2) in the mean m and the mean square q, so its derivatives are q / s^3 and -m / (2 s^3),
+/// where s is the deviation. The bootstrap needs those, which is why it does not call `sharpe_ratio`.
+class SharpeStatistic {
  public:
-  Statistic(const RowMatrix& returns, const RowMatrix& baseline)
+  SharpeStatistic(const RowMatrix& returns, const RowMatrix& baseline)
       : rows_(2 * returns.rows()), powers_(2 * rows_, returns.cols()), signs_(rows_) {
     powers_ << returns, baseline, returns.cwiseAbs2(), baseline.cwiseAbs2();
     transposed_ = powers_.transpose();
@@ -71,7 +74,7 @@ SharpeDifference compare_sharpe(const RowMatrix& returns, const RowMatrix& basel
   const Index months = returns.cols();
   const auto count = static_cast<double>(months);
   const Index length = std::lround(std::cbrt(count));
-  const Statistic statistic(returns, baseline);
+  const SharpeStatistic statistic(returns, baseline);
   RowMatrix influence;
   const double difference = statistic.evaluate(RowMatrix::Constant(1, months, 1 / count), influence)[0];
   std::vector<Index> every_start(months);

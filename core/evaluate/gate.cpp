@@ -24,56 +24,57 @@ constexpr double kMostTraded = 0.5;
 constexpr double kLeastSpread = 0.3;  // effective assets, as a share of all
 
 /// The held-out months of some fixed portfolios.
-struct Trial {
+struct TestSet {
   learn::Periods periods;
   std::vector<std::vector<int>> portfolios;
   int threads;
 };
 
 /// For each month, over the portfolios.
-struct Record {
+struct ForecastScores {
   Vector log_likelihood;
   Vector risk_ratio;  // of equal weights
 };
 
-Record record(const forecast::Forecaster& forecaster, const Trial& trial) {
+ForecastScores score_forecasts(const forecast::Forecaster& forecaster, const TestSet& test_set) {
   Matrix fits(kMonths, kPortfolios);
   Matrix ratios(kMonths, kPortfolios);
-  const int first = trial.periods.validation_end();
-  parallel_for(kPortfolios, trial.threads, [&](std::size_t portfolio) {
+  const int first = test_set.periods.validation_end();
+  parallel_for(kPortfolios, test_set.threads, [&](std::size_t portfolio) {
     const auto p = static_cast<Index>(portfolio);
-    const market::MarketView whole = trial.periods.view(trial.portfolios[p], first, first + kMonths);
+    const market::MarketView whole = test_set.periods.view(test_set.portfolios[p], first, first + kMonths);
     for (int month = 0; month < kMonths; ++month) {
-      const Date date = trial.periods.date(first + month);
-      const market::MarketView later = whole.at(trial.periods.date(first + month + 1));
-      const Matrix covariance = forecaster.forecast(whole.at(date)).covariance;
-      const Fit fit = forecast_fit(covariance, later, date);
+      const Date date = test_set.periods.date(first + month);
+      const market::MarketView later = whole.at(test_set.periods.date(first + month + 1));
+      const forecast::RiskModel risk = forecaster.forecast(whole.at(date)).risk;
+      const ForecastFit fit = forecast_fit(risk, later, date);
       fits(month, p) = fit.log_likelihood / std::max(fit.asset_days, 1.0);
-      ratios(month, p) =
-          21 * later.returns_since(date).values.rowwise().sum().array().square().mean() / covariance.sum();
+      ratios(month, p) = 21 * later.returns_since(date).values.rowwise().sum().array().square().mean() /
+                         risk.variance(Vector::Ones(risk.size()));
     }
   });
   return {fits.rowwise().mean(), ratios.rowwise().mean().cwiseSqrt()};
 }
 
-Check no_worse(const std::string& name, const Record& own, const Record& other) {
+GateCheck no_worse(const std::string& name, const ForecastScores& own, const ForecastScores& other) {
   const Vector gains = own.log_likelihood - other.log_likelihood;
-  const double error = std::sqrt((gains.array() - gains.mean()).square().sum() / (kMonths * (kMonths - 1)));
+  const double error = standard_deviation(gains) / std::sqrt(kMonths);
   return {"likelihood against " + name, gains.mean() >= -std::max(kCritical * error, kNegligible),
           std::format("{:+.4f} for each asset and day, with a standard error of {:.4f}", gains.mean(), error)};
 }
 
-void judge_forecasts(const forecast::Forecaster& forecaster, const std::optional<strategy::ModelHandle>& serving,
-                     const Trial& trial, GateVerdict& verdict) {
-  const Record own = record(forecaster, trial);
+void check_forecasts(const forecast::Forecaster& forecaster, const std::optional<strategy::ModelHandle>& serving,
+                     const TestSet& test_set, GateVerdict& verdict) {
+  const ForecastScores own = score_forecasts(forecaster, test_set);
   verdict.checks.push_back(
-      no_worse("the default estimator", own, record(*forecast::estimator(forecast::estimator_names().front()), trial)));
+      no_worse("the default estimator", own,
+               score_forecasts(*forecast::estimator(forecast::estimator_names().front()), test_set)));
   const auto* rival = serving ? dynamic_cast<const learn::WorldModel*>(serving->model.get()) : nullptr;
   // One that was trained or validated on these months would have an unfair edge.
   if (rival != nullptr && last_completed_month(serving->last_seen) <=
-                              month_end(trial.periods.date(trial.periods.validation_end() + kMonths))) {
+                              month_end(test_set.periods.date(test_set.periods.validation_end() + kMonths))) {
     try {
-      verdict.checks.push_back(no_worse("the serving model", own, record(*rival, trial)));
+      verdict.checks.push_back(no_worse("the serving model", own, score_forecasts(*rival, test_set)));
     } catch (const Refused& refusal) {
       verdict.checks.push_back(
           {"likelihood against the serving model", true, std::format("it cannot forecast: {}", refusal.what())});
@@ -86,25 +87,25 @@ void judge_forecasts(const forecast::Forecaster& forecaster, const std::optional
                    kLeastRatio, kMostRatio)});
 }
 
-void judge_policy(const strategy::ModelHandle& candidate, const Trial& trial, const learn::TrainingTask& task,
+void check_policy(const strategy::ModelHandle& candidate, const TestSet& test_set, const learn::TrainingTask& task,
                   const market::PriceHistory& history, GateVerdict& verdict) {
-  const int first = trial.periods.validation_end();
+  const int first = test_set.periods.validation_end();
   BacktestRequest request{.strategies = {candidate.algorithm},
-                          .from = month_end(trial.periods.date(first), -1) + Days(1),
-                          .to = trial.periods.date(first + kMonths),
+                          .from = month_end(test_set.periods.date(first), -1) + Days(1),
+                          .to = test_set.periods.date(first + kMonths),
                           .in_sample = true};
-  for (const std::vector<int>& portfolio : trial.portfolios) {
+  for (const std::vector<int>& portfolio : test_set.portfolios) {
     auto& names = request.portfolios.emplace_back();
     for (const int asset : portfolio) names.push_back(task.assets[asset]->name());
   }
-  const Course course = lay_out(std::move(request), history);
+  const BacktestPlan plan = plan_backtest(std::move(request), history);
   const auto models = [&](Date) { return [&](const std::string&, const std::string&) { return candidate; }; };
-  const Walk walk = walk_forward(course, {.models = models, .threads = trial.threads});
-  for (const Path& path : walk.paths.front()) {
+  const BacktestRun run = walk_forward(plan, {.models = models, .threads = test_set.threads});
+  for (const BacktestPath& path : run.paths.front()) {
     if (!path.failures.empty()) throw Refused("GATE_FAILED", "{}", path.failures.front().message);
   }
-  const Result result = score(course, walk, trial.threads).front();
-  const auto size = static_cast<double>(trial.portfolios.front().size());
+  const StrategyResult result = score(plan, run, test_set.threads).front();
+  const auto size = static_cast<double>(test_set.portfolios.front().size());
   verdict.checks.push_back(
       {"trading", result.mean.traded_per_month <= kMostTraded,
        std::format("{} a month; at most {} passes", percent(result.mean.traded_per_month), percent(kMostTraded))});
@@ -116,11 +117,11 @@ void judge_policy(const strategy::ModelHandle& candidate, const Trial& trial, co
 
 }  // namespace
 
-GateVerdict judge(const strategy::ModelHandle& candidate, const std::optional<strategy::ModelHandle>& serving,
-                  const learn::TrainingTask& task, const market::PriceHistory& history, int threads) {
-  Trial trial{learn::Periods(task), {}, threads};
-  const int first = trial.periods.validation_end();
-  const std::vector<int> usable = trial.periods.usable(first - kMonths, first + kMonths);
+GateVerdict run_gate(const strategy::ModelHandle& candidate, const std::optional<strategy::ModelHandle>& serving,
+                     const learn::TrainingTask& task, const market::PriceHistory& history, int threads) {
+  TestSet test_set{learn::Periods(task), {}, threads};
+  const int first = test_set.periods.validation_end();
+  const std::vector<int> usable = test_set.periods.usable(first - kMonths, first + kMonths);
   const auto* policy = dynamic_cast<const learn::Policy*>(candidate.model.get());
   const std::size_t size = policy != nullptr ? policy->assets() : std::clamp<std::size_t>(usable.size(), 1, 10);
   if (usable.size() < size) {
@@ -128,13 +129,13 @@ GateVerdict judge(const strategy::ModelHandle& candidate, const std::optional<st
               std::format("{} assets last through the held-out months, and {} are needed", usable.size(), size)}}};
   }
   Random random(2);
-  for (Index i = 0; i < kPortfolios; ++i) trial.portfolios.push_back(random.sample(usable, size));
+  for (Index i = 0; i < kPortfolios; ++i) test_set.portfolios.push_back(random.sample(usable, size));
 
   GateVerdict verdict;
   try {
     if (const auto* world = dynamic_cast<const learn::WorldModel*>(candidate.model.get()))
-      judge_forecasts(*world, serving, trial, verdict);
-    judge_policy(candidate, trial, task, history, verdict);
+      check_forecasts(*world, serving, test_set, verdict);
+    check_policy(candidate, test_set, task, history, verdict);
   } catch (const Refused& refusal) {
     verdict.checks.push_back({"decisions", false, refusal.what()});
   }

@@ -11,22 +11,22 @@
 
 namespace ballast::evaluate {
 
-struct Check {
+struct GateCheck {
   std::string name;
   bool passed;
   std::string finding;
 };
 
 struct GateVerdict {
-  std::vector<Check> checks;
+  std::vector<GateCheck> checks;
 
-  [[nodiscard]] bool passed() const { return std::ranges::all_of(checks, &Check::passed); }
+  [[nodiscard]] bool passed() const { return std::ranges::all_of(checks, &GateCheck::passed); }
 };
 
 /// Judges a newly trained model on its task's twelve held-out months; docs/learners.md gives the rules.
 /// `serving` is the model that it would replace.
-[[nodiscard]] GateVerdict judge(const strategy::ModelHandle& candidate,
-                                const std::optional<strategy::ModelHandle>& serving, const learn::TrainingTask& task,
-                                const market::PriceHistory& history, int threads);
+[[nodiscard]] GateVerdict run_gate(const strategy::ModelHandle& candidate,
+                                   const std::optional<strategy::ModelHandle>& serving, const learn::TrainingTask& task,
+                                   const market::PriceHistory& history, int threads);
 
 }  // namespace ballast::evaluate

@@ -15,19 +15,21 @@ double log_gamma(double x) {
 
 }  // namespace
 
-Fit forecast_fit(const Matrix& monthly_covariance, const market::MarketView& later, Date since) {
-  constexpr double kNu = kJudgingDegrees;
+// With n assets, v degrees and covariance C, the log-density of x is
+// ln G((v + n) / 2) - ln G(v / 2) - (n / 2) ln((v - 2) pi) - (ln det C) / 2 - ((v + n) / 2) ln(1 + x'C^-1 x / (v - 2)).
+ForecastFit forecast_fit(const forecast::RiskModel& risk, const market::MarketView& later, Date since) {
+  constexpr double kNu = kLikelihoodDegrees;
   const market::Returns returns = later.returns_since(since);
   const auto n = static_cast<double>(later.size());
   // The floor keeps a singular forecast's score finite, and very bad.
   Cholesky factor(later.size());
   const double per_period = 1 / periods_per_month(later.frequency());
   factor.append(later.size(), [&](Index i, Index j) {
-    return monthly_covariance(i, j) * per_period * (i == j ? 1 + 1e-9 : 1) + (i == j ? 1e-14 : 0);
+    return risk.covariance(i, j) * per_period * (i == j ? 1 + 1e-9 : 1) + (i == j ? 1e-14 : 0);
   });
   const double constant = log_gamma((kNu + n) / 2) - log_gamma(kNu / 2) -
                           n / 2 * std::log((kNu - 2) * std::numbers::pi) - factor.log_determinant() / 2;
-  Fit fit;
+  ForecastFit fit;
   Vector white(later.size());
   for (Index t = 0; t < returns.values.rows(); ++t) {
     if (!returns.complete && (returns.spans.row(t).array() != 1).any()) continue;

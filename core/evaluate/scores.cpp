@@ -4,8 +4,8 @@
 #include <cmath>
 #include <format>
 
-#include "core/allocate/cvar.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 
 namespace ballast::evaluate {
 namespace {
@@ -16,36 +16,23 @@ constexpr std::array kFields = {&Scores::log_return,       &Scores::annual_retur
                                 &Scores::traded_per_month, &Scores::cost_per_year,       &Scores::effective_assets,
                                 &Scores::log_likelihood};
 
-double deviation(const Vector& values) {
-  return std::sqrt((values.array() - values.mean()).square().sum() / static_cast<double>(values.size() - 1));
-}
-
-/// Zero where there is no risk to divide by.
-double annual_ratio(double mean, double risk) {
-  return risk > 1e-12 ? std::sqrt(12.0) * mean / risk : 0;
-}
-
-Scores score_path(const Course& course, const Path& path, const Vector& cash) {
+Scores score_path(const BacktestPlan& plan, const BacktestPath& path, const Vector& cash) {
   const auto months = static_cast<double>(path.returns.size());
   const Vector excess = path.returns - cash;
   Scores scores;
-  double wealth = 1;
-  double peak = 1;
-  for (const double month : path.returns) {
-    wealth *= 1 + month;
-    peak = std::max(peak, wealth);
-    scores.max_drawdown = std::max(scores.max_drawdown, 1 - wealth / peak);
-  }
-  const double years = static_cast<double>((course.days.back() - course.days.front()).count()) / 365.25;
-  scores.log_return = std::log(wealth);
+  WealthIndex wealth;
+  for (const double month : path.returns) wealth.compound(month);
+  scores.max_drawdown = wealth.max_drawdown();
+  const double years = static_cast<double>((plan.days.back() - plan.days.front()).count()) / 365.25;
+  scores.log_return = std::log(wealth.growth());
   scores.annual_return = std::expm1(scores.log_return / years);
-  scores.volatility = std::sqrt(12.0) * deviation(path.returns);
-  scores.daily_volatility = std::sqrt(12 * periods_per_month(course.frequency) * path.daily_squares /
-                                      static_cast<double>(course.days.size() - 1));
+  scores.volatility = std::sqrt(12.0) * standard_deviation(path.returns);
+  scores.daily_volatility = std::sqrt(12 * periods_per_month(plan.frequency) * path.daily_squares /
+                                      static_cast<double>(plan.days.size() - 1));
   scores.forecast_volatility = std::sqrt(path.forecast_variance / path.decisions);
-  scores.sharpe = annual_ratio(excess.mean(), deviation(excess));
-  scores.sortino = annual_ratio(excess.mean(), std::sqrt(excess.cwiseMin(0).squaredNorm() / months));
-  scores.cvar = allocate::conditional_value_at_risk(-path.returns, 0.95);
+  scores.sharpe = sharpe_ratio(excess, 12).value_or(0);
+  scores.sortino = sortino_ratio(excess, 12).value_or(0);
+  scores.cvar = conditional_value_at_risk(Vector(-path.returns), 0.95);
   scores.traded_per_month = path.traded.sum() / (months - 1);
   scores.cost_per_year = path.costs.sum() / years;
   scores.effective_assets = path.effective_assets / path.decisions;
@@ -53,21 +40,21 @@ Scores score_path(const Course& course, const Path& path, const Vector& cash) {
   return scores;
 }
 
-Result score_strategy(const Course& course, const std::vector<Path>& paths, const Vector& cash) {
-  Result result;
-  const auto count = static_cast<double>(std::ranges::count(paths, false, &Path::failed));
-  for (const Path& path : paths) {
+StrategyResult score_strategy(const BacktestPlan& plan, const std::vector<BacktestPath>& paths, const Vector& cash) {
+  StrategyResult result;
+  const auto count = static_cast<double>(std::ranges::count(paths, false, &BacktestPath::failed));
+  for (const BacktestPath& path : paths) {
     auto& scores = result.portfolios.emplace_back();
     if (path.failed) continue;
-    scores = score_path(course, path, cash);
+    scores = score_path(plan, path, cash);
     for (const auto field : kFields) result.mean.*field += (*scores).*field / count;
   }
   return result;
 }
 
 /// Compares on the portfolios on which both ran.
-std::optional<SharpeDifference> compare(const std::vector<Path>& paths, const std::vector<Path>& baseline,
-                                        const Vector& cash) {
+std::optional<SharpeDifference> compare(const std::vector<BacktestPath>& paths,
+                                        const std::vector<BacktestPath>& baseline, const Vector& cash) {
   RowMatrix own(std::ssize(paths), cash.size());
   RowMatrix other(std::ssize(paths), cash.size());
   Index count = 0;
@@ -80,7 +67,7 @@ std::optional<SharpeDifference> compare(const std::vector<Path>& paths, const st
   return compare_sharpe(own.topRows(count), other.topRows(count));
 }
 
-std::string in_words(const Result& result) {
+std::string in_words(const StrategyResult& result) {
   if (result.verdict == Verdict::baseline) return "1/N, which the others are compared with";
   if (result.verdict == Verdict::too_short)
     return "cannot be told apart from 1/N: a test needs 12 months on the same portfolios";
@@ -95,29 +82,29 @@ std::string in_words(const Result& result) {
 
 }  // namespace
 
-Vector cash_returns(const Course& course) {
-  Vector growth = Vector::Ones(course.months());
-  for (Index month = 0; month < course.months(); ++month) {
-    for (std::size_t day = course.bounds[month]; day < course.bounds[month + 1]; ++day)
-      growth[month] *= course.cash_growth[day + 1];
+Vector cash_returns(const BacktestPlan& plan) {
+  Vector growth = Vector::Ones(plan.months());
+  for (Index month = 0; month < plan.months(); ++month) {
+    for (std::size_t day = plan.bounds[month]; day < plan.bounds[month + 1]; ++day)
+      growth[month] *= plan.cash_growth[day + 1];
   }
   return growth.array() - 1;
 }
 
-std::vector<Result> score(const Course& course, const Walk& walk, int threads) {
-  const Vector cash = cash_returns(course);
-  std::vector<Result> results(walk.paths.size());
+std::vector<StrategyResult> score(const BacktestPlan& plan, const BacktestRun& run, int threads) {
+  const Vector cash = cash_returns(plan);
+  std::vector<StrategyResult> results(run.paths.size());
   parallel_for(results.size(), threads, [&](std::size_t s) {
-    results[s] = score_strategy(course, walk.paths[s], cash);
-    if (s == course.baseline) return;
-    const auto gap = compare(walk.paths[s], walk.paths[course.baseline], cash);
+    results[s] = score_strategy(plan, run.paths[s], cash);
+    if (s == plan.baseline) return;
+    const auto gap = compare(run.paths[s], run.paths[plan.baseline], cash);
     results[s].against_baseline = gap.value_or(SharpeDifference{});
     results[s].verdict = gap ? Verdict::indistinguishable : Verdict::too_short;
   });
 
-  std::vector<Result*> tested;
+  std::vector<StrategyResult*> tested;
   std::vector<double> p_values;
-  for (Result& result : results) {
+  for (StrategyResult& result : results) {
     if (result.verdict != Verdict::indistinguishable) continue;
     tested.push_back(&result);
     p_values.push_back(result.against_baseline.p_value);
@@ -128,7 +115,7 @@ std::vector<Result> score(const Course& course, const Walk& walk, int threads) {
     if (p_values[i] <= 0.05)
       tested[i]->verdict = tested[i]->against_baseline.difference > 0 ? Verdict::better : Verdict::worse;
   }
-  for (Result& result : results) result.summary = in_words(result);
+  for (StrategyResult& result : results) result.summary = in_words(result);
   return results;
 }
 

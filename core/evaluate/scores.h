@@ -29,7 +29,7 @@ struct Scores {
 
 enum class Verdict : std::uint8_t { baseline, too_short, indistinguishable, better, worse };
 
-struct Result {
+struct StrategyResult {
   Scores mean;                                    ///< Over the portfolios that did not fail.
   std::vector<std::optional<Scores>> portfolios;  ///< Unset for one that did.
   SharpeDifference against_baseline;
@@ -39,9 +39,9 @@ struct Result {
 };
 
 /// What cash earned in each month.
-[[nodiscard]] Vector cash_returns(const Course& course);
+[[nodiscard]] Vector cash_returns(const BacktestPlan& plan);
 
 /// A result for each strategy, compared with 1/N.
-[[nodiscard]] std::vector<Result> score(const Course& course, const Walk& walk, int threads = 1);
+[[nodiscard]] std::vector<StrategyResult> score(const BacktestPlan& plan, const BacktestRun& run, int threads = 1);
 
 }  // namespace ballast::evaluate

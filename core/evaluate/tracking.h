@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <unordered_map>
 
 #include "core/evaluate/track.h"
 #include "core/market/history.h"
@@ -26,19 +25,9 @@ struct Track {
   std::vector<std::string> notes;
 };
 
-/// Follows portfolios through one revision's prices; docs/monitoring.md gives the rules.
-class Tracker {
- public:
-  explicit Tracker(const market::PriceHistory& history);
-
-  /// Null if the series is gone.
-  [[nodiscard]] market::SeriesPtr series(std::int64_t id) const;
-
-  /// `allocations` are in order of their starts. The track ends at `end`, or else at the last price.
-  [[nodiscard]] Track follow(std::span<const Allocation> allocations, std::optional<Date> end = {}) const;
-
- private:
-  std::unordered_map<std::int64_t, market::SeriesPtr> by_id_;
-};
+/// What a portfolio's decisions would have earned; docs/monitoring.md gives the rules. `allocations` are in order of
+/// their starts. The track ends at `end`, or else at the last price.
+[[nodiscard]] Track track(const market::PriceHistory& history, std::span<const Allocation> allocations,
+                          std::optional<Date> end = {});
 
 }  // namespace ballast::evaluate

@@ -29,12 +29,14 @@ Matrix shrunk_covariance(const MarketView& view) {
   return periods_per_month(view.frequency()) * ledoit_wolf(centred_window(view), kTarget).covariance;
 }
 
-class Statistical final : public Forecaster {
+class StatisticalForecaster final : public Forecaster {
  public:
   using Estimate = Matrix (*)(const MarketView&);
-  explicit Statistical(Estimate estimate) : estimate_(estimate) {}
+  explicit StatisticalForecaster(Estimate estimate) : estimate_(estimate) {}
 
-  [[nodiscard]] Forecast forecast(const MarketView& view) const override { return {.covariance = estimate_(view)}; }
+  [[nodiscard]] Forecast forecast(const MarketView& view) const override {
+    return {.risk = RiskModel(estimate_(view))};
+  }
 
  private:
   Estimate estimate_;
@@ -42,11 +44,12 @@ class Statistical final : public Forecaster {
 
 const std::vector<std::pair<std::string, std::shared_ptr<const Forecaster>>>& table() {
   static const std::vector<std::pair<std::string, std::shared_ptr<const Forecaster>>> rows = {
-      {"two-speed", std::make_shared<Statistical>(two_speed_covariance)},
-      {"ewma", std::make_shared<Statistical>(ewma_covariance)},
-      {"sample", std::make_shared<Statistical>(sample_covariance)},
-      {"ledoit-wolf", std::make_shared<Statistical>(shrunk_covariance<ShrinkageTarget::constant_correlation>)},
-      {"ledoit-wolf-identity", std::make_shared<Statistical>(shrunk_covariance<ShrinkageTarget::identity>)},
+      {"two-speed", std::make_shared<StatisticalForecaster>(two_speed_covariance)},
+      {"ewma", std::make_shared<StatisticalForecaster>(ewma_covariance)},
+      {"sample", std::make_shared<StatisticalForecaster>(sample_covariance)},
+      {"ledoit-wolf",
+       std::make_shared<StatisticalForecaster>(shrunk_covariance<ShrinkageTarget::constant_correlation>)},
+      {"ledoit-wolf-identity", std::make_shared<StatisticalForecaster>(shrunk_covariance<ShrinkageTarget::identity>)},
   };
   return rows;
 }

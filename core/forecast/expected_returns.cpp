@@ -8,11 +8,11 @@
 
 namespace ballast::forecast {
 
-Vector equilibrium_returns(const Matrix& covariance, const Vector& anchor) {
+Vector equilibrium_returns(const RiskModel& risk, const Vector& anchor) {
   constexpr double kAnnualSharpe = 0.4;
-  const Vector exposure = covariance * anchor;
+  const Vector exposure = risk.times(anchor);
   const double variance = anchor.dot(exposure);
-  return exposure * (variance > 0 ? kAnnualSharpe / std::sqrt(12 * variance) : 0);
+  return exposure * (variance > 0 ? kAnnualSharpe / annualise_variance(variance) : 0);
 }
 
 HistoricalReturns historical_returns(const market::MarketView& view) {
@@ -29,7 +29,8 @@ Vector blended_returns(const Vector& prior, const HistoricalReturns& history) {
          (kPriorMonths + history.months.array());
 }
 
-Vector black_litterman(const Vector& prior, const Matrix& covariance, const std::vector<ReturnView>& views) {
+// With the views' portfolios as the columns of P, the posterior is prior + C P (P'C P + Omega)^-1 (views - P' prior).
+Vector black_litterman(const Vector& prior, const RiskModel& risk, const std::vector<ReturnView>& views) {
   const Index count = std::ssize(views);
   Matrix portfolios(prior.size(), count);
   Vector surprise(count);
@@ -37,7 +38,7 @@ Vector black_litterman(const Vector& prior, const Matrix& covariance, const std:
     portfolios.col(k) = views[k].portfolio;
     surprise[k] = views[k].monthly_return - views[k].portfolio.dot(prior);
   }
-  const Matrix exposure = covariance * portfolios;
+  const Matrix exposure = risk.times_columns(portfolios);
   Matrix uncertainty = portfolios.transpose() * exposure;
   for (Index k = 0; k < count; ++k) uncertainty(k, k) /= views[k].confidence;
   const Cholesky factor(uncertainty);

@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "core/base/matrix.h"
+#include "core/forecast/risk_model.h"
 #include "core/market/view.h"
 
 namespace ballast::forecast {
 
-/// Monthly returns over cash that make `anchor` the best portfolio, with an annual Sharpe ratio of 0.4.
-[[nodiscard]] Vector equilibrium_returns(const Matrix& covariance, const Vector& anchor);
+/// Reverse optimisation: the monthly returns over cash, in proportion to C `anchor`, that make `anchor` the tangency
+/// portfolio. They are scaled to give it an annual Sharpe ratio of 0.4, about that of stocks over the long run.
+[[nodiscard]] Vector equilibrium_returns(const RiskModel& risk, const Vector& anchor);
 
 struct HistoricalReturns {
   Vector mean;    ///< Of simple monthly returns.
@@ -30,7 +31,6 @@ struct ReturnView {
 
 /// Black and Litterman's posterior mean. A view's variance is (1/confidence - 1) times its portfolio's prior variance,
 /// which cancels their scale tau.
-[[nodiscard]] Vector black_litterman(const Vector& prior, const Matrix& covariance,
-                                     const std::vector<ReturnView>& views);
+[[nodiscard]] Vector black_litterman(const Vector& prior, const RiskModel& risk, const std::vector<ReturnView>& views);
 
 }  // namespace ballast::forecast

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/base/matrix.h"
+#include "core/forecast/risk_model.h"
 #include "core/market/view.h"
 
 namespace ballast::forecast {
 
-/// A model's reading of the market's hidden state.
+/// A model's estimate of the market's latent state.
 struct Regime {
   std::vector<double> mean;
   std::vector<double> deviation;
@@ -23,7 +23,7 @@ struct Regime {
 
 /// What is expected of next month's returns, in the order of the view's assets.
 struct Forecast {
-  Matrix covariance;
+  RiskModel risk;
   std::optional<Regime> regime;
   Vector tilt;  ///< Learned monthly returns on top of what risk alone would earn; empty if there are none.
   std::vector<std::string> notes;  ///< What the caller should know about how it was made.

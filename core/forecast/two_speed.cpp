@@ -11,20 +11,22 @@ namespace {
 using market::Frequency;
 using market::Returns;
 
+// At the daily decays, the oldest day of the slow window weighs 2% of the newest, and that of the fast one 0.001%.
 constexpr Index kWindow = 1024;
 constexpr Index kFastWindow = 384;
+/// The fast average's share of each variance. The rest is the slow one's, toward which volatility tends to revert.
 constexpr double kFastShare = 0.7;
 
-struct Speeds {
+struct Decays {
   Decay fast;
   Decay slow;
 };
 
 /// Sparser prices need longer memories to hold enough returns.
-const Speeds& speeds(Frequency frequency) {
-  static const Speeds daily{Decay(0.97), Decay(0.996)};
-  static const Speeds weekly{Decay(0.95), Decay(0.99)};
-  static const Speeds monthly{Decay(0.92), Decay(0.985)};
+const Decays& decays_for(Frequency frequency) {
+  static const Decays daily{Decay(0.97), Decay(0.996)};
+  static const Decays weekly{Decay(0.95), Decay(0.99)};
+  static const Decays monthly{Decay(0.92), Decay(0.985)};
   if (frequency == Frequency::daily) return daily;
   return frequency == Frequency::weekly ? weekly : monthly;
 }
@@ -37,8 +39,8 @@ Vector inverse_roots(const Vector& variances) {
 Matrix filled_moments(const Returns& returns, const Eigen::Ref<const Vector>& weights) {
   constexpr double kPriorPeriods = 10;  // how strongly each loading is drawn to the mean loading
   RowMatrix x = returns.values * inverse_roots(mean_squares(returns, weights)).asDiagonal();
-  const RowMatrix seen = returns.spans.cast<double>().cwiseMin(1);
-  const Vector count = seen.rowwise().sum();
+  const RowMatrix observed = returns.spans.cast<double>().cwiseMin(1);
+  const Vector count = observed.rowwise().sum();
   const Vector total = x.rowwise().sum();
 
   // Each asset is regressed on the mean of the others, so that it does not explain itself.
@@ -46,7 +48,7 @@ Matrix filled_moments(const Returns& returns, const Eigen::Ref<const Vector>& we
   Vector cross = Vector::Zero(x.cols());
   Vector square = Vector::Zero(x.cols());
   for (Index t = 0; t < x.rows(); ++t) {
-    const auto common = ((total[t] - x.row(t).array()) * others[t] * seen.row(t).array()).transpose();
+    const auto common = ((total[t] - x.row(t).array()) * others[t] * observed.row(t).array()).transpose();
     cross.array() += weights[t] * common * x.row(t).transpose().array();
     square.array() += weights[t] * common.square();
   }
@@ -102,14 +104,14 @@ void shrink_correlation(Matrix& correlation, double periods) {
 }
 
 TwoSpeed two_speed(const market::MarketView& view) {
-  const Speeds& speed = speeds(view.frequency());
+  const Decays& decays = decays_for(view.frequency());
   const Returns returns = view.returns(kWindow);
-  const auto slow = speed.slow.last(returns.values.rows());
+  const auto slow = decays.slow.last(returns.values.rows());
   Matrix correlation = filled_correlation(returns, slow);
   shrink_correlation(correlation, slow.sum() * slow.sum() / slow.squaredNorm());
 
   const Returns recent = view.returns(kFastWindow);
-  const Vector variance = kFastShare * mean_squares(recent, speed.fast.last(recent.values.rows())) +
+  const Vector variance = kFastShare * mean_squares(recent, decays.fast.last(recent.values.rows())) +
                           (1 - kFastShare) * mean_squares(returns, slow);
   return {std::move(correlation), variance.cwiseSqrt()};
 }

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/allocate/limits.h"
 #include "core/base/errors.h"
-#include "core/forecast/forecaster.h"
+#include "core/forecast/cache.h"
+#include "core/mandate/mandate.h"
 
 namespace ballast::learn {
 
@@ -29,8 +29,8 @@ struct Proposal {
 class Policy : public Model {
  public:
   /// `held` is all zero for an account in cash. Throws Refused if the view does not suit the model.
-  [[nodiscard]] virtual Proposal propose(const market::MarketView& view, const Vector& held) const = 0;
-  [[nodiscard]] virtual allocate::Stance stance() const { return {}; }
+  [[nodiscard]] virtual Proposal propose(forecast::ForecastCache& market, const Vector& held) const = 0;
+  [[nodiscard]] virtual mandate::DefaultLimits default_limits() const { return {}; }
   /// The number of assets that it was trained on. Some policies take no other.
   [[nodiscard]] virtual int assets() const = 0;
 };
@@ -46,7 +46,8 @@ struct FeedbackRule {
 /// A model that invests toward a target for wealth, in any assets.
 class GoalPolicy : public Model {
  public:
-  [[nodiscard]] virtual FeedbackRule feedback_rule(const market::MarketView& view, const Matrix& covariance) const = 0;
+  [[nodiscard]] virtual FeedbackRule feedback_rule(const market::MarketView& view,
+                                                   const forecast::RiskModel& risk) const = 0;
 };
 
 struct ScenarioOptions {

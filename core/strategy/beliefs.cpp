@@ -4,6 +4,7 @@
 
 #include "core/base/cholesky.h"
 #include "core/base/errors.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 
 namespace ballast::strategy {
@@ -82,7 +83,7 @@ forecast::ReturnView match_view(const NamedView& view, const std::vector<std::st
   }
   Vector portfolio = Vector::Zero(std::ssize(assets));
   for (const auto& [asset, weight] : view.portfolio) {
-    const auto i = allocate::position_of(assets, asset);
+    const auto i = index_of(assets, asset);
     if (!i) throw InvalidInput("INVALID_VIEW", "a view is on {}, which is not among the assets", quote(asset));
     if (!(std::abs(weight) <= 10))
       throw InvalidInput("INVALID_VIEW", "a view's weight of {} is {}; it must be from -10 to 10", asset, weight);
@@ -96,7 +97,7 @@ forecast::ReturnView match_view(const NamedView& view, const std::vector<std::st
 Beliefs match_beliefs(const NamedBeliefs& named, const std::vector<std::string>& assets) {
   Beliefs beliefs{.cash_rate = monthly("annual_cash_rate", named.cash_rate)};
   if (!named.covariance.empty() || !named.covariance_assets.empty())
-    beliefs.covariance = match_covariance(named, assets);
+    beliefs.forecast = {.risk = forecast::RiskModel(match_covariance(named, assets))};
   if (!named.expected_returns.empty()) {
     Vector means(std::ssize(assets));
     for (Index i = 0; i < means.size(); ++i) {

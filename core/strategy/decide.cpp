@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
-#include "core/allocate/minimise.h"
-#include "core/allocate/verify.h"
 #include "core/base/errors.h"
+#include "core/mandate/final_check.h"
 
 namespace ballast::strategy {
 namespace {
 
-void require_risk(const Strategy& strategy, const market::MarketView& view, const Matrix& covariance) {
-  constexpr double kLeastVariance = 1e-10;
+void require_risk(const Strategy& strategy, const market::MarketView& view, const forecast::RiskModel& risk) {
+  constexpr double kLeastVariance = 1e-10;  // A volatility of 0.003% a year.
   for (Index i = 0; strategy.needs_risk && i < view.size(); ++i) {
-    if (!(covariance(i, i) > kLeastVariance)) {
+    if (!(risk.covariance(i, i) > kLeastVariance)) {
       throw Refused(
           "NO_RISK",
           "the price of {} does not move, so {} would put everything in it; leave it out, and hold cash with min_cash",
@@ -23,30 +22,7 @@ void require_risk(const Strategy& strategy, const market::MarketView& view, cons
 
 }  // namespace
 
-std::vector<market::SeriesPtr> universe(const market::PriceHistory& history, std::vector<std::string> names) {
-  if (names.size() > kMostAssets) {
-    throw TooLarge("TOO_MANY_ASSETS", "the portfolio has {} assets; the limit is {}", names.size(), kMostAssets);
-  }
-  std::ranges::sort(names);
-  return history.assets(names);
-}
-
-Month::Month(market::MarketView view, Beliefs beliefs, int max_age_days)
-    : view_(std::move(view)), beliefs_(std::move(beliefs)) {
-  view_.require_usable(max_age_days);
-}
-
-const forecast::Forecast& Month::forecast(const Strategy& strategy) {
-  const forecast::Forecaster* source = beliefs_.covariance ? nullptr : strategy.forecaster.get();
-  for (const auto& [known, result] : forecasts_) {
-    if (known == source) return result;
-  }
-  forecast::Forecast made =
-      beliefs_.covariance ? forecast::Forecast{*beliefs_.covariance} : strategy.forecaster->forecast(view_);
-  return forecasts_.emplace_back(source, std::move(made)).second;
-}
-
-bool sees_the_future(const ModelHandle& model, Date as_of, bool allowed) {
+bool is_in_sample(const ModelHandle& model, Date as_of, bool allowed) {
   if (model.last_seen <= as_of || allowed) return model.last_seen > as_of;
   throw Refused("LOOK_AHEAD",
                 "model {} has seen prices up to {}, so it cannot decide for {}; train one on earlier prices only, or "
@@ -56,19 +32,22 @@ bool sees_the_future(const ModelHandle& model, Date as_of, bool allowed) {
       .with("as_of", to_string(as_of));
 }
 
-Decision decide(const Strategy& strategy, Month& month, const allocate::Limits& limits, const Holdings& holdings,
-                bool allow_in_sample) {
+Decision decide(const Strategy& strategy, forecast::ForecastCache& market, const DecisionRequest& request) {
+  const market::MarketView& view = market.view();
   bool in_sample = false;
   for (const auto& [wanted, model] : strategy.models)
-    in_sample = sees_the_future(model, month.view().as_of(), allow_in_sample) || in_sample;
-  const forecast::Forecast& forecast = month.forecast(strategy);
-  require_risk(strategy, month.view(), forecast.covariance);
-  allocate::Problem problem(limits, holdings.weights, forecast.covariance, holdings.liquidated);
-  Plan plan = strategy.plan({month.view(), forecast, problem, month.beliefs(), holdings.goal});
+    in_sample = is_in_sample(model, view.as_of(), request.allow_in_sample) || in_sample;
+  const forecast::Forecast& forecast =
+      request.beliefs.forecast ? *request.beliefs.forecast : market.forecast(strategy.forecaster);
+  require_risk(strategy, view, forecast.risk);
+  mandate::Problem problem(request.compiled, request.held, forecast.risk, request.liquidated);
+  Plan plan = strategy.plan({market, forecast, problem, request.beliefs, request.goal});
   Vector weights = allocate::with_no_trade_band(problem, plan.solve);
-  allocate::verify(problem, {weights, weights - holdings.weights});
-  return {std::move(problem), std::move(weights), plan.regime ? plan.regime : forecast.regime, std::move(plan),
-          in_sample};
+  mandate::require_none(mandate::breaches(
+      request.mandate, strategy.default_limits,
+      {view.names(), request.held, weights - request.held, weights, request.liquidated, request.cash_reserve},
+      forecast.risk));
+  return {forecast, std::move(problem), std::move(plan), std::move(weights), in_sample};
 }
 
 }  // namespace ballast::strategy

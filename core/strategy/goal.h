@@ -1,12 +1,10 @@
 #pragma once
 
-#include "core/allocate/limits.h"
 #include "core/base/date.h"
 #include "core/learn/model.h"
+#include "core/mandate/constraints.h"
 
 namespace ballast::strategy {
-
-inline constexpr int kLongestGoalMonths = 600;
 
 /// A target for wealth, and how far it has come.
 struct Goal {
@@ -26,11 +24,12 @@ struct GoalOutlook {
   double poor_growth;  ///< One path in twenty ends below this.
 };
 
-/// One month of the pursuit of a goal, in wealth that is discounted to its start at the cash rate.
-class Pursuer {
+/// Applies a feedback rule to a goal on one date. Wealth is discounted to the goal's start at the cash rate.
+class GoalTracker {
  public:
   /// `cash_rate` is monthly.
-  Pursuer(learn::FeedbackRule pursuit, const Goal& goal, Date as_of, double cash_rate, const allocate::Limits& limits);
+  GoalTracker(learn::FeedbackRule rule, const Goal& goal, Date as_of, double cash_rate,
+              const mandate::CompiledMandate& limits);
 
   /// The policy's mean, less any short positions that the limits forbid, and scaled down to the leverage that they
   /// allow.
@@ -38,22 +37,22 @@ class Pursuer {
 
   /// From simulated months in which the mix of `weights` is held at the policy's size. Each path draws its own Sharpe
   /// ratio, as uncertain as the history behind the model leaves it.
-  [[nodiscard]] GoalOutlook outlook(const Vector& weights, const Matrix& covariance) const;
+  [[nodiscard]] GoalOutlook outlook(const Vector& weights, const forecast::RiskModel& risk) const;
 
  private:
   /// Long plus short positions. Wealth beyond the multiplier is kept, where the unconstrained policy would aim to lose
   /// it.
   [[nodiscard]] double size_at(double wealth, double most) const;
 
-  learn::FeedbackRule pursuit_;
+  learn::FeedbackRule rule_;
   double years_left_;
   double cash_growth_;  // over the whole goal
   double wealth_;
   double target_;
   double multiplier_;
-  Vector mix_;  // of a size of one, or zero
-  double gain_;
-  double least_;
+  Vector mix_;    // The rule's direction, scaled to a size of one; or zero.
+  double gain_;   // The size held for each unit by which wealth is short of the multiplier.
+  double least_;  // The bounds on the size.
   double most_;
 };
 

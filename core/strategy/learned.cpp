@@ -1,20 +1,15 @@
 // Strategies whose weights are proposed by a trained policy.
 
-#include "core/strategy/recipes.h"
+#include "core/strategy/builders.h"
 
 namespace ballast::strategy {
 
-void learned_policy(const Draft& draft) {
-  learned_choice(draft);
-  draft.strategy.needs_risk = false;
-}
-
-void learned_choice(const Draft& draft) {
-  draft.read_risk("risk_model");
-  const auto policy = std::dynamic_pointer_cast<const learn::Policy>(draft.model("model", draft.strategy.name));
-  draft.strategy.stance = policy->stance();
-  draft.strategy.plan = [policy](const Inputs& inputs) {
-    learn::Proposal proposal = policy->propose(inputs.view, inputs.problem.held);
+void learned_policy(const BuildContext& context) {
+  const auto policy =
+      std::dynamic_pointer_cast<const learn::Policy>(context.model(option::kPolicyModel, context.strategy.name));
+  context.strategy.default_limits = policy->default_limits();
+  context.strategy.plan = [policy](const StrategyInputs& inputs) {
+    learn::Proposal proposal = policy->propose(inputs.market, inputs.problem.held);
     Plan plan = nearest_to(std::move(proposal.weights));
     plan.regime = std::move(proposal.regime);
     plan.note = std::move(proposal.note);
@@ -22,20 +17,19 @@ void learned_choice(const Draft& draft) {
   };
 }
 
-void emv(const Draft& draft) {
-  draft.read_risk("risk_model");
-  const auto policy = std::dynamic_pointer_cast<const learn::GoalPolicy>(draft.model("model", "emv"));
-  draft.strategy.stance.min_net = 0;
-  const Goal usual{.months = draft.settings.integer("horizon_months", 12, 1, kLongestGoalMonths),
-                   .annual_return = draft.settings.number("target_return", 0.08, -0.5, 1)};
-  draft.strategy.usual_goal = usual;
-  draft.strategy.plan = [policy, usual](const Inputs& inputs) {
-    const Date today = inputs.view.as_of();
-    const Pursuer pursuer(policy->feedback_rule(inputs.view, inputs.problem.covariance),
-                          inputs.goal.value_or(Goal{today, usual.months, usual.annual_return}), today,
-                          inputs.beliefs.cash_rate, inputs.problem.limits);
-    Plan plan = nearest_to(pursuer.proposal());
-    plan.pursuer = pursuer;
+void emv(const BuildContext& context) {
+  const auto policy = std::dynamic_pointer_cast<const learn::GoalPolicy>(context.model(option::kPolicyModel, "emv"));
+  context.strategy.default_limits.min_net = 0;
+  const Goal defaults{.months = context.settings[option::kHorizonMonths],
+                      .annual_return = context.settings[option::kGoalReturn]};
+  context.strategy.default_goal = defaults;
+  context.strategy.plan = [policy, defaults](const StrategyInputs& inputs) {
+    const Date today = inputs.market.view().as_of();
+    const GoalTracker tracker(policy->feedback_rule(inputs.market.view(), inputs.problem.risk),
+                              inputs.goal.value_or(Goal{today, defaults.months, defaults.annual_return}), today,
+                              inputs.beliefs.cash_rate, inputs.problem.mandate);
+    Plan plan = nearest_to(tracker.proposal());
+    plan.goal = tracker;
     return plan;
   };
 }

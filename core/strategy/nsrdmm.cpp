@@ -2,14 +2,13 @@
 
 #include "core/allocate/minimise.h"
 #include "core/allocate/risk_budget.h"
-#include "core/allocate/verify.h"
-#include "core/strategy/recipes.h"
+#include "core/strategy/builders.h"
 
 namespace ballast::strategy {
 namespace {
 
 /// However slowly it trades, a portfolio is brought at least this near its aim, in buys plus sells.
-constexpr double kFurthest = 0.2;
+constexpr double kMaxDistance = 0.2;
 
 /// Part of the way from the holdings to the aim. Spare cash goes straight to the aim, and a shortfall is raised from
 /// every holding alike.
@@ -17,7 +16,7 @@ Vector part_way(const Vector& held, const Vector& aim, double speed) {
   const double spare = 1 - held.sum() / aim.sum();
   const Vector start = spare >= 0 ? Vector(held + spare * aim) : Vector(held / (1 - spare));
   const double distance = (start - aim).lpNorm<1>();
-  return aim + std::min(1 - speed, kFurthest / std::max(distance, 1e-12)) * (start - aim);
+  return aim + std::min(1 - speed, kMaxDistance / std::max(distance, 1e-12)) * (start - aim);
 }
 
 }  // namespace
@@ -25,22 +24,20 @@ Vector part_way(const Vector& held, const Vector& aim, double speed) {
 // The mean is the one that makes the anchor optimal, 2 g C anchor, plus whatever learned tilt survived validation.
 // Maximising mean . w - g w'Cw is then minimising g (w - anchor)'C(w - anchor) - tilt . w. Trading part of the way
 // is the optimum once a quadratic cost of trading is added, and what it leaves of the gap lasts 1 / speed months.
-void nsrdmm(const Draft& draft) {
-  draft.read_risk("model", true);
-  const double aversion = draft.settings.number("risk_aversion", 5, 1e-3, 1e6);
-  const double speed = draft.settings.number("speed", 0.3, 0.01, 1);
-  const double tilt_scale = draft.settings.number("tilt", 1, 0, 1);
-  draft.strategy.plan = [=](const Inputs& inputs) {
-    const allocate::Problem& whole = inputs.problem;
-    const auto n = static_cast<double>(whole.size());
-    const double invested = whole.limits.net().upper;
-    const Vector anchor = invested * allocate::risk_budget(whole.covariance, Vector::Constant(whole.size(), 1 / n));
-    Vector target = invested > 0 ? part_way(whole.held, anchor, speed) : anchor;
+void nsrdmm(const BuildContext& context) {
+  const double aversion = context.settings[option::kRiskAversion];
+  const double speed = context.settings[option::kSpeed];
+  const double tilt_scale = context.settings[option::kTilt];
+  context.strategy.plan = [=](const StrategyInputs& inputs) {
+    const auto n = static_cast<double>(inputs.problem.size());
+    const double invested = inputs.problem.mandate.net().upper;
+    const Vector anchor =
+        invested * allocate::risk_budget(inputs.problem.risk, Vector::Constant(inputs.problem.size(), 1 / n));
+    Vector target = invested > 0 ? part_way(inputs.problem.held, anchor, speed) : anchor;
     const Vector tilt = tilt_scale > 0 ? Vector(tilt_scale * inputs.forecast.tilt) : Vector();
-    Plan plan{[=](const allocate::Problem& problem) -> Vector {
-      if (tilt.size() == 0 && problem.limits.cost.isZero(0) && allocate::satisfies(problem, target)) return target;
-      allocate::Objective objective{2 * aversion / speed * problem.covariance, {}, problem.limits.cost};
-      objective.linear = -objective.quadratic * target;
+    Plan plan{[=](const mandate::Problem& problem) -> Vector {
+      if (tilt.size() == 0 && problem.mandate.costs.is_free() && is_feasible(problem, target)) return target;
+      allocate::Objective objective{2 * aversion / speed, -2 * aversion / speed * problem.risk.times(target)};
       if (tilt.size() > 0) objective.linear -= problem.held.isZero(0) ? Vector(tilt / speed) : tilt;
       return allocate::minimise(problem, objective, problem.held.isZero(0) ? target : problem.held);
     }};

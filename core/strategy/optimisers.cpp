@@ -6,37 +6,30 @@
 #include "core/allocate/mean_variance.h"
 #include "core/allocate/risk_budget.h"
 #include "core/base/errors.h"
-#include "core/strategy/recipes.h"
+#include "core/strategy/builders.h"
 
 namespace ballast::strategy {
 namespace {
 
-using allocate::Problem;
-
-double read_risk_aversion(const Draft& draft) {
-  return draft.settings.number("risk_aversion", 5, 1e-3, 1e6);
-}
-
-std::string read_returns(const Draft& draft) {
-  return draft.settings.choice("returns", {"blend", "equilibrium", "historical"});
-}
+using mandate::Problem;
 
 /// The caller's expected returns, or else the kind named; then the caller's views are blended in.
-Vector expected_returns(const Inputs& inputs, const std::string& kind) {
+Vector expected_returns(const StrategyInputs& inputs, const std::string& kind) {
   const Problem& problem = inputs.problem;
   const auto prior = [&]() -> Vector {
     if (inputs.beliefs.expected_returns) return *inputs.beliefs.expected_returns;
-    if (kind == "historical") return forecast::historical_returns(inputs.view).mean;
-    const Vector anchor = problem.limits.benchmark.size() > 0 ? problem.limits.benchmark : Vector::Ones(problem.size());
-    Vector implied = forecast::equilibrium_returns(problem.covariance, anchor).array() + inputs.beliefs.cash_rate;
+    if (kind == "historical") return forecast::historical_returns(inputs.market.view()).mean;
+    const Vector anchor =
+        problem.mandate.benchmark.size() > 0 ? problem.mandate.benchmark : Vector::Ones(problem.size());
+    Vector implied = forecast::equilibrium_returns(problem.risk, anchor).array() + inputs.beliefs.cash_rate;
     if (kind == "equilibrium") return implied;
-    return forecast::blended_returns(implied, forecast::historical_returns(inputs.view));
+    return forecast::blended_returns(implied, forecast::historical_returns(inputs.market.view()));
   }();
-  return inputs.beliefs.views.empty() ? prior
-                                      : forecast::black_litterman(prior, problem.covariance, inputs.beliefs.views);
+  return inputs.beliefs.views.empty() ? prior : forecast::black_litterman(prior, problem.risk, inputs.beliefs.views);
 }
 
-/// The last three years' periods in which every asset has a return, scaled to a month.
+/// The periods of the last three years (ten, of monthly prices) in which every asset has a return. They are scaled to a
+/// month by the square root of time, so that they can be weighed against a month's costs.
 RowMatrix scenarios(const market::MarketView& view) {
   const double periods = periods_per_month(view.frequency());
   const market::Returns returns = view.returns(std::lround((periods > 1 ? 36 : 120) * periods));
@@ -53,24 +46,23 @@ RowMatrix scenarios(const market::MarketView& view) {
 
 }  // namespace
 
-void min_variance(const Draft& draft) {
-  draft.read_risk();
-  draft.strategy.stance.shorts = draft.settings.flag("shorts", false);
-  draft.strategy.plan = [aversion = read_risk_aversion(draft)](const Inputs&) {
+void min_variance(const BuildContext& context) {
+  context.strategy.default_limits.shorts = context.settings[option::kShorts];
+  context.strategy.plan = [aversion = context.settings[option::kRiskAversion]](const StrategyInputs&) {
     return Plan{[aversion](const Problem& problem) {
       return allocate::mean_variance(problem, Vector::Zero(problem.size()), aversion);
     }};
   };
 }
 
-void mean_variance(const Draft& draft) {
-  draft.read_risk();
-  const auto target_return = draft.settings.optional_number("target_return", -1, 1);
-  const auto target_volatility = draft.settings.optional_number("target_volatility", 1e-4, 1);
+void mean_variance(const BuildContext& context) {
+  const auto target_return = context.settings[option::kTargetReturn];
+  const auto target_volatility = context.settings[option::kTargetVolatility];
   if (target_return && target_volatility) {
     throw InvalidInput("INVALID_SETTING", "mean-variance takes target_return or target_volatility, not both");
   }
-  draft.strategy.plan = [=, kind = read_returns(draft), aversion = read_risk_aversion(draft)](const Inputs& inputs) {
+  context.strategy.plan = [=, kind = context.settings[option::kReturns],
+                           aversion = context.settings[option::kRiskAversion]](const StrategyInputs& inputs) {
     const Vector mean = expected_returns(inputs, kind);
     const double cash = inputs.beliefs.cash_rate;
     const auto solve = [=](const Problem& problem) {
@@ -83,9 +75,8 @@ void mean_variance(const Draft& draft) {
   };
 }
 
-void max_sharpe(const Draft& draft) {
-  draft.read_risk();
-  draft.strategy.plan = [kind = read_returns(draft)](const Inputs& inputs) {
+void max_sharpe(const BuildContext& context) {
+  context.strategy.plan = [kind = context.settings[option::kReturns]](const StrategyInputs& inputs) {
     const Vector mean = expected_returns(inputs, kind);
     const Vector excess = mean.array() - inputs.beliefs.cash_rate;
     return Plan{.solve = [excess](const Problem& problem) { return allocate::max_sharpe(problem, excess); },
@@ -93,11 +84,10 @@ void max_sharpe(const Draft& draft) {
   };
 }
 
-void equal_risk(const Draft& draft) {
-  draft.read_risk();
-  draft.strategy.plan = [aversion = read_risk_aversion(draft)](const Inputs&) {
+void equal_risk(const BuildContext& context) {
+  context.strategy.plan = [aversion = context.settings[option::kRiskAversion]](const StrategyInputs&) {
     return Plan{[aversion](const Problem& problem) {
-      const Vector& given = problem.limits.risk_budgets;
+      const Vector& given = problem.mandate.risk_budgets;
       return allocate::risk_budget(
           problem, given.size() > 0 ? given : Vector::Constant(problem.size(), 1 / static_cast<double>(problem.size())),
           aversion);
@@ -105,15 +95,13 @@ void equal_risk(const Draft& draft) {
   };
 }
 
-void max_diversification(const Draft& draft) {
-  draft.read_risk();
-  draft.strategy.plan = [](const Inputs&) { return Plan{allocate::max_diversification}; };
+void max_diversification(const BuildContext& context) {
+  context.strategy.plan = [](const StrategyInputs&) { return Plan{allocate::max_diversification}; };
 }
 
-void min_cvar(const Draft& draft) {
-  draft.read_risk();
-  draft.strategy.plan = [confidence = draft.settings.number("confidence", 0.95, 0.5, 0.999)](const Inputs& inputs) {
-    return Plan{[confidence, history = scenarios(inputs.view)](const Problem& problem) {
+void min_cvar(const BuildContext& context) {
+  context.strategy.plan = [confidence = context.settings[option::kConfidence]](const StrategyInputs& inputs) {
+    return Plan{[confidence, history = scenarios(inputs.market.view())](const Problem& problem) {
       return allocate::min_cvar(problem, history, confidence);
     }};
   };

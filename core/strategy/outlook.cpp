@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/allocate/cvar.h"
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
 #include "core/strategy/decide.h"
+#include "core/strategy/universe.h"
 
 namespace ballast::strategy {
 namespace {
@@ -34,8 +34,8 @@ std::vector<market::SeriesPtr> usable_sample(const std::vector<market::SeriesPtr
 }  // namespace
 
 ModelHandle world_model(const std::string& name_or_id, const ModelLookup& lookup) {
-  ModelHandle handle = lookup(name_or_id.empty() ? kDefaultStrategy : name_or_id, kDefaultStrategy);
-  if (handle.algorithm != kDefaultStrategy) {
+  ModelHandle handle = lookup(name_or_id.empty() ? learn::kNsrdmm : name_or_id, learn::kNsrdmm);
+  if (handle.algorithm != learn::kNsrdmm) {
     throw Refused("WRONG_ALGORITHM", "model {} was trained by {}, and this needs one of nsrdmm", quote(name_or_id),
                   handle.algorithm);
   }
@@ -91,7 +91,7 @@ Outlook simulate_scenarios(const ModelHandle& model, const market::PriceHistory&
                        weights.lpNorm<1>());
   const market::MarketView view(universe(history, names), request.as_of, std::nullopt, history.indicators());
   view.require_usable(request.max_age_days);
-  const bool in_sample = sees_the_future(model, request.as_of, request.in_sample);
+  const bool in_sample = is_in_sample(model, request.as_of, request.in_sample);
   learn::Scenarios scenarios = world_of(model).simulate(view, weights, options);
 
   const Vector losses = 1 - Eigen::Map<const Vector>(scenarios.growth.data(), options.paths).array();
@@ -103,8 +103,7 @@ Outlook simulate_scenarios(const ModelHandle& model, const market::PriceHistory&
                   scenarios.start.notes};
   for (const double confidence : {0.5, 0.95, 0.99}) {
     outlook.risks.push_back({confidence, 1 - quantile(scenarios.growth, 1 - confidence),
-                             allocate::conditional_value_at_risk(losses, confidence),
-                             quantile(scenarios.drawdowns, confidence)});
+                             conditional_value_at_risk(losses, confidence), quantile(scenarios.drawdowns, confidence)});
   }
   return outlook;
 }

@@ -4,28 +4,30 @@
 #include <cmath>
 #include <set>
 
-#include "core/allocate/risk_budget.h"
-#include "core/allocate/verify.h"
 #include "core/base/errors.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
+#include "core/mandate/final_check.h"
+#include "core/strategy/decide.h"
+#include "core/trade/order_check.h"
 
 namespace ballast::strategy {
 namespace {
 
-std::vector<std::string> held_assets(const Request& request) {
+std::vector<std::string> held_assets(const RebalanceRequest& request) {
   std::set<std::string> held;
   for (const auto& entry : request.held_weights) held.insert(entry.first);
   if (request.account) {
-    for (const allocate::Holding& holding : request.account->holdings) held.insert(holding.asset);
-    for (const allocate::Holding& order : request.account->open_orders) held.insert(order.asset);
+    for (const trade::Holding& holding : request.account->holdings) held.insert(holding.asset);
+    for (const trade::Holding& order : request.account->open_orders) held.insert(order.asset);
   }
   return {held.begin(), held.end()};
 }
 
-Vector given_weights(const Request& request, const std::vector<std::string>& assets) {
+Vector given_weights(const RebalanceRequest& request, const std::vector<std::string>& assets) {
   Vector weights = Vector::Zero(std::ssize(assets));
   for (const auto& [asset, weight] : request.held_weights) {
-    const auto i = allocate::position_of(assets, asset);
+    const auto i = index_of(assets, asset);
     if (!i)
       throw Refused("HOLDING_OUTSIDE_UNIVERSE", "the portfolio holds {}, which is not among the assets; add it",
                     quote(asset));
@@ -38,148 +40,8 @@ Vector given_weights(const Request& request, const std::vector<std::string>& ass
   return weights;
 }
 
-/// The request's goal, with what it leaves out taken from the strategy and the account.
-GoalReport settle_goal(const Request& request, Goal goal, const std::optional<allocate::Book>& book) {
-  const GoalRequest asked = request.goal.value_or(GoalRequest());
-  goal.start = asked.start.value_or(request.as_of);
-  goal.months = asked.months.value_or(goal.months);
-  goal.annual_return = asked.annual_return.value_or(goal.annual_return);
-  if (goal.months < 1 || goal.months > kLongestGoalMonths)
-    throw InvalidInput("INVALID_GOAL", "the goal's horizon is {} months; it must be from 1 to {}", goal.months,
-                       kLongestGoalMonths);
-  if (!(goal.annual_return >= -0.5 && goal.annual_return <= 1)) {
-    throw InvalidInput(
-        "INVALID_GOAL",
-        "the goal's target return is {}; give a year's as a fraction from -0.5 to 1, such as 0.07 for 7%",
-        goal.annual_return);
-  }
-  if (request.as_of < goal.start || request.as_of >= goal.end()) {
-    throw InvalidInput("INVALID_GOAL", "the goal runs from {} to {}, so it has no decision for {}; set a new goal",
-                       to_string(goal.start), to_string(goal.end()), to_string(request.as_of));
-  }
-  if (book && asked.wealth)
-    throw InvalidInput("INVALID_GOAL", "the account gives the present wealth; leave it out of the goal");
-  const std::optional<double> wealth = book ? book->value : asked.wealth;
-  if (goal.start < request.as_of && (!asked.start_wealth || !wealth)) {
-    throw InvalidInput("INVALID_GOAL",
-                       "a goal that has begun needs its starting wealth, and an account or the present wealth");
-  }
-  const double start_wealth = asked.start_wealth.value_or(wealth.value_or(1));
-  goal.growth = wealth.value_or(start_wealth) / start_wealth;
-  if (!(start_wealth > 0 && goal.growth >= 1e-3 && goal.growth <= 1e6)) {
-    throw InvalidInput("INVALID_GOAL",
-                       "the goal's wealth goes from {} to {}; both must be positive amounts of the same money",
-                       start_wealth, wealth.value_or(start_wealth));
-  }
-  return {goal, start_wealth, {}};
-}
-
-void explain(const Decision& decision, const Beliefs& beliefs, Rebalanced& result) {
-  const allocate::Problem& problem = decision.problem;
-  const Vector& weights = decision.weights;
-  result.weights = weights;
-  result.regime = decision.regime;
-  result.in_sample = decision.in_sample;
-  result.risk_contributions = allocate::risk_contributions(problem.covariance, weights);
-  result.volatility_before = allocate::annual_volatility(problem.covariance, problem.held);
-  result.volatility = result.volatility_after = allocate::annual_volatility(problem.covariance, weights);
-  if (problem.limits.benchmark.size() > 0) {
-    result.tracking_error = allocate::annual_volatility(problem.covariance, weights - problem.limits.benchmark);
-  }
-  result.traded = (weights - problem.held).lpNorm<1>();
-  result.cost = problem.limits.cost.dot((weights - problem.held).cwiseAbs());
-  result.binding = allocate::binding_limits(problem, weights);
-  if (result.goal) result.goal->outlook = decision.plan.pursuer.value().outlook(weights, problem.covariance);
-  if (const std::optional<Vector>& means = decision.plan.expected_returns) {
-    result.expected_returns = 12 * *means;
-    result.expected_return = 12 * (means->dot(weights) + beliefs.cash_rate * (1 - weights.sum()));
-  } else if (beliefs.expected_returns || !beliefs.views.empty()) {
-    result.notes.push_back(result.strategy.name +
-                           " does not use expected returns or views, so those given had no effect.");
-  }
-  if (problem.limits.risk_budgets.size() > 0 && result.strategy.name != "equal-risk") {
-    result.notes.emplace_back("Only equal-risk uses risk budgets, so those given had no effect.");
-  }
-  if (!decision.plan.note.empty()) result.notes.push_back(decision.plan.note);
-  if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
-}
-
-void add_orders(const Request& request, const Decision& decision, const allocate::Book& book, Rebalanced& result) {
-  allocate::Execution execution = allocate::make_orders(decision.problem, book, request.mandate, decision.weights);
-  result.volatility_after = allocate::annual_volatility(decision.problem.covariance, execution.weights);
-  result.cost = execution.cost / book.value;
-  result.traded = 0;
-  for (const allocate::Order& order : execution.orders)
-    result.traded += std::abs(order.shares) * order.price / book.value;
-  result.notes.insert(result.notes.end(), book.notes.begin(), book.notes.end());
-  result.notes.insert(result.notes.end(), execution.notes.begin(), execution.notes.end());
-  result.execution = std::move(execution);
-}
-
-Rebalanced rebalance_by(const std::string& text, const Request& request, const market::PriceHistory& history,
-                        const std::vector<market::SeriesPtr>& assets, const ModelLookup& lookup) {
-  market::MarketView view(assets, request.as_of, std::nullopt, history.indicators());
-  Rebalanced result{.assets = view.names()};
-  Month month(std::move(view), match_beliefs(request.beliefs, result.assets), request.max_age_days);
-  result.strategy = make_strategy(text, lookup);
-  for (const market::SeriesPtr& series : assets)
-    result.price_dates.push_back(series->last_row(request.as_of).value_or(market::Row{}).date);
-
-  double reserve = 0;
-  double liquidated = 0;
-  if (request.account) {
-    result.book = allocate::open_book(*request.account, result.assets, request.mandate,
-                                      {history, request.as_of, request.max_age_days});
-    result.before = result.book->weights();
-    liquidated = result.book->liquidated_weight();
-    // The floor is a share of what is left after costs, which may be a little less than the account is worth now.
-    double rate = 0;
-    for (const std::string& asset : result.assets) rate = std::max(rate, allocate::cost_rate(request.mandate, asset));
-    reserve = request.account->cash_buffer / (result.book->value * (1 - rate * (2 + result.before.lpNorm<1>())));
-  } else {
-    result.before = given_weights(request, result.assets);
-  }
-  const allocate::Limits limits = allocate::resolve(request.mandate, result.assets, result.strategy.stance, reserve);
-  Holdings holdings{result.before, liquidated};
-  if (result.strategy.usual_goal) {
-    result.goal = settle_goal(request, *result.strategy.usual_goal, result.book);
-    holdings.goal = result.goal->goal;
-  }
-  const Decision decision = decide(result.strategy, month, limits, holdings, request.in_sample);
-  result.notes = month.forecast(result.strategy).notes;
-  if (request.goal && !result.goal)
-    result.notes.emplace_back("Only emv pursues a goal, so the one given had no effect.");
-  explain(decision, month.beliefs(), result);
-  if (result.book) add_orders(request, decision, *result.book, result);
-  if (const auto note = price_only_note(assets)) result.notes.push_back(*note);
-  return result;
-}
-
-}  // namespace
-
-void check_mandate(const allocate::Mandate& mandate, const market::PriceHistory& history,
-                   const std::vector<std::string>& also_known) {
-  allocate::validate(mandate);
-  for (const std::string& name : allocate::named_assets(mandate)) {
-    if (history.find(name) || std::ranges::find(also_known, name) != also_known.end()) continue;
-    try {
-      std::ignore = history.get(name);
-    } catch (const NotFound& error) {  // a misspelt name would otherwise lift its limit
-      throw NotFound(error.reason(), "mandate: {}", error.what());
-    }
-  }
-}
-
-std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets) {
-  std::vector<std::string> names;
-  for (const market::SeriesPtr& series : assets) {
-    if (series->info().price_only) names.push_back(series->name());
-  }
-  if (names.empty()) return std::nullopt;
-  return "Price-only, so their returns lack dividends: " + listed(names, names.size()) + ".";
-}
-
-Rebalanced rebalance(const Request& request, const market::PriceHistory& history, const ModelLookup& lookup) {
+/// Checks what needs no prices, and then finds the request's assets.
+std::vector<market::SeriesPtr> checked_universe(const RebalanceRequest& request, const market::PriceHistory& history) {
   if (request.account && !request.held_weights.empty()) {
     throw InvalidInput("INVALID_ACCOUNT", "give the holdings as an account or as held_weights, not both");
   }
@@ -187,13 +49,142 @@ Rebalanced rebalance(const Request& request, const market::PriceHistory& history
     throw InvalidInput("INVALID_ARGUMENT", "max_price_age_days is {}; it must be from 0 to 366", request.max_age_days);
   }
   const std::vector<std::string> held = held_assets(request);
-  const std::vector<market::SeriesPtr> assets = universe(history, request.assets.empty() ? held : request.assets);
+  std::vector<market::SeriesPtr> assets = universe(history, request.assets.empty() ? held : request.assets);
   check_mandate(request.mandate, history, held);
+  return assets;
+}
+
+/// Everything of the result but its orders.
+void report_target(const RebalanceRequest& request, const Decision& decision, const Beliefs& beliefs,
+                   RebalanceResult& result) {
+  const mandate::Problem& problem = decision.problem;
+  const Vector& weights = decision.weights;
+  const Vector trades = weights - problem.held;
+  result.weights = weights;
+  result.regime = decision.regime();
+  result.in_sample = decision.in_sample;
+  result.risk_contributions = problem.risk.risk_contributions(weights);
+  result.volatility_before = problem.risk.annual_volatility(problem.held);
+  result.volatility = result.volatility_after = problem.risk.annual_volatility(weights);
+  if (problem.mandate.benchmark.size() > 0)
+    result.tracking_error = problem.risk.annual_volatility(weights - problem.mandate.benchmark);
+  result.traded = trades.lpNorm<1>();
+  result.cost = problem.mandate.costs.total(trades);
+  result.binding = binding_limits(problem, weights);
+  result.notes = decision.forecast.notes;
+  if (result.goal) {
+    result.goal->outlook = decision.plan.goal.value().outlook(weights, problem.risk);
+  } else if (request.goal) {
+    result.notes.emplace_back("Only emv pursues a goal, so the one given had no effect.");
+  }
+  if (const std::optional<Vector>& means = decision.plan.expected_returns) {
+    result.expected_returns = 12 * *means;
+    result.expected_return = 12 * (means->dot(weights) + beliefs.cash_rate * (1 - weights.sum()));
+  } else if (beliefs.expected_returns || !beliefs.views.empty()) {
+    result.notes.push_back(result.strategy.name +
+                           " does not use expected returns or views, so those given had no effect.");
+  }
+  if (problem.mandate.risk_budgets.size() > 0 && result.strategy.name != "equal-risk") {
+    result.notes.emplace_back("Only equal-risk uses risk budgets, so those given had no effect.");
+  }
+  if (!decision.plan.note.empty()) result.notes.push_back(decision.plan.note);
+  if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
+}
+
+void add_orders(const RebalanceRequest& request, const Decision& decision, double cash_reserve,
+                RebalanceResult& result) {
+  const trade::PricedAccount& account = result.account.value();
+  trade::Execution execution = trade::make_orders(decision.problem, account, decision.weights);
+  std::vector<trade::Holding> orders;
+  result.traded = 0;
+  for (const trade::Order& order : execution.orders) {
+    orders.push_back({order.asset, order.shares});
+    result.traded += std::abs(order.shares) * order.price / account.value;
+  }
+  mandate::require_none(trade::breaches({request.account.value(), request.mandate, result.strategy.default_limits,
+                                         result.assets, account.prices, decision.problem.risk, cash_reserve},
+                                        orders));
+  result.volatility_after = decision.problem.risk.annual_volatility(execution.weights);
+  result.cost = execution.cost / account.value;
+  result.notes.insert(result.notes.end(), account.notes.begin(), account.notes.end());
+  result.notes.insert(result.notes.end(), execution.notes.begin(), execution.notes.end());
+  result.execution = std::move(execution);
+}
+
+/// Decides, and fills in the result, whose strategy, holdings and goal are set.
+///
+/// A cash buffer is an amount, and limits are shares of what is left after costs, which depend on the decision. So the
+/// costs are bounded first, at the dearest rate, by selling everything and buying twice the account. A target that is
+/// levered so far that it comes near that bound is decided again under a higher one.
+void decide_and_order(const RebalanceRequest& request, forecast::ForecastCache& market, const Beliefs& beliefs,
+                      RebalanceResult& result) {
+  const double buffer = result.account ? request.account.value().cash_buffer / result.account->value : 0;
+  double cost_bound = 0;
+  if (buffer > 0) {
+    const mandate::CostModel costs(request.mandate, result.assets);
+    cost_bound = costs.proportional_rates().maxCoeff() * (2 + result.before.lpNorm<1>());
+  }
+  for (;;) {
+    if (cost_bound >= 1) throw Refused("INFEASIBLE", "costs could take the whole account, and with it cash_buffer");
+    const double reserve = buffer / (1 - cost_bound);
+    const mandate::CompiledMandate compiled =
+        mandate::compile(request.mandate, result.assets, result.strategy.default_limits, reserve);
+    const Decision decision = decide(result.strategy, market,
+                                     {.mandate = request.mandate,
+                                      .compiled = compiled,
+                                      .beliefs = beliefs,
+                                      .held = result.before,
+                                      .liquidated = result.account ? result.account->liquidated_weight() : 0,
+                                      .cash_reserve = reserve,
+                                      .goal = result.goal ? std::optional(result.goal->goal) : std::nullopt,
+                                      .allow_in_sample = request.in_sample});
+    if (const double cost = compiled.costs.total(decision.weights - result.before);
+        buffer > 0 && cost > 0.9 * cost_bound) {
+      cost_bound = 1.25 * cost;
+      continue;
+    }
+    report_target(request, decision, beliefs, result);
+    if (result.account) add_orders(request, decision, reserve, result);
+    return;
+  }
+}
+
+}  // namespace
+
+Rebalancer::Rebalancer(const RebalanceRequest& request, const market::PriceHistory& history, ModelLookup lookup)
+    : request_(request),
+      history_(history),
+      lookup_(std::move(lookup)),
+      assets_(checked_universe(request, history)),
+      beliefs_(match_beliefs(request.beliefs, names_of(assets_))),
+      market_({assets_, request.as_of, std::nullopt, history.indicators()}, request.max_age_days) {}
+
+RebalanceResult Rebalancer::by(const std::string& strategy_text) {
+  RebalanceResult result{.strategy = make_strategy(strategy_text, lookup_), .assets = market_.view().names()};
+  for (const market::SeriesPtr& series : assets_)
+    result.price_dates.push_back(series->last_row(request_.as_of).value_or(market::Row{}).date);
+  if (request_.account) {
+    result.account = trade::price_account(*request_.account, result.assets, request_.mandate,
+                                          {history_, request_.as_of, request_.max_age_days});
+  }
+  result.before = result.account ? result.account->weights() : given_weights(request_, result.assets);
+  if (result.strategy.default_goal) {
+    result.goal = resolve_goal(request_.goal.value_or(GoalRequest()), *result.strategy.default_goal, request_.as_of,
+                               result.account ? std::optional(result.account->value) : std::nullopt);
+  }
+  decide_and_order(request_, market_, beliefs_, result);
+  if (const auto note = price_only_note(assets_)) result.notes.push_back(*note);
+  return result;
+}
+
+RebalanceResult rebalance(const RebalanceRequest& request, const market::PriceHistory& history,
+                          const ModelLookup& lookup) {
+  Rebalancer rebalancer(request, history, lookup);
   try {
-    return rebalance_by(request.strategy, request, history, assets, lookup);
+    return rebalancer.by(request.strategy);
   } catch (const Refused& refusal) {
     if (request.fallback.empty()) throw;
-    Rebalanced result = rebalance_by(request.fallback, request, history, assets, lookup);
+    RebalanceResult result = rebalancer.by(request.fallback);
     result.fallback_reason = refusal.what();
     return result;
   }

@@ -5,35 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "core/allocate/orders.h"
 #include "core/strategy/beliefs.h"
-#include "core/strategy/decide.h"
+#include "core/strategy/goal_request.h"
+#include "core/strategy/universe.h"
+#include "core/trade/orders.h"
 
 namespace ballast::strategy {
 
-/// The Goal message documents each field.
-struct GoalRequest {
-  std::optional<Date> start;
-  std::optional<int> months;
-  std::optional<double> annual_return;
-  std::optional<double> start_wealth;
-  std::optional<double> wealth;
-};
-
-struct GoalReport {
-  Goal goal;
-  double start_wealth;
-  GoalOutlook outlook;
-};
-
 /// The RebalanceRequest message documents each field.
-struct Request {
+struct RebalanceRequest {
   std::vector<std::string> assets;
   Date as_of;
   std::string strategy;
   std::string fallback;
-  allocate::Mandate mandate;
-  std::optional<allocate::Account> account;
+  mandate::Mandate mandate;
+  std::optional<trade::Account> account;
   std::map<std::string, double> held_weights;
   NamedBeliefs beliefs;
   bool in_sample = false;
@@ -42,7 +28,7 @@ struct Request {
 };
 
 /// A decision with its orders and its explanation. Vectors follow `assets`, which is sorted.
-struct Rebalanced {
+struct RebalanceResult {
   Strategy strategy;  ///< The one that decided.
   std::string fallback_reason;
   std::vector<std::string> assets;
@@ -61,21 +47,33 @@ struct Rebalanced {
   std::vector<std::string> binding;
   std::optional<forecast::Regime> regime;
   std::optional<GoalReport> goal;
-  std::optional<allocate::Book> book;
-  std::optional<allocate::Execution> execution;
+  std::optional<trade::PricedAccount> account;
+  std::optional<trade::Execution> execution;
   bool in_sample = false;
   std::vector<std::string> notes;
 };
 
-/// Checks the request, decides, and works out the orders. A pure function of its arguments.
-[[nodiscard]] Rebalanced rebalance(const Request& request, const market::PriceHistory& history,
-                                   const ModelLookup& lookup);
+/// Answers one request by any number of strategies, which share its view of the market and its forecasts.
+/// It refers to the request and the history, which must outlive it, and is for one thread at a time.
+class Rebalancer {
+ public:
+  /// Throws if the request is wrong whatever the strategy. It reads neither the request's strategy nor its fallback.
+  Rebalancer(const RebalanceRequest& request, const market::PriceHistory& history, ModelLookup lookup);
 
-/// Throws unless the mandate is valid and every asset that it names is stored or among `also_known`.
-void check_mandate(const allocate::Mandate& mandate, const market::PriceHistory& history,
-                   const std::vector<std::string>& also_known = {});
+  /// Decides by `strategy_text`, and works out the orders.
+  [[nodiscard]] RebalanceResult by(const std::string& strategy_text);
 
-/// A note that names the price-only assets, if there are any.
-[[nodiscard]] std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets);
+ private:
+  const RebalanceRequest& request_;
+  const market::PriceHistory& history_;
+  ModelLookup lookup_;
+  std::vector<market::SeriesPtr> assets_;
+  Beliefs beliefs_;
+  forecast::ForecastCache market_;
+};
+
+/// Answers by the request's strategy or, if that is refused, by its fallback. A pure function of its arguments.
+[[nodiscard]] RebalanceResult rebalance(const RebalanceRequest& request, const market::PriceHistory& history,
+                                        const ModelLookup& lookup);
 
 }  // namespace ballast::strategy

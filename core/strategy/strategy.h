@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "core/allocate/limits.h"
+#include "core/allocate/no_trade_band.h"
+#include "core/forecast/cache.h"
 #include "core/forecast/expected_returns.h"
-#include "core/forecast/forecaster.h"
 #include "core/learn/model.h"
+#include "core/settings/strategies.h"
 #include "core/strategy/goal.h"
 
 namespace ballast::strategy {
@@ -29,29 +30,28 @@ using ModelLookup = std::function<ModelHandle(const std::string& name_or_id, con
 
 /// What the caller knows or believes, by the view's assets and for one month.
 struct Beliefs {
-  std::optional<Matrix> covariance;
+  std::optional<forecast::Forecast> forecast;  ///< From the caller's own covariance. It replaces the strategy's.
   std::optional<Vector> expected_returns;
   std::vector<forecast::ReturnView> views;
   double cash_rate = 0;
 };
 
 /// All that a strategy may look at.
-struct Inputs {
-  const market::MarketView& view;
+struct StrategyInputs {
+  forecast::ForecastCache& market;  ///< The view, and any other forecast that a policy needs.
   const forecast::Forecast& forecast;
-  const allocate::Problem& problem;
+  const mandate::Problem& problem;
   const Beliefs& beliefs;
   const std::optional<Goal>& goal;
 };
 
-/// A strategy's reading of one month.
+/// What a strategy makes of one month's inputs.
 struct Plan {
-  /// The weights inside a problem's limits. It may be called again with narrower bounds.
-  std::function<Vector(const allocate::Problem&)> solve;
-  std::optional<forecast::Regime> regime;
+  allocate::Allocator solve;               ///< It may be called again with narrower bounds.
+  std::optional<forecast::Regime> regime;  ///< If the policy has one of its own.
   std::optional<Vector> expected_returns;  ///< Monthly, if the strategy used any.
   std::string note;                        ///< For the reply.
-  std::optional<Pursuer> pursuer;
+  std::optional<GoalTracker> goal;
 };
 
 /// A parsed `NAME[:key=value,...]` with its models loaded. Immutable; it may be used from any thread.
@@ -60,21 +60,23 @@ struct Strategy {
   std::string full_text;  ///< With every default written out.
   std::shared_ptr<const forecast::Forecaster> forecaster;
   std::map<std::string, ModelHandle> models;  ///< By the name or id that was looked up.
-  allocate::Stance stance;
-  bool needs_risk = true;          ///< Whether an asset without risk makes its answer meaningless.
-  std::optional<Goal> usual_goal;  ///< If it pursues goals: the horizon and return that it takes where none are given.
-  std::function<Plan(const Inputs&)> plan;
+  mandate::DefaultLimits default_limits;
+  bool needs_risk = true;  ///< Whether an asset without risk makes its answer meaningless.
+  std::optional<Goal>
+      default_goal;  ///< If it pursues goals: the horizon and return that it takes where none are given.
+  std::function<Plan(const StrategyInputs&)> plan;
 };
+
+/// The NAME of `NAME[:key=value,...]`, in lower case.
+[[nodiscard]] std::string strategy_name(const std::string& text);
 
 /// Throws InvalidInput for an unknown name or setting, and whatever `lookup` throws.
 [[nodiscard]] Strategy make_strategy(const std::string& text, const ModelLookup& lookup);
 
-/// Every strategy, in the order of the table.
+/// Every strategy, in the order of their declarations.
 [[nodiscard]] std::vector<std::string> strategy_names();
 
 /// The classical strategies that GetBenchmarkAllocations shows.
 [[nodiscard]] std::vector<std::string> benchmark_names();
-
-inline constexpr const char* kDefaultStrategy = "nsrdmm";
 
 }  // namespace ballast::strategy

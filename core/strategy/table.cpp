@@ -1,44 +1,62 @@
+#include <algorithm>
 #include <array>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/forecast/estimators.h"
-#include "core/strategy/recipes.h"
+#include "core/strategy/builders.h"
 
 namespace ballast::strategy {
 namespace {
 
-struct Row {
+enum class Family : std::uint8_t { classical, learned_forecast, learned_policy };
+
+/// The code behind a strategy that core/settings/strategies.cpp declares.
+struct Implementation {
   const char* name;
-  void (*recipe)(const Draft&);
-  bool classical;
+  void (*build)(const BuildContext&);
+  Family family;
+  bool needs_risk = true;  ///< As in Strategy.
 };
 
 constexpr std::array kTable = {
-    Row{"equal-weight", equal_weight, true},
-    Row{"inverse-volatility", inverse_volatility, true},
-    Row{"min-variance", min_variance, true},
-    Row{"equal-risk", equal_risk, true},
-    Row{"max-diversification", max_diversification, true},
-    Row{"hrp", hrp, true},
-    Row{"min-cvar", min_cvar, true},
-    Row{"mean-variance", mean_variance, true},
-    Row{"max-sharpe", max_sharpe, true},
-    Row{"nsrdmm", nsrdmm, false},
-    Row{"nsrdmm-paper", learned_policy, false},
-    Row{"ddpg", learned_policy, false},
-    Row{"sac", learned_policy, false},
-    Row{"reinforce", learned_policy, false},
-    Row{"actor-critic", learned_policy, false},
-    Row{"dqn", learned_choice, false},
-    Row{"q-learning", learned_choice, false},
-    Row{"emv", emv, false},
+    Implementation{"equal-weight", equal_weight, Family::classical, false},
+    Implementation{"inverse-volatility", inverse_volatility, Family::classical},
+    Implementation{"min-variance", min_variance, Family::classical},
+    Implementation{"equal-risk", equal_risk, Family::classical},
+    Implementation{"max-diversification", max_diversification, Family::classical},
+    Implementation{"hrp", hrp, Family::classical},
+    Implementation{"min-cvar", min_cvar, Family::classical},
+    Implementation{"mean-variance", mean_variance, Family::classical},
+    Implementation{"max-sharpe", max_sharpe, Family::classical},
+    Implementation{"nsrdmm", nsrdmm, Family::learned_forecast},
+    Implementation{"nsrdmm-paper", learned_policy, Family::learned_policy, false},
+    Implementation{"ddpg", learned_policy, Family::learned_policy, false},
+    Implementation{"sac", learned_policy, Family::learned_policy, false},
+    Implementation{"reinforce", learned_policy, Family::learned_policy, false},
+    Implementation{"actor-critic", learned_policy, Family::learned_policy, false},
+    Implementation{"dqn", learned_policy, Family::learned_policy},
+    Implementation{"q-learning", learned_policy, Family::learned_policy},
+    Implementation{"emv", emv, Family::learned_policy},
 };
+
+const Implementation& implementation(const std::string& name) {
+  const auto* const found = std::ranges::find(kTable, name, &Implementation::name);
+  if (found == kTable.end()) throw InternalError("UNKNOWN_STRATEGY", "{} is declared but not implemented", name);
+  return *found;
+}
+
+std::shared_ptr<const forecast::Forecaster> forecaster(const BuildContext& context, Family family) {
+  const std::string& risk = context.settings[option::kRisk];
+  if (risk != learn::kNsrdmm) return forecast::estimator(risk);
+  return std::dynamic_pointer_cast<const learn::WorldModel>(
+      context.model(family == Family::learned_policy ? option::kRiskModel : option::kModel, risk));
+}
 
 }  // namespace
 
-std::shared_ptr<const learn::Model> Draft::model(const std::string& key, const std::string& algorithm) const {
-  const std::string wanted = settings.text(key, algorithm);
+std::shared_ptr<const learn::Model> BuildContext::model(const TextOption& setting, const std::string& algorithm) const {
+  const std::string& wanted = settings[setting];
   const ModelHandle handle = lookup(wanted, algorithm);
   if (handle.algorithm != algorithm) {
     throw Refused("WRONG_ALGORITHM", "model {} was trained by {}, and {} needs one of {}", quote(wanted),
@@ -48,43 +66,45 @@ std::shared_ptr<const learn::Model> Draft::model(const std::string& key, const s
   return handle.model;
 }
 
-void Draft::read_risk(const std::string& model_key, bool learned_by_default) const {
-  std::vector<std::string> choices = forecast::estimator_names();
-  choices.insert(learned_by_default ? choices.begin() : choices.end(), kDefaultStrategy);
-  const std::string risk = settings.choice("risk", choices);
-  strategy.forecaster = risk == kDefaultStrategy
-                            ? std::dynamic_pointer_cast<const learn::WorldModel>(model(model_key, risk))
-                            : forecast::estimator(risk);
+std::string strategy_name(const std::string& text) {
+  return lowercase(trim(std::string_view(text).substr(0, text.find(':'))));
 }
 
 Strategy make_strategy(const std::string& text, const ModelLookup& lookup) {
-  const std::size_t colon = std::min(text.find(':'), text.size());
-  Strategy strategy{.name = lowercase(trim(text.substr(0, colon)))};
-  const auto* const row = std::ranges::find(kTable, strategy.name, &Row::name);
-  if (row == kTable.end()) {
+  Strategy strategy{.name = strategy_name(text)};
+  const std::vector<Configurable>& declarations = strategy_declarations();
+  const auto declaration = std::ranges::find(declarations, strategy.name, &Configurable::name);
+  if (declaration == declarations.end()) {
     throw InvalidInput("UNKNOWN_STRATEGY", "there is no strategy {}; choose from {}", quote(strategy.name),
-                       listed(strategy_names(), kTable.size()));
+                       listed(strategy_names(), declarations.size()));
   }
-  Settings settings(strategy.name, parse_settings(split(text.substr(std::min(colon + 1, text.size())), ',')));
-  row->recipe({settings, lookup, strategy});
-  for (const auto& [key, value] : settings.finish()) {
-    strategy.full_text += std::format("{}{}={}", strategy.full_text.empty() ? strategy.name + ":" : ",", key, value);
-  }
+  const std::size_t colon = text.find(':');
+  const ParsedSettings settings =
+      parse(strategy.name, declaration->options,
+            parse_settings(split(colon == std::string::npos ? "" : text.substr(colon + 1), ',')));
+  for (const auto& [key, value] : settings.texts())
+    strategy.full_text.append(strategy.full_text.empty() ? strategy.name + ":" : ",")
+        .append(key)
+        .append("=")
+        .append(value);
+
+  const Implementation& code = implementation(strategy.name);
+  const BuildContext context{settings, lookup, strategy};
+  strategy.needs_risk = code.needs_risk;
+  strategy.forecaster = forecaster(context, code.family);
+  code.build(context);
   return strategy;
 }
 
 std::vector<std::string> strategy_names() {
   std::vector<std::string> names;
-  names.reserve(kTable.size());
-  for (const Row& row : kTable) names.emplace_back(row.name);
+  for (const Configurable& declaration : strategy_declarations()) names.push_back(declaration.name);
   return names;
 }
 
 std::vector<std::string> benchmark_names() {
-  std::vector<std::string> names;
-  for (const Row& row : kTable) {
-    if (row.classical) names.emplace_back(row.name);
-  }
+  std::vector<std::string> names = strategy_names();
+  std::erase_if(names, [](const std::string& name) { return implementation(name).family != Family::classical; });
   return names;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/strategy/decide.h"
+#include "core/strategy/universe.h"
 #include "server/api/budget.h"
 #include "server/api/metrics.h"
 #include "server/api/pulse.h"

@@ -47,7 +47,7 @@ v1::Job to_message(store::Session& session, const store::Job& job) {
 /// Refuses now what the trainer would refuse later.
 void check_backtest(const Backend& backend, const v1::StartBacktestRequest& request,
                     const std::shared_ptr<const Snapshot>& snapshot) {
-  const evaluate::Course course = evaluate::lay_out(from_message(request), snapshot->prices);
+  const evaluate::BacktestPlan course = evaluate::plan_backtest(from_message(request), snapshot->prices);
   if (request.retrain_every_months() > 0) return;
   if (!request.training_settings().empty())
     throw InvalidInput("INVALID_ARGUMENT", "training settings need retrain_every_months (--retrain-every)");

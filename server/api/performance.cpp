@@ -55,14 +55,13 @@ v1::GetPerformanceResponse performance(const Backend& backend, const std::string
                    quote(portfolio));
   }
   const auto snapshot = backend.catalog.current();
-  const evaluate::Tracker tracker(snapshot->prices);
   v1::GetPerformanceResponse reply;
   reply.set_price_revision(snapshot->head.revision);
   if (!histories.live.empty())
-    *reply.mutable_live() = to_message(tracker.follow(histories.live), histories.live.size());
+    *reply.mutable_live() = to_message(evaluate::track(snapshot->prices, histories.live), histories.live.size());
   if (!histories.simulated.empty()) {
-    *reply.mutable_simulated() =
-        to_message(tracker.follow(histories.simulated, histories.simulated_end()), histories.simulated.size());
+    *reply.mutable_simulated() = to_message(
+        evaluate::track(snapshot->prices, histories.simulated, histories.simulated_end()), histories.simulated.size());
   }
   return reply;
 }

@@ -2,22 +2,23 @@
 
 #include <algorithm>
 
+#include "core/base/names.h"
 #include "server/common/convert.h"
 
 namespace ballast::server {
 namespace {
 
-std::vector<allocate::Holding> from_message(const google::protobuf::RepeatedPtrField<v1::Holding>& messages) {
-  std::vector<allocate::Holding> holdings;
+std::vector<trade::Holding> from_message(const google::protobuf::RepeatedPtrField<v1::Holding>& messages) {
+  std::vector<trade::Holding> holdings;
   for (const v1::Holding& holding : messages)
     holdings.push_back({holding.asset(), holding.shares(), if_set(holding.has_price(), holding.price())});
   return holdings;
 }
 
-allocate::Account from_message(const v1::Account& message) {
-  allocate::Outside outside = allocate::Outside::refuse;
-  if (message.outside_holdings() == v1::OUTSIDE_HOLDINGS_SELL) outside = allocate::Outside::sell;
-  if (message.outside_holdings() == v1::OUTSIDE_HOLDINGS_KEEP) outside = allocate::Outside::keep;
+trade::Account from_message(const v1::Account& message) {
+  trade::Outside outside = trade::Outside::refuse;
+  if (message.outside_holdings() == v1::OUTSIDE_HOLDINGS_SELL) outside = trade::Outside::sell;
+  if (message.outside_holdings() == v1::OUTSIDE_HOLDINGS_KEEP) outside = trade::Outside::keep;
   return {.holdings = from_message(message.holdings()),
           .open_orders = from_message(message.open_orders()),
           .cash = message.cash(),
@@ -60,15 +61,15 @@ v1::GoalOutlook to_message(const strategy::GoalReport& report) {
   return message;
 }
 
-v1::PriceSource to_message(allocate::PriceSource source) {
-  if (source == allocate::PriceSource::quote) return v1::PRICE_SOURCE_QUOTE;
-  return source == allocate::PriceSource::close ? v1::PRICE_SOURCE_CLOSE : v1::PRICE_SOURCE_ADJUSTED_CLOSE;
+v1::PriceSource to_message(trade::PriceSource source) {
+  if (source == trade::PriceSource::quote) return v1::PRICE_SOURCE_QUOTE;
+  return source == trade::PriceSource::close ? v1::PRICE_SOURCE_CLOSE : v1::PRICE_SOURCE_ADJUSTED_CLOSE;
 }
 
-void add_positions(const strategy::Rebalanced& result, const std::vector<std::string>& order,
+void add_positions(const strategy::RebalanceResult& result, const std::vector<std::string>& order,
                    v1::RebalanceResponse& reply) {
   for (const std::string& asset : order) {
-    const Index i = allocate::position_of(result.assets, asset).value_or(0);
+    const Index i = index_of(result.assets, asset).value_or(0);
     v1::Position& position = *reply.add_positions();
     position.set_asset(asset);
     position.set_weight(result.weights[i] + 0.0);
@@ -77,16 +78,16 @@ void add_positions(const strategy::Rebalanced& result, const std::vector<std::st
     position.set_risk_contribution(result.risk_contributions[i] + 0.0);
     position.set_price_date(to_string(result.price_dates[i]));
     if (result.expected_returns) position.set_expected_return((*result.expected_returns)[i]);
-    if (result.book) position.set_shares_before(result.book->lines[i].shares);
+    if (result.account) position.set_shares_before(result.account->positions[i].shares);
     if (result.execution) position.set_shares_after(result.execution->shares[i]);
   }
 }
 
-void add_orders(const allocate::Execution& execution, v1::RebalanceResponse& reply) {
+void add_orders(const trade::Execution& execution, v1::RebalanceResponse& reply) {
   // Short enough for a broker's client order id.
   std::string stem = reply.decision_id().substr(0, 18);
   std::erase(stem, '-');
-  for (const allocate::Order& order : execution.orders) {
+  for (const trade::Order& order : execution.orders) {
     v1::Order& message = *reply.add_orders();
     if (!stem.empty()) message.set_order_id(std::format("{}-{}", stem, reply.orders_size()));
     message.set_asset(order.asset);
@@ -100,14 +101,14 @@ void add_orders(const allocate::Execution& execution, v1::RebalanceResponse& rep
   reply.set_expected_cost(execution.cost);
 }
 
-void add_explanation(const strategy::Rebalanced& result, v1::RebalanceResponse& reply) {
+void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceResponse& reply) {
   reply.set_price_date(to_string(std::ranges::max(result.price_dates)));
   reply.set_strategy(result.strategy.full_text);
   reply.set_fallback_reason(result.fallback_reason);
   for (const auto& [asked_as, model] : result.strategy.models)
     *reply.add_models() = server::to_message(asked_as, model);
   reply.set_in_sample(result.in_sample);
-  if (result.book) reply.set_account_value(result.book->value + result.book->liquidation_cost);
+  if (result.account) reply.set_account_value(result.account->value + result.account->liquidation_cost);
   reply.set_expected_cost_bps(1e4 * result.cost);
   reply.set_traded(result.traded);
   reply.set_forecast_volatility(result.volatility);
@@ -135,7 +136,7 @@ void fill_defaults(v1::RebalanceRequest& request, int max_price_age_days) {
 
 v1::RebalanceResponse answer(const v1::RebalanceRequest& request, const market::PriceHistory& prices,
                              const strategy::ModelLookup& lookup, const std::string& decision_id) {
-  const strategy::Request asked{
+  const strategy::RebalanceRequest asked{
       .assets = to_vector(request.assets()),
       .as_of = parse_date("as_of", request.as_of()),
       .strategy = request.strategy(),
@@ -148,7 +149,7 @@ v1::RebalanceResponse answer(const v1::RebalanceRequest& request, const market::
       .max_age_days = request.max_price_age_days(),
       .goal = request.has_goal() ? std::optional(from_message(request.goal())) : std::nullopt,
   };
-  const strategy::Rebalanced result = strategy::rebalance(asked, prices, lookup);
+  const strategy::RebalanceResult result = strategy::rebalance(asked, prices, lookup);
   v1::RebalanceResponse reply;
   reply.set_decision_id(decision_id);
   reply.set_as_of(request.as_of());

@@ -37,9 +37,8 @@ void add_prices(const market::PriceHistory& prices, const std::vector<std::int64
   }
   if (last) status.set_last_price_date(to_string(*last));
 
-  const evaluate::Tracker tracker(prices);
   for (const std::int64_t id : in_use) {
-    const market::SeriesPtr series = tracker.series(id);
+    const market::SeriesPtr series = prices.find(id);
     if (!series) continue;
     if (held(*series) && status.held_assets_in_use_size() < kMostListed) status.add_held_assets_in_use(series->name());
     if (!market::fresh(*series, today(), max_age_days) && status.stale_assets_in_use_size() < kMostListed)

@@ -46,12 +46,11 @@ bool refresh_some_tracks(const Backend& backend) {
   const auto outdated = backend.database.read(
       [&](store::Session& session) { return store::outdated_tracks(session, snapshot->head.revision, 500); });
   if (outdated.empty()) return false;
-  const evaluate::Tracker tracker(snapshot->prices);
   for (const store::PortfolioState& state : outdated) {
     const store::Histories histories =
         backend.database.read([&](store::Session& session) { return store::load_histories(session, state.name); });
-    const evaluate::Track live = tracker.follow(histories.live);
-    const evaluate::Track simulated = tracker.follow(histories.simulated, histories.simulated_end());
+    const evaluate::Track live = evaluate::track(snapshot->prices, histories.live);
+    const evaluate::Track simulated = evaluate::track(snapshot->prices, histories.simulated, histories.simulated_end());
     save_from(backend, *snapshot, [&](store::Session& session) {
       store::save_track(session, state, false, histories.live, live.points);
       store::save_track(session, state, true, histories.simulated, simulated.points);

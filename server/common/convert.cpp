@@ -39,8 +39,8 @@ grpc_status_code code_of(Fault fault) {
 
 }  // namespace
 
-allocate::Mandate from_message(const v1::Mandate& message) {
-  allocate::Mandate mandate{
+mandate::Mandate from_message(const v1::Mandate& message) {
+  mandate::Mandate mandate{
       .min_weight = if_set(message.has_min_weight(), message.min_weight()),
       .max_weight = if_set(message.has_max_weight(), message.max_weight()),
       .min_cash = if_set(message.has_min_cash(), message.min_cash()),

@@ -13,7 +13,7 @@
 // Conversions between messages and `core/`'s types that both programs need.
 namespace ballast::server {
 
-[[nodiscard]] allocate::Mandate from_message(const v1::Mandate& message);
+[[nodiscard]] mandate::Mandate from_message(const v1::Mandate& message);
 [[nodiscard]] evaluate::BacktestRequest from_message(const v1::StartBacktestRequest& message);
 
 [[nodiscard]] v1::Regime to_message(const forecast::Regime& regime);

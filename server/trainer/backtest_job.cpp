@@ -89,11 +89,11 @@ void add_training_losses(const Workshop& workshop, Retrainer& retrainer, const v
 void run_backtest(const Workshop& workshop, const store::Job& job, Attempt& attempt) {
   const auto request = parse<v1::StartBacktestRequest>(job.request);
   const auto prices = workshop.catalog.prices_at(job.revision);
-  const evaluate::Course course = evaluate::lay_out(from_message(request), *prices);
+  const evaluate::BacktestPlan course = evaluate::plan_backtest(from_message(request), *prices);
   workshop.require_room(evaluate::backtest_bytes(course, workshop.threads),
                         "use fewer or smaller portfolios, or no report");
   Retrainer retrainer(workshop, request, *prices, attempt);
-  const evaluate::Walk walk = evaluate::walk_forward(
+  const evaluate::BacktestRun walk = evaluate::walk_forward(
       course, {.models =
                    [&](Date date) {
                      return request.retrain_every_months() > 0 ? retrainer.lookup(date)

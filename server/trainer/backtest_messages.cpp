@@ -28,7 +28,7 @@ void set_scores(const evaluate::Scores& scores, v1::StrategyResult& message) {
   message.set_log_likelihood(scores.log_likelihood);
 }
 
-void add_counts(const evaluate::Path& path, v1::StrategyResult& message) {
+void add_counts(const evaluate::BacktestPath& path, v1::StrategyResult& message) {
   if (path.failed) {
     message.set_failed_portfolios(message.failed_portfolios() + 1);
     return;
@@ -39,12 +39,12 @@ void add_counts(const evaluate::Path& path, v1::StrategyResult& message) {
   message.set_in_sample(message.in_sample() || path.in_sample);
 }
 
-void add_path(const evaluate::Path& path, const std::optional<evaluate::Scores>& scores, bool detail,
+void add_path(const evaluate::BacktestPath& path, const std::optional<evaluate::Scores>& scores, bool detail,
               v1::StrategyResult& strategy) {
   v1::StrategyResult& portfolio = *strategy.add_portfolios();
   add_counts(path, portfolio);
   add_counts(path, strategy);
-  for (const evaluate::Failure& failure : path.failures) {
+  for (const evaluate::FailedMonth& failure : path.failures) {
     if (strategy.failures_size() == kMostFailures) break;
     v1::MonthFailure& message = *strategy.add_failures();
     message.set_portfolio(strategy.portfolios_size());
@@ -61,7 +61,7 @@ void add_path(const evaluate::Path& path, const std::optional<evaluate::Scores>&
   for (const forecast::Regime& regime : path.regimes) *strategy.add_regimes() = to_message(regime);
 }
 
-void set_comparison(const evaluate::Result& result, v1::Comparison& message) {
+void set_comparison(const evaluate::StrategyResult& result, v1::Comparison& message) {
   constexpr std::array kVerdicts = {v1::VERDICT_BASELINE, v1::VERDICT_TOO_SHORT, v1::VERDICT_INDISTINGUISHABLE,
                                     v1::VERDICT_BETTER, v1::VERDICT_WORSE};
   message.set_sharpe_difference(result.against_baseline.difference);
@@ -73,7 +73,7 @@ void set_comparison(const evaluate::Result& result, v1::Comparison& message) {
   message.set_summary(result.summary);
 }
 
-void add_notes(const evaluate::Course& course, v1::BacktestResult& message) {
+void add_notes(const evaluate::BacktestPlan& course, v1::BacktestResult& message) {
   std::map<std::string, market::SeriesPtr> by_name;
   for (const auto& portfolio : course.portfolios) {
     for (const market::SeriesPtr& series : portfolio) by_name.emplace(series->name(), series);
@@ -105,8 +105,8 @@ void add_notes(const evaluate::Course& course, v1::BacktestResult& message) {
 
 }  // namespace
 
-v1::BacktestResult to_message(const evaluate::Course& course, const evaluate::Walk& walk,
-                              const std::vector<evaluate::Result>& results) {
+v1::BacktestResult to_message(const evaluate::BacktestPlan& course, const evaluate::BacktestRun& walk,
+                              const std::vector<evaluate::StrategyResult>& results) {
   v1::BacktestResult message;
   for (std::size_t s = 0; s < results.size(); ++s) {
     v1::StrategyResult& strategy = *message.add_results();
@@ -123,7 +123,7 @@ v1::BacktestResult to_message(const evaluate::Course& course, const evaluate::Wa
     v1::Portfolio& portfolio = *message.add_portfolios();
     for (const market::SeriesPtr& series : assets) portfolio.add_assets(series->name());
   }
-  message.set_cost_bps(course.charges.cost_bps.value_or(0));
+  message.set_cost_bps(course.cost_bps);
   message.set_lag_days(course.lag_days);
   message.set_cash_series(course.request.cash_series);
   for (const double earned : evaluate::cash_returns(course)) message.add_cash_returns(earned);

@@ -8,7 +8,7 @@
 namespace ballast::server {
 
 /// Everything of a backtest's result that the walk itself gives.
-[[nodiscard]] v1::BacktestResult to_message(const evaluate::Course& course, const evaluate::Walk& walk,
-                                            const std::vector<evaluate::Result>& results);
+[[nodiscard]] v1::BacktestResult to_message(const evaluate::BacktestPlan& course, const evaluate::BacktestRun& walk,
+                                            const std::vector<evaluate::StrategyResult>& results);
 
 }  // namespace ballast::server

@@ -74,7 +74,7 @@ v1::Model describe(const v1::StartTrainingRequest& request, const learn::Trainin
     model.add_notes("Left out of training for four years after each held price: " + listed(names, 20) + ".");
   }
   model.mutable_gate()->set_passed(verdict.passed());
-  for (const evaluate::Check& check : verdict.checks) {
+  for (const evaluate::GateCheck& check : verdict.checks) {
     v1::GateCheck& message = *model.mutable_gate()->add_checks();
     message.set_name(check.name);
     message.set_passed(check.passed);
@@ -114,7 +114,7 @@ void run_training(const Workshop& workshop, const store::Job& job, Attempt& atte
   const strategy::ModelHandle candidate{0, row.name, row.algorithm, row.last_seen,
                                         learn::load_model(learn::decode(checkpoint))};
   const evaluate::GateVerdict verdict =
-      evaluate::judge(candidate, rival(workshop, row.judged_against), task, *prices, workshop.threads);
+      evaluate::run_gate(candidate, rival(workshop, row.judged_against), task, *prices, workshop.threads);
 
   v1::Model details = describe(request, task, trained, verdict);
   details.set_price_revision(job.revision);
@@ -123,7 +123,7 @@ void run_training(const Workshop& workshop, const store::Job& job, Attempt& atte
   row.passed_gate = verdict.passed();
   row.details = details.SerializeAsString();
   std::vector<std::string> failed;
-  for (const evaluate::Check& check : verdict.checks) {
+  for (const evaluate::GateCheck& check : verdict.checks) {
     if (!check.passed) failed.push_back(check.name + " (" + check.finding + ")");
   }
   attempt.write([&](store::Session& session) {

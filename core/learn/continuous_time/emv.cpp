@@ -2,9 +2,9 @@
 
 #include "core/learn/continuous_time/funds.h"
 #include "core/learn/continuous_time/mean_variance.h"
-#include "core/learn/covariance.h"
 #include "core/learn/learner.h"
 #include "core/learn/portfolio_sampler.h"
+#include "core/learn/training_risk.h"
 #include "core/settings/learners.h"
 
 namespace ballast::learn {
@@ -45,7 +45,7 @@ Matrix fund_returns(const std::vector<market::MarketView>& views, double cash_ra
   Matrix steps = Matrix::Zero(kSteps, kFunds);
   for (Index month = 0; month < kMonths; ++month) {
     const market::MarketView& view = views[month];
-    const Matrix weights = funds(view, positive_covariance(view));
+    const Matrix weights = funds(view, training_risk(view));
     const market::Returns days = views[month + 1].returns_since(view.as_of());
     const Index count = days.values.rows();
     const Matrix earned =
@@ -93,9 +93,10 @@ class EmvModel final : public GoalPolicy {
     years_ = facts[1];
   }
 
-  [[nodiscard]] FeedbackRule feedback_rule(const market::MarketView& view, const Matrix& covariance) const override {
+  [[nodiscard]] FeedbackRule feedback_rule(const market::MarketView& view,
+                                           const forecast::RiskModel& risk) const override {
     require_daily(view);
-    return {funds(view, covariance) * gain_, annual_return_, years_};
+    return {funds(view, risk) * gain_, annual_return_, years_};
   }
 
  private:

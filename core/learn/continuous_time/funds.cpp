@@ -20,16 +20,16 @@ Vector tilt(const market::Returns& returns, const Vector& deviations) {
 
 }  // namespace
 
-Matrix funds(const market::MarketView& view, const Matrix& covariance) {
+Matrix funds(const market::MarketView& view, const forecast::RiskModel& risk) {
   const Index n = view.size();
-  const Vector deviations = covariance.diagonal().cwiseSqrt();
+  const Vector deviations = risk.variances().cwiseSqrt();
   Matrix weights(n, kFunds);
-  weights << allocate::risk_budget(covariance, Vector::Constant(n, 1 / static_cast<double>(n))),
+  weights << allocate::risk_budget(risk, Vector::Constant(n, 1 / static_cast<double>(n))),
       tilt(view.returns(kHalfYear), deviations), tilt(view.returns(market::kLookback), deviations);
-  const Vector exposure = covariance * weights.col(0);
+  const Vector exposure = risk.times(weights.col(0));
   for (Index k = kFunds - 1; k >= 0; --k) {
     if (k > 0) weights.col(k) -= weights.col(0) * (exposure.dot(weights.col(k)) / exposure.dot(weights.col(0)));
-    const double volatility = allocate::annual_volatility(covariance, weights.col(k));
+    const double volatility = risk.annual_volatility(weights.col(k));
     weights.col(k) *= volatility > 1e-9 ? kVolatility / volatility : 0;
   }
   return weights;

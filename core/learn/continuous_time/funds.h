@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/forecast/risk_model.h"
 #include "core/market/view.h"
 
 namespace ballast::learn::continuous {
@@ -12,6 +13,6 @@ inline constexpr Index kFunds = 3;
 /// The first holds equal risks. The others are uncorrelated with it, and tilt toward the last half year's and the
 /// whole look-back's risk-adjusted returns. History cannot tell each asset's own mean, and a gain for each would
 /// mostly fit noise.
-[[nodiscard]] Matrix funds(const market::MarketView& view, const Matrix& covariance);
+[[nodiscard]] Matrix funds(const market::MarketView& view, const forecast::RiskModel& risk);
 
 }  // namespace ballast::learn::continuous

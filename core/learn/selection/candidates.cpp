@@ -3,32 +3,30 @@
 #include "core/allocate/hierarchical.h"
 #include "core/allocate/mean_variance.h"
 #include "core/allocate/risk_budget.h"
-#include "core/learn/covariance.h"
 
 namespace ballast::learn::selection {
 
-CandidatePortfolios::CandidatePortfolios(const market::MarketView& view)
+CandidatePortfolios::CandidatePortfolios(const market::MarketView& view, const forecast::RiskModel& risk)
     : weights_(view.size(), kCandidates), features_(Vector::Zero(kStateSize)) {
-  const Matrix covariance = positive_covariance(view);
   const Vector equal = Vector::Constant(view.size(), 1 / static_cast<double>(view.size()));
   const Vector none = Vector::Zero(view.size());
-  const Vector inverse = covariance.diagonal().cwiseSqrt().cwiseInverse();
-  const allocate::Limits long_only = allocate::resolve({}, view.names());
-  const allocate::Problem problem(long_only, none, covariance);
-  weights_ << equal, inverse / inverse.sum(), allocate::risk_budget(covariance, equal),
-      allocate::hierarchical_risk_parity(covariance), allocate::mean_variance(problem, none, 1),
+  const Vector inverse = risk.variances().cwiseSqrt().cwiseInverse();
+  const mandate::CompiledMandate long_only = mandate::compile({}, view.names());
+  const mandate::Problem problem(long_only, none, risk);
+  weights_ << equal, inverse / inverse.sum(), allocate::risk_budget(risk, equal),
+      allocate::hierarchical_risk_parity(risk), allocate::mean_variance(problem, none, 1),
       allocate::max_diversification(problem);
 
   const Vector half_year = view.returns(126).values.colwise().sum();
-  const auto risk = [&](const Vector& weights) { return allocate::annual_volatility(covariance, weights); };
+  const auto volatility = [&](const Vector& weights) { return risk.annual_volatility(weights); };
   // Twice the half year's return is an annual one, and dividing by sqrt(2) gives the ratio a deviation of one.
   const auto trend = [&](const Vector& weights) {
-    return std::sqrt(2.0) * half_year.dot(weights) / (risk(weights) + 1e-6);
+    return std::sqrt(2.0) * half_year.dot(weights) / (volatility(weights) + 1e-6);
   };
   for (Index k = 0; k < kCandidates; ++k) {
     features_[kTrendAt + k] = trend(weights_.col(k) - equal);
     // The candidates' volatilities differ by some 20%, so five times the log is of order one.
-    features_[kRiskAt + k] = 5 * std::log(risk(weights_.col(k)) / risk(equal));
+    features_[kRiskAt + k] = 5 * std::log(volatility(weights_.col(k)) / volatility(equal));
   }
   const auto variance = [&](Index days) { return (view.returns(days).values * equal).array().square().mean() + 1e-12; };
   features_[kMarketTrendAt] = trend(equal);

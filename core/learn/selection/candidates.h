@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "core/forecast/risk_model.h"
 #include "core/market/view.h"
 
 // `dqn` and `q-learning` select one of a few allocators each month.
@@ -25,7 +26,8 @@ inline constexpr Index kStateSize = kStressAt + 1;
 /// The portfolio that each allocator gives at one month end. An action is the position of one of them.
 class CandidatePortfolios {
  public:
-  explicit CandidatePortfolios(const market::MarketView& view);
+  /// `risk` comes from `training_risk`.
+  CandidatePortfolios(const market::MarketView& view, const forecast::RiskModel& risk);
 
   [[nodiscard]] Vector weights(Index action) const { return weights_.col(action); }
   [[nodiscard]] std::vector<float> state(const Vector& held) const;

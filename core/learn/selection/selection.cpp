@@ -5,6 +5,7 @@
 #include <format>
 
 #include "core/learn/portfolio_sampler.h"
+#include "core/learn/training_risk.h"
 #include "core/learn/validation_score.h"
 #include "core/settings/learners.h"
 
@@ -41,9 +42,9 @@ class SelectionPolicy final : public Policy {
  public:
   SelectionPolicy(std::unique_ptr<ActionValues> values, int assets) : values_(std::move(values)), assets_(assets) {}
 
-  [[nodiscard]] Proposal propose(const market::MarketView& view, const Vector& held) const override {
-    require_daily(view);
-    const CandidatePortfolios candidates(view);
+  [[nodiscard]] Proposal propose(forecast::ForecastCache& market, const Vector& held) const override {
+    require_daily(market.view());
+    const CandidatePortfolios candidates(market.view(), training_risk(market));
     const Index best = values_->best(candidates.state(held));
     return {candidates.weights(best), std::nullopt,
             std::format("This month the model follows {}.", kAllocators.at(best))};
@@ -60,7 +61,7 @@ class SelectionPolicy final : public Policy {
 struct Episode {
   explicit Episode(const std::vector<market::MarketView>& views) {
     for (std::size_t month = 0; month < views.size(); ++month) {
-      candidates.emplace_back(views[month]);
+      candidates.emplace_back(views[month], training_risk(views[month]));
       if (month > 0) returns.push_back(views[month].growth_since(views[month - 1].as_of()));
     }
   }

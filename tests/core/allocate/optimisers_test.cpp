@@ -1,52 +1,21 @@
 #include "core/allocate/cvar.h"
 #include "core/allocate/hierarchical.h"
-#include "core/allocate/linear.h"
-#include "core/allocate/mean_variance.h"
 #include "core/allocate/minimise.h"
-#include "core/allocate/risk_budget.h"
-#include "core/allocate/verify.h"
+#include "core/allocate/no_trade_band.h"
 #include "core/base/cholesky.h"
 #include "core/base/random.h"
-#include "tests/support/markets.h"
+#include "core/base/statistics.h"
+#include "core/mandate/final_check.h"
+#include "core/mandate/linear_form.h"
+#include "tests/support/problems.h"
 
 namespace ballast::test {
 namespace {
 
 using namespace allocate;
-
-/// From annual volatilities and the correlations' upper triangle, both in percent.
-Matrix monthly_covariance(const std::vector<double>& volatilities, const std::vector<double>& upper) {
-  const Vector deviation = vector_of(volatilities) / 100 / std::sqrt(12.0);
-  Matrix covariance = deviation * deviation.transpose();
-  auto next = upper.begin();
-  for (Index i = 0; i < covariance.rows(); ++i) {
-    for (Index j = i + 1; j < covariance.rows(); ++j) covariance(j, i) = covariance(i, j) *= *next++ / 100;
-  }
-  return covariance;
-}
-
-/// Owns what a Problem refers to.
-struct Case {
-  Case(Matrix risk, const Mandate& mandate, const Vector& holdings = {}, const Stance& stance = {})
-      : covariance(std::move(risk)),
-        held(holdings.size() > 0 ? holdings : Vector::Zero(covariance.rows())),
-        limits(resolve(mandate, first_names(static_cast<int>(covariance.rows())), stance)),
-        problem(limits, held, covariance) {}
-
-  [[nodiscard]] Vector min_variance() const { return mean_variance(problem, Vector::Zero(held.size()), 5); }
-  [[nodiscard]] Vector equal_risk() const {
-    return risk_budget(problem, Vector::Constant(held.size(), 1 / static_cast<double>(held.size())), 5);
-  }
-
-  Matrix covariance;
-  Vector held;
-  Limits limits;
-  Problem problem;
-};
-
-Matrix four_assets() {
-  return monthly_covariance({10, 20, 30, 40}, {80, 0, 0, 0, 0, -50});
-}
+using forecast::RiskModel;
+using mandate::Group;
+using mandate::Mandate;
 
 // Maillard, Roncalli and Teiletche (2010).
 TEST(EqualRisk, MatchesThePublishedWeights) {
@@ -55,9 +24,9 @@ TEST(EqualRisk, MatchesThePublishedWeights) {
   const Case example(four_assets(), {});
   const Vector weights = example.equal_risk();
   EXPECT_TRUE(near(weights, vector_of({0.383613, 0.191806, 0.242618, 0.181963}), 1e-6));
-  EXPECT_NEAR(annual_volatility(example.covariance, weights), 0.102934, 1e-6);
-  EXPECT_LT(annual_volatility(example.covariance, example.min_variance()), 0.102934);
-  EXPECT_GT(annual_volatility(example.covariance, Vector::Constant(4, 0.25)), 0.102934);
+  EXPECT_NEAR(example.risk.annual_volatility(weights), 0.102934, 1e-6);
+  EXPECT_LT(example.risk.annual_volatility(example.min_variance()), 0.102934);
+  EXPECT_GT(example.risk.annual_volatility(Vector::Constant(4, 0.25)), 0.102934);
 }
 
 // Richard and Roncalli (2019), table 9, which is good to about 0.01%.
@@ -75,13 +44,14 @@ TEST(EqualRisk, MatchesThePublishedWeightsUnderLimits) {
   for (const auto& [groups, weights, volatility] : rows) {
     const Vector found = Case(covariance, {.groups = groups}).equal_risk();
     EXPECT_TRUE(near(100 * found, vector_of(weights), groups.empty() ? 1e-4 : 0.01));
-    EXPECT_NEAR(100 * annual_volatility(covariance, found), volatility, 0.001);
+    EXPECT_NEAR(100 * RiskModel(covariance).annual_volatility(found), volatility, 0.001);
   }
 }
 
 TEST(RiskBudget, GivesEachAssetItsBudget) {
   const Vector budgets = vector_of({0.001, 0.2, 0.299, 0.5});
-  EXPECT_TRUE(near(risk_contributions(four_assets(), risk_budget(four_assets(), budgets)), budgets, 1e-10));
+  const RiskModel risk(four_assets());
+  EXPECT_TRUE(near(risk.risk_contributions(risk_budget(risk, budgets)), budgets, 1e-10));
 }
 
 TEST(MinVariance, WithShortsIsTheClosedForm) {
@@ -106,8 +76,8 @@ TEST(MeanVariance, MeetsItsTargetsOrSaysWhatIsAttainable) {
   const Vector mean = vector_of({0.04, 0.05, 0.08, 0.1}) / 12;
   const Vector weights = for_target_return(example.problem, mean, 0, 0.08 / 12, 5);
   EXPECT_NEAR(12 * mean.dot(weights), 0.08, 1e-9);
-  EXPECT_TRUE(near(for_target_volatility(example.problem, mean, annual_volatility(example.covariance, weights)),
-                   weights, 1e-6));
+  EXPECT_TRUE(
+      near(for_target_volatility(example.problem, mean, example.risk.annual_volatility(weights)), weights, 1e-6));
   EXPECT_FAILS(for_target_return(example.problem, mean, 0, 0.2 / 12, 5), "INFEASIBLE",
                "highest attainable expected return is 10%");
 }
@@ -115,7 +85,7 @@ TEST(MeanVariance, MeetsItsTargetsOrSaysWhatIsAttainable) {
 TEST(Hrp, SplitsByInverseVarianceBetweenClusters) {
   // Two uncorrelated pairs: their variances at equal weights are 0.95 and 0.75, so they get 15/34 and 19/34.
   const Matrix covariance = monthly_covariance({10, 10, 10, 10}, {0, 90, 0, 0, 50, 0});
-  EXPECT_TRUE(near(hierarchical_risk_parity(covariance), vector_of({15, 19, 15, 19}) / 68, 1e-12));
+  EXPECT_TRUE(near(hierarchical_risk_parity(RiskModel(covariance)), vector_of({15, 19, 15, 19}) / 68, 1e-12));
 }
 
 TEST(MinCvar, BeatsEveryPointOfAFineGrid) {
@@ -123,7 +93,9 @@ TEST(MinCvar, BeatsEveryPointOfAFineGrid) {
   const RowMatrix scenarios = RowMatrix::NullaryExpr(
       300, 3, [&](Index, Index i) { return 0.02 * static_cast<double>(i + 2) * random.normal(); });
   const Case example(weighted_gram(scenarios, Vector::Constant(300, 1.0 / 300)), {});
-  const auto cvar = [&](const Vector& weights) { return conditional_value_at_risk(-scenarios * weights, 0.95); };
+  const auto cvar = [&](const Vector& weights) {
+    return conditional_value_at_risk(Vector(-scenarios * weights), 0.95);
+  };
   const double found = cvar(min_cvar(example.problem, scenarios, 0.95));
   for (int a = 0; a <= 50; ++a) {
     for (int b = 0; a + b <= 50; ++b)
@@ -154,25 +126,29 @@ TEST(Quadratic, SolutionsAreOptimalAndItsRefusalsAgreeWithHighs) {
                                 random.uniform(0.3, 1)});
     }
     const Case example(weighted_gram(x, Vector::Ones(x.rows())), mandate, held);
-    const Objective objective{example.covariance,
-                              Vector::NullaryExpr(n, [&] { return 0.005 * (seed % 2) * random.normal(); }),
-                              example.limits.cost};
-    const auto weights =
-        solve_quadratic(example.problem, example.limits.rows, objective, seed % 3 == 0 ? Vector::Zero(n) : held);
+    const Objective objective{1, Vector::NullaryExpr(n, [&] { return 0.005 * (seed % 2) * random.normal(); })};
+    std::optional<Vector> weights;
+    try {
+      weights = minimise(example.problem, objective, seed % 3 == 0 ? Vector::Zero(n) : held);
+    } catch (const Refused&) {
+      weights.reset();
+    }
 
-    LinearProgram program;
-    add_limits(program, example.problem, true);
+    // The objective is scaled by a thousand, to stand clear of HiGHS's tolerances.
+    const mandate::CostModel& costs = example.limits.costs;
+    solve::LinearProgram program;
+    add_problem(program, example.problem, 1e3 * costs.proportional_rates());
     const Vector found = weights.value_or(held);
-    const Vector slope = objective.quadratic * found + objective.linear;
+    const Vector slope = example.risk.times(found) + objective.linear;
     for (int i = 0; i < n; ++i) program.set_cost(i, 1e3 * slope[i]);
-    for (int i = 0; i < n && mandate.cost_bps > 0; ++i) program.add_distance(i, held[i], 999 * objective.cost[i]);
     const auto best = program.solve();
     ASSERT_EQ(weights.has_value(), best.has_value()) << "seed " << seed;
     if (!best) continue;
     ++solved;
-    const auto tangent = [&](const Vector& w) { return slope.dot(w) + objective.cost.dot((w - held).cwiseAbs()); };
+    const auto tangent = [&](const Vector& w) { return slope.dot(w) + costs.total(w - held); };
     ASSERT_LE(tangent(found), tangent(best->head(n)) + 1e-8) << "seed " << seed;
-    ASSERT_TRUE(broken_limits(example.problem, {found, found - held}).empty()) << "seed " << seed;
+    ASSERT_TRUE(breaches(mandate, {}, {example.limits.assets, held, found - held, found}, example.risk).empty())
+        << "seed " << seed;
   }
   EXPECT_GT(solved, cases(100));
 }
@@ -180,15 +156,15 @@ TEST(Quadratic, SolutionsAreOptimalAndItsRefusalsAgreeWithHighs) {
 TEST(Nearest, MeetsCapsOnVolatilityAndTrackingErrorExactly) {
   const Vector proposal = vector_of({0, 0, 0.5, 0.5});
   const Case capped(four_assets(), {.max_volatility = 0.12});
-  EXPECT_NEAR(annual_volatility(capped.covariance, nearest(capped.problem, proposal)), 0.12, 1e-8);
+  EXPECT_NEAR(capped.risk.annual_volatility(nearest(capped.problem, proposal)), 0.12, 1e-8);
   const Case tracking(four_assets(), {.max_tracking_error = 0.03, .benchmark = {{"SIM01", 1}}});
   const Vector weights = nearest(tracking.problem, proposal);
-  EXPECT_NEAR(annual_volatility(tracking.covariance, weights - tracking.limits.benchmark), 0.03, 1e-8);
+  EXPECT_NEAR(tracking.risk.annual_volatility(weights - tracking.limits.benchmark), 0.03, 1e-8);
   EXPECT_EQ(binding_limits(tracking.problem, weights), std::vector<std::string>{"max_tracking_error (3%)"});
 }
 
 TEST(NoTradeBand, LeavesSmallTradesUnlessALimitNeedsThem) {
-  const auto to_equal = [](const Problem& problem) { return nearest(problem, Vector::Constant(4, 0.25)); };
+  const auto to_equal = [](const mandate::Problem& problem) { return nearest(problem, Vector::Constant(4, 0.25)); };
   const Vector held = vector_of({0.255, 0.245, 0.4, 0.1});
   const Vector weights = with_no_trade_band(Case(four_assets(), {.no_trade_band = 0.02}, held).problem, to_equal);
   EXPECT_EQ(weights.head(2), held.head(2));
@@ -196,59 +172,6 @@ TEST(NoTradeBand, LeavesSmallTradesUnlessALimitNeedsThem) {
   EXPECT_NEAR(
       with_no_trade_band(Case(four_assets(), {.max_weight = 0.25, .no_trade_band = 0.02}, held).problem, to_equal)[1],
       0.25, 1e-9);
-}
-
-TEST(Infeasibility, IsExplainedInTheUsersTerms) {
-  EXPECT_FAILS(Case(Matrix::Identity(73, 73), {.min_weight = 0.15}).min_variance(), "INFEASIBLE",
-               "the minimum weights add up to 1095%");
-  EXPECT_FAILS(Case(four_assets(), {.max_weight = 0.2}).equal_risk(), "INFEASIBLE",
-               "the maximum weights add up to 80%");
-  EXPECT_FAILS(Case(four_assets(), {.max_volatility = 0.05}).min_variance(), "INFEASIBLE",
-               "the lowest attainable volatility is 8.63");
-  const Vector drifted = vector_of({0.7, 0.1, 0.1, 0.1});
-  EXPECT_FAILS(Case(four_assets(), {.max_weight = 0.4, .max_traded = 0.2}, drifted).min_variance(), "TRADING_CAP",
-               "takes 60% of trading", "20%");
-  EXPECT_FAILS(Case(four_assets(), {.max_weight = 0.4, .frozen = {"SIM01"}}, drifted).min_variance(), "INFEASIBLE",
-               "SIM01 is held at 70% and is frozen");
-  const Mandate clash{.max_weight = 0.9,
-                      .groups = {{"a", {"SIM01", "SIM02"}, {}, 0.6, {}},
-                                 {"idle", {"SIM04"}, {}, {}, 0.5},
-                                 {"b", {"SIM01", "SIM02"}, {}, {}, 0.5}}};
-  EXPECT_FAILS(Case(four_assets(), clash).min_variance(), "INFEASIBLE",
-               "cannot all hold: group 'b' is at most 50%; group 'a' is at least 60%");
-}
-
-TEST(Mandate, RefusesWhatCanOnlyBeAPercentage) {
-  EXPECT_FAILS(validate({.max_weight = 20}), "INVALID_MANDATE", "max_weight", "percentage", "0.2");
-  EXPECT_FAILS(validate({.max_traded = 40}), "INVALID_MANDATE", "max_traded", "0.4");
-  EXPECT_FAILS(validate({.max_volatility = NAN}), "INVALID_MANDATE", "max_volatility");
-  EXPECT_FAILS(validate({.max_tracking_error = 0.02}), "INVALID_MANDATE", "benchmark");
-}
-
-TEST(Verify, CatchesEachKindOfBrokenLimit) {
-  const Vector held = Vector::Constant(4, 0.25);
-  const Vector weights = vector_of({0.6, 0.3, 0.2, -0.1});
-  const auto caught = [&](const Mandate& mandate) {
-    Mandate loose = mandate;
-    if (!loose.min_weight) loose.min_weight = -1;
-    return broken_limits(Case(four_assets(), loose, held).problem, {weights, weights - held}).size();
-  };
-  EXPECT_EQ(caught({}), 0U);
-  for (const Mandate& mandate : std::vector<Mandate>{{.min_weight = 0},
-                                                     {.max_weight = 0.5},
-                                                     {.groups = {{"g", {"SIM01"}, {}, {}, 0.5}}},
-                                                     {.min_cash = 0.1},
-                                                     {.max_gross = 1.1},
-                                                     {.max_traded = 0.5},
-                                                     {.do_not_buy = {"SIM01"}},
-                                                     {.do_not_sell = {"SIM03"}},
-                                                     {.frozen = {"SIM02"}},
-                                                     {.max_volatility = 0.05},
-                                                     {.max_tracking_error = 0.01, .benchmark = {{"SIM01", 1}}}}) {
-    EXPECT_EQ(caught(mandate), 1U);
-  }
-  const Vector broken = vector_of({NAN, 0, 0, 1});
-  EXPECT_FAILS(verify(Case(four_assets(), {}).problem, {broken, broken}), "CHECK_FAILED", "finite");
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "core/base/cholesky.h"
 #include "core/base/random.h"
-#include "core/base/root.h"
 #include "core/base/text.h"
 #include "tests/support/markets.h"
 
@@ -41,13 +40,6 @@ TEST(Cholesky, SolvesAfterRowsAreAppendedAndRemoved) {
   }
   EXPECT_TRUE(factor.definite());
   EXPECT_FALSE(Cholesky(Matrix(Matrix::Ones(2, 2))).definite());
-}
-
-TEST(Root, IsApproachedFromBelowOrGivesTheNearestEnd) {
-  const Sample root = find_root([](double x) { return x * x * x - 27; }, 0, 0.5, 100, 1e-10);
-  EXPECT_NEAR(root.at, 3, 1e-10);
-  EXPECT_LE(root.value, 0);
-  EXPECT_EQ(find_root([](double x) { return std::exp(x) + 1; }, 0, 0.5, 8, 1e-10).at, -8);
 }
 
 TEST(Text, IsSafeToShowInAMessage) {

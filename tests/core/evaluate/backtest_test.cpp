@@ -7,8 +7,8 @@ namespace {
 
 using namespace evaluate;
 
-Walk walk(const Course& course, const strategy::ModelLookup& lookup = no_models) {
-  return walk_forward(course, {.models = [&](Date) { return lookup; }, .threads = 2});
+BacktestRun walk(const BacktestPlan& plan, const strategy::ModelLookup& lookup = no_models) {
+  return walk_forward(plan, {.models = [&](Date) { return lookup; }, .threads = 2});
 }
 
 /// A and B stand still from 2023, except that A doubles on `when`.
@@ -28,7 +28,7 @@ BacktestRequest spring() {
 }
 
 TEST(Backtest, TradesAThirdWhenOneOfTwoHalvesDoubles) {
-  const Path path = walk(lay_out(spring(), doubling(day("2023-04-14")))).paths[0][0];
+  const BacktestPath path = walk(plan_backtest(spring(), doubling(day("2023-04-14")))).paths[0][0];
   EXPECT_TRUE(near(path.traded, vector_of({0, 1.0 / 3}), 1e-15));
   EXPECT_TRUE(near(path.returns, vector_of({0.5, -0.001 / 3}), 1e-15));
 }
@@ -37,12 +37,14 @@ TEST(Backtest, LetsTheOldHoldingsEarnTheLag) {
   BacktestRequest request = spring();
   request.lag_days.reset();
   request.cost_bps = 0;
-  EXPECT_TRUE(near(walk(lay_out(request, doubling(day("2023-04-03")))).paths[0][0].returns, vector_of({0, 0}), 1e-15));
+  EXPECT_TRUE(
+      near(walk(plan_backtest(request, doubling(day("2023-04-03")))).paths[0][0].returns, vector_of({0, 0}), 1e-15));
   // A doubles in April, and again between the decision and the trade, when it has drifted to four fifths.
   auto rows = rows_of(doubling(day("2023-04-14")), "A");
   for (market::Row& row : rows) row.adjusted *= row.date >= day("2023-05-01") ? 2 : 1;
   request.portfolios = {{"B", "C"}};
-  const Path path = walk(lay_out(request, with_series(doubling(day("2023-04-14")), "C", rows))).paths[0][0];
+  const BacktestPath path =
+      walk(plan_backtest(request, with_series(doubling(day("2023-04-14")), "C", rows))).paths[0][0];
   EXPECT_TRUE(near(path.returns, vector_of({0.5, 2.0 / 3}), 1e-15));
   EXPECT_NEAR(path.traded[1], 0.6, 1e-15);
 }
@@ -54,8 +56,8 @@ TEST(Backtest, PaysTheCashRateAndMeasuresSharpeRatiosAboveIt) {
   const auto history =
       with_series(doubling(day("2023-04-14")), "BILL", weekdays(day("2023-01-02"), std::vector<double>(200, 3.65)),
                   market::Kind::indicator);
-  const Course course = lay_out(request, history);
-  const Scores scores = score(course, walk(course))[0].mean;
+  const BacktestPlan plan = plan_backtest(request, history);
+  const Scores scores = score(plan, walk(plan))[0].mean;
   EXPECT_NEAR(scores.log_return, 61e-4, 1e-5);
   EXPECT_EQ(scores.sharpe, 0);
 }
@@ -70,15 +72,15 @@ TEST(Backtest, GivesEachMonthTheWeightsThatARebalanceWould) {
                                   .lag_days = 0,
                                   .mandate = {.max_weight = 0.3, .max_traded = 0.2, .cost_bps = 5},
                                   .keep_weights = true};
-    const Course course = lay_out(request, small_market());
-    const Path path = walk(course, small_models).paths[0][0];
-    strategy::Request live{.assets = first_names(5), .strategy = text, .mandate = request.mandate};
-    for (Index month = 0; month < course.months(); ++month) {
-      live.as_of = course.date(month);
+    const BacktestPlan plan = plan_backtest(request, small_market());
+    const BacktestPath path = walk(plan, small_models).paths[0][0];
+    strategy::RebalanceRequest live{.assets = first_names(5), .strategy = text, .mandate = request.mandate};
+    for (Index month = 0; month < plan.months(); ++month) {
+      live.as_of = plan.date(month);
       EXPECT_TRUE(near(strategy::rebalance(live, small_market(), small_models).weights,
                        path.weights.row(month).transpose(), 1e-7))
           << name;
-      const market::MarketView later(course.portfolios[0], course.date(month + 1));
+      const market::MarketView later(plan.portfolios[0], plan.date(month + 1));
       const Vector grown = path.weights.row(month).transpose().array() * (1 + later.growth_since(live.as_of).array());
       const double wealth = grown.sum() + 1 - path.weights.row(month).sum();
       for (Index i = 0; i < 5; ++i) live.held_weights[live.assets[i]] = grown[i] / wealth;
@@ -95,13 +97,13 @@ market::PriceHistory comings_and_goings() {
 }
 
 TEST(Backtest, AdmitsLateListingsSellsDelistingsAndCountsBoth) {
-  const Path path = walk(lay_out({.strategies = {"equal-weight"},
-                                  .portfolios = {{"GONE", "LATE", "SIM01"}},
-                                  .from = day("2020-01-01"),
-                                  .to = day("2020-09-30"),
-                                  .keep_weights = true},
-                                 comings_and_goings()))
-                        .paths[0][0];
+  const BacktestPath path = walk(plan_backtest({.strategies = {"equal-weight"},
+                                                .portfolios = {{"GONE", "LATE", "SIM01"}},
+                                                .from = day("2020-01-01"),
+                                                .to = day("2020-09-30"),
+                                                .keep_weights = true},
+                                               comings_and_goings()))
+                                .paths[0][0];
   EXPECT_TRUE(near(path.weights.row(2).transpose(), vector_of({0.5, 0, 0.5}), 1e-12));
   EXPECT_TRUE(near(path.weights.row(3).transpose(), Vector::Constant(3, 1.0 / 3), 1e-12));
   EXPECT_TRUE(near(path.weights.row(5).transpose(), vector_of({0, 0.5, 0.5}), 1e-12));
@@ -109,15 +111,15 @@ TEST(Backtest, AdmitsLateListingsSellsDelistingsAndCountsBoth) {
 }
 
 TEST(Backtest, DrawsRandomPortfoliosFromWhatWasQuotedOnTheFirstDay) {
-  const Course course = lay_out(
+  const BacktestPlan plan = plan_backtest(
       {.strategies = {"hrp"}, .random_count = 60, .random_size = 4, .from = day("2020-01-01"), .to = day("2021-12-31")},
       comings_and_goings());
   std::set<std::string> drawn;
-  for (const auto& portfolio : course.portfolios) {
+  for (const auto& portfolio : plan.portfolios) {
     for (const market::SeriesPtr& series : portfolio) drawn.insert(series->name());
   }
   EXPECT_TRUE(drawn.contains("GONE") && !drawn.contains("LATE"));
-  EXPECT_EQ(course.request.strategies, (std::vector<std::string>{"hrp", "equal-weight"}));
+  EXPECT_EQ(plan.request.strategies, (std::vector<std::string>{"hrp", "equal-weight"}));
 }
 
 TEST(Backtest, CountsFailedMonthsAndFailsAPortfolioOnItsFirst) {
@@ -126,15 +128,16 @@ TEST(Backtest, CountsFailedMonthsAndFailsAPortfolioOnItsFirst) {
                           .from = day("2020-01-01"),
                           .to = day("2020-09-30"),
                           .mandate = {.max_weight = 0.6}};
-  const Course course = lay_out(request, comings_and_goings());
-  const Walk result = walk(course);
+  const BacktestPlan plan = plan_backtest(request, comings_and_goings());
+  const BacktestRun result = walk(plan);
   EXPECT_EQ(result.paths[0][0].failures.size(), 3U);
   EXPECT_EQ(result.paths[0][0].traded.tail(3).sum(), 0);
   EXPECT_NE(result.paths[0][0].returns[7], 0);
   EXPECT_TRUE(result.paths[0][1].failed);
-  EXPECT_FALSE(score(course, result)[0].portfolios[1].has_value());
+  EXPECT_FALSE(score(plan, result)[0].portfolios[1].has_value());
   request.portfolios.erase(request.portfolios.begin());
-  EXPECT_FAILS(walk(lay_out(request, comings_and_goings())), "FIRST_MONTH_FAILED", "maximum weights add up to 60%");
+  EXPECT_FAILS(walk(plan_backtest(request, comings_and_goings())), "FIRST_MONTH_FAILED",
+               "maximum weights add up to 60%");
 }
 
 /// Two strategies on five portfolios that share a market, with t-distributed GARCH shocks. `edge` is added to the

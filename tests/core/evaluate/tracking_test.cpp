@@ -15,7 +15,7 @@ market::PriceHistory two_assets() {
 TEST(Tracking, DriftsBetweenDecisionsAndChargesWhatIsTradedFromTheDriftedWeights) {
   const std::vector<evaluate::Allocation> allocations = {{{1, 2}, {0.5, 0.5}, 0.2, 0.03, day("2024-01-29")},
                                                          {{1}, {0.5}, 0.2, 0.03, day("2024-01-31")}};
-  const evaluate::Track track = evaluate::Tracker(two_assets()).follow(allocations);
+  const evaluate::Track track = evaluate::track(two_assets(), allocations);
   ASSERT_EQ(track.points.size(), 3U);
   EXPECT_EQ(track.points[1].date, day("2024-01-31"));
   EXPECT_DOUBLE_EQ(track.points[1].own.growth, 1.5);
@@ -29,7 +29,7 @@ TEST(Tracking, DriftsBetweenDecisionsAndChargesWhatIsTradedFromTheDriftedWeights
 
 TEST(Tracking, CountsAHoldingWhosePricesAreGoneAsCashAndSaysSo) {
   const std::vector<evaluate::Allocation> allocations = {{{2, 9}, {0.5, 0.5}, 0.2, 0, day("2024-01-29")}};
-  const evaluate::Track track = evaluate::Tracker(two_assets()).follow(allocations);
+  const evaluate::Track track = evaluate::track(two_assets(), allocations);
   EXPECT_DOUBLE_EQ(track.own.total_return, 0.5);
   EXPECT_THAT(track.notes, ::testing::Contains(::testing::HasSubstr("removed")));
 }

@@ -63,17 +63,26 @@ TEST(Estimators, AnnualiseWeeklyAndMonthlyPricesRightly) {
     }
     const market::MarketView view(imported({}, sparse).all_assets(frequency), end);
     for (const std::string& name : forecast::estimator_names()) {
-      EXPECT_NEAR(forecast::estimator(name)->forecast(view).covariance.trace() / daily, 1, 0.3)
+      EXPECT_NEAR(forecast::estimator(name)->forecast(view).risk.variances().sum() / daily, 1, 0.3)
           << name << " every " << step;
     }
   }
 }
 
+TEST(RiskModel, GivesProductsVariancesAndSolves) {
+  const forecast::RiskModel risk(Matrix{{4, 1}, {1, 9}});
+  const Vector weights = vector_of({2, 1});
+  EXPECT_EQ(risk.times(weights), vector_of({9, 11}));
+  EXPECT_DOUBLE_EQ(risk.annual_volatility(weights), std::sqrt(12 * 29));
+  EXPECT_TRUE(near(risk.risk_contributions(weights), vector_of({18, 11}) / 29, 1e-15));
+  EXPECT_TRUE(near(risk.solve(vector_of({11, 14}), vector_of({1, 3})), weights, 1e-14));
+}
+
 TEST(BlackLitterman, MovesAViewsPortfolioByItsConfidenceAndOthersByTheirBeta) {
-  const Matrix covariance{{4, 1}, {1, 9}};
-  const Vector posterior = forecast::black_litterman(vector_of({1, 2}), covariance, {{vector_of({1, 0}), 3, 0.25}});
+  const forecast::RiskModel risk(Matrix{{4, 1}, {1, 9}});
+  const Vector posterior = forecast::black_litterman(vector_of({1, 2}), risk, {{vector_of({1, 0}), 3, 0.25}});
   EXPECT_TRUE(near(posterior, vector_of({1.5, 2.125}), 1e-12));
-  EXPECT_FAILS(forecast::black_litterman(vector_of({1, 2}), covariance, {{vector_of({0, 0}), 3, 0.5}}), "INVALID_VIEW");
+  EXPECT_FAILS(forecast::black_litterman(vector_of({1, 2}), risk, {{vector_of({0, 0}), 3, 0.5}}), "INVALID_VIEW");
 }
 
 }  // namespace

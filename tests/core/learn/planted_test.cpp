@@ -41,16 +41,16 @@ const market::Simulation& two_regimes() {
   return simulation;
 }
 
-evaluate::Result out_of_sample(const std::string& algorithm, const SettingMap& settings, const PriceHistory& history,
-                               const std::string& text = {}) {
+evaluate::StrategyResult out_of_sample(const std::string& algorithm, const SettingMap& settings,
+                                       const PriceHistory& history, const std::string& text = {}) {
   const auto model = handle_of(trained(algorithm, settings, task_on(history, until())).model, until());
-  const evaluate::Course course = evaluate::lay_out({.strategies = {text.empty() ? algorithm : text},
-                                                     .random_count = 20,
-                                                     .random_size = 3,
-                                                     .from = day("2014-01-01"),
-                                                     .to = day("2023-12-31")},
-                                                    history);
-  return score(course, walk_forward(course, {.models = [&](Date) { return only(model); }})).front();
+  const evaluate::BacktestPlan plan = evaluate::plan_backtest({.strategies = {text.empty() ? algorithm : text},
+                                                               .random_count = 20,
+                                                               .random_size = 3,
+                                                               .from = day("2014-01-01"),
+                                                               .to = day("2023-12-31")},
+                                                              history);
+  return score(plan, walk_forward(plan, {.models = [&](Date) { return only(model); }})).front();
 }
 
 SettingMap quick_paper() {
@@ -68,7 +68,7 @@ TEST_P(PlantedSignal, IsExploited) {
   if (algorithm == "reinforce" || algorithm == "actor-critic") settings["steps"] = "1000";
   // With so strong a signal, a modest goal is soon met and the rest of its year is spent in cash.
   const std::string text = algorithm == "emv" ? "emv:target_return=1" : algorithm;
-  const evaluate::Result result = out_of_sample(algorithm, settings, with_signal(0.6), text);
+  const evaluate::StrategyResult result = out_of_sample(algorithm, settings, with_signal(0.6), text);
   EXPECT_EQ(result.verdict, Verdict::better) << result.summary;
   // These two can only pick one of a few diversified portfolios.
   const bool chooses = algorithm == "dqn" || algorithm == "q-learning";
@@ -81,7 +81,7 @@ INSTANTIATE_TEST_SUITE_P(All, PlantedSignal, ::testing::ValuesIn(learn::algorith
 TEST(Planted, NoiseGivesNoAgentAnEdge) {
   const PriceHistory history = with_signal(0);
   for (const char* algorithm : {"ddpg", "sac"}) {
-    const evaluate::Result result = out_of_sample(algorithm, {{"assets", "3"}, {"steps", "4000"}}, history);
+    const evaluate::StrategyResult result = out_of_sample(algorithm, {{"assets", "3"}, {"steps", "4000"}}, history);
     EXPECT_NE(result.verdict, Verdict::better) << algorithm << ": " << result.summary;
   }
 }
@@ -89,7 +89,7 @@ TEST(Planted, NoiseGivesNoAgentAnEdge) {
 TEST(Planted, TiltIsAnnouncedAndCanBeTurnedOff) {
   const PriceHistory history = with_signal(0.6);
   const auto model = only(handle_of(trained("nsrdmm", {{"steps", "300"}}, task_on(history, until())).model, until()));
-  strategy::Request request{.assets = first_names(10), .as_of = day("2015-06-30"), .strategy = "nsrdmm"};
+  strategy::RebalanceRequest request{.assets = first_names(10), .as_of = day("2015-06-30"), .strategy = "nsrdmm"};
   EXPECT_THAT(strategy::rebalance(request, history, model).notes, ::testing::Contains(::testing::HasSubstr("tilt=0")));
   request.strategy = "nsrdmm:tilt=0";
   EXPECT_TRUE(near(strategy::rebalance(request, history, model).risk_contributions, Vector::Constant(10, 0.1), 1e-9));
@@ -108,7 +108,7 @@ double latent_accuracy(const strategy::ModelHandle& model) {
   for (auto t = std::ptrdiff_t{600}; t < std::ssize(simulation.dates); t += 21) {
     const auto year = std::ranges::subrange(simulation.stressed.begin() + t - 252, simulation.stressed.begin() + t + 1);
     if (std::ranges::count(year, true) % 253 != 0) continue;
-    const strategy::Request request{
+    const strategy::RebalanceRequest request{
         .assets = first_names(3), .as_of = simulation.dates[t], .strategy = model.algorithm, .in_sample = true};
     const auto regime = strategy::rebalance(request, simulation.history, only(model)).regime;
     months[request.as_of > model.last_seen ? 1 : 0].emplace_back(vector_of(regime.value().mean),
@@ -177,9 +177,9 @@ const learn::WorldModel& world(const strategy::ModelHandle& handle) {
 TEST(Nsrdmm, TreatsAssetsAlikeInAnyOrder) {
   auto assets = two_regimes().history.assets(first_names(7));
   const auto model = sound_handle();
-  const Matrix forward = world(model).forecast({assets, day("2015-06-30")}).covariance;
+  const Matrix forward = world(model).forecast({assets, day("2015-06-30")}).risk.dense();
   std::ranges::reverse(assets);
-  EXPECT_TRUE(near(world(model).forecast({assets, day("2015-06-30")}).covariance.reverse(), forward, 1e-7));
+  EXPECT_TRUE(near(world(model).forecast({assets, day("2015-06-30")}).risk.dense().reverse(), forward, 1e-7));
 }
 
 TEST(Nsrdmm, LeansOnTheEstimatorForStrangeAssetsOrLittleDataAndSaysSo) {
@@ -189,7 +189,7 @@ TEST(Nsrdmm, LeansOnTheEstimatorForStrangeAssetsOrLittleDataAndSaysSo) {
       with_series(two_regimes().history, "BOND", rows).assets(std::vector<std::string>{"BOND", "SIM01", "SIM02"}),
       day("2015-06-30"));
   const forecast::Forecast forecast = world(sound_handle()).forecast(view);
-  EXPECT_TRUE(near(forecast.covariance, forecast::estimator("two-speed")->forecast(view).covariance, 1e-15));
+  EXPECT_TRUE(near(forecast.risk.dense(), forecast::estimator("two-speed")->forecast(view).risk.dense(), 1e-15));
   EXPECT_THAT(forecast.notes, ::testing::Contains(::testing::HasSubstr("BOND")));
   const market::MarketView small(small_market().assets(first_names(12)), day("2021-12-31"));
   EXPECT_THAT(world(small_models("", "nsrdmm")).forecast(small).notes,
@@ -201,7 +201,7 @@ TEST(Nsrdmm, DrawsScenariosThatMatchItsForecastAndWidenWithTheHorizon) {
   const auto model = sound_handle();
   const strategy::Outlook month = strategy::simulate_scenarios(model, two_regimes().history, request);
   const Matrix covariance =
-      world(model).forecast({two_regimes().history.assets(first_names(2)), request.as_of}).covariance;
+      world(model).forecast({two_regimes().history.assets(first_names(2)), request.as_of}).risk.dense();
   EXPECT_NEAR(month.volatility / std::sqrt(covariance.sum() / 4), 1, 0.1);
   EXPECT_GT(month.risks[1].cvar, month.risks[1].value_at_risk);
   request.options.months = 6;
@@ -217,7 +217,7 @@ class DistortedModel final : public learn::WorldModel {
  public:
   explicit DistortedModel(Matrix (*distort)(const Matrix&)) : distort_(distort) {}
   [[nodiscard]] forecast::Forecast forecast(const market::MarketView& view) const override {
-    return {distort_(world(sound_).forecast(view).covariance)};
+    return {forecast::RiskModel(distort_(world(sound_).forecast(view).risk.dense()))};
   }
   [[nodiscard]] learn::Scenarios simulate(const market::MarketView& view, const Vector& weights,
                                           const learn::ScenarioOptions& options) const override {
@@ -233,8 +233,8 @@ std::string failed_checks(const strategy::ModelHandle& candidate,
                           const std::optional<strategy::ModelHandle>& serving = std::nullopt) {
   std::string failed;
   const PriceHistory& history = two_regimes().history;
-  for (const evaluate::Check& check :
-       evaluate::judge(candidate, serving, task_on(history, candidate.last_seen), history, 2).checks) {
+  for (const evaluate::GateCheck& check :
+       evaluate::run_gate(candidate, serving, task_on(history, candidate.last_seen), history, 2).checks) {
     if (!check.passed) failed += check.name + ": " + check.finding + "\n";
   }
   return failed;
@@ -271,7 +271,8 @@ TEST(Gate, RejectsScrambledWeights) {
 /// Puts everything in a different asset each month.
 class ConcentratedPolicy final : public learn::Policy {
  public:
-  [[nodiscard]] learn::Proposal propose(const market::MarketView& view, const Vector& /*held*/) const override {
+  [[nodiscard]] learn::Proposal propose(forecast::ForecastCache& market, const Vector& /*held*/) const override {
+    const market::MarketView& view = market.view();
     return {Vector::Unit(10, day_number(view.as_of()) / 30 % 10), std::nullopt};
   }
   [[nodiscard]] int assets() const override { return 10; }

@@ -19,8 +19,8 @@ TEST(View, WoundBackGivesExactlyWhatAViewOfThatDateGives) {
   const MarketView whole(assets, day("2017-12-31"), day("2010-01-01"));
   for (const Date date : {day("2010-01-31"), day("2013-07-04"), day("2017-06-30")}) {
     for (const std::string& name : forecast::estimator_names()) {
-      EXPECT_EQ(forecast::estimator(name)->forecast(whole.at(date)).covariance,
-                forecast::estimator(name)->forecast({assets, date}).covariance)
+      EXPECT_EQ(forecast::estimator(name)->forecast(whole.at(date)).risk.dense(),
+                forecast::estimator(name)->forecast({assets, date}).risk.dense())
           << name;
     }
     EXPECT_EQ(learn::momentum(whole.at(date)), learn::momentum({assets, date}));

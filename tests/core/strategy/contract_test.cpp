@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "core/allocate/linear.h"
 #include "core/base/random.h"
+#include "tests/core/strategy/feasibility.h"
 #include "tests/support/models.h"
 
 namespace ballast::test {
 namespace {
 
-using allocate::Mandate;
-using strategy::Rebalanced;
-using strategy::Request;
+using mandate::Mandate;
+using strategy::RebalanceRequest;
+using strategy::RebalanceResult;
 
 class Contract : public ::testing::TestWithParam<std::string> {};
 
@@ -45,17 +45,17 @@ Mandate random_mandate(const std::vector<std::string>& assets, Random& random) {
   return mandate;
 }
 
-Request random_request(const std::string& name, int seed) {
+RebalanceRequest random_request(const std::string& name, int seed) {
   Random random(seed);
   const bool fixed_size =
       std::set<std::string>{"nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic"}.contains(name);
-  Request request{.assets = random.sample(first_names(12), fixed_size ? 5 : 1 + random.below(12)),
-                  .as_of = day("2022-01-31") + Days(random.below(690)),
-                  .strategy = name};
+  RebalanceRequest request{.assets = random.sample(first_names(12), fixed_size ? 5 : 1 + random.below(12)),
+                           .as_of = day("2022-01-31") + Days(random.below(690)),
+                           .strategy = name};
   request.mandate = random_mandate(request.assets, random);
   if (name == "emv" && seed % 2 == 0 && !request.mandate.min_net) request.mandate.min_net = 0.5;
   const double wealth = std::pow(10, random.uniform(3.5, 8));
-  allocate::Account& account = request.account.emplace();
+  trade::Account& account = request.account.emplace();
   account.cash = wealth * random.uniform(0.001, 0.3);
   account.lot_shares = std::array{0.0, 0.0, 1.0, 1.0, 10.0}[random.below(5)];
   account.deposit = random.uniform() < 0.3 ? wealth * random.uniform(-0.2, 0.5) : 0;
@@ -72,12 +72,12 @@ Request random_request(const std::string& name, int seed) {
 
 /// The account before and after the orders, worked out from the request and the orders alone.
 struct Ledger {
-  Ledger(const Request& request, const std::vector<allocate::Order>& orders) : account(request.account.value()) {
+  Ledger(const RebalanceRequest& request, const std::vector<trade::Order>& orders) : account(request.account.value()) {
     cash = before = account.cash + account.deposit;
-    for (const allocate::Holding& holding : account.holdings)
+    for (const trade::Holding& holding : account.holdings)
       before += values[holding.asset] = holding.shares * account.quotes.at(holding.asset);
     invested = (before - cash) / before;
-    for (const allocate::Order& order : orders) {
+    for (const trade::Order& order : orders) {
       const bool dear = !request.mandate.assets.empty() && request.mandate.assets[0].asset == order.asset;
       const double value = trades[order.asset] = order.shares * account.quotes.at(order.asset);
       values[order.asset] += value;
@@ -94,7 +94,7 @@ struct Ledger {
     return total;
   }
 
-  allocate::Account account;
+  trade::Account account;
   std::map<std::string, double> values;
   std::map<std::string, double> trades;
   double before, after, cash, invested, traded = 0;
@@ -102,7 +102,7 @@ struct Ledger {
 
 constexpr double kTolerance = 2e-8;
 
-void check_weights(const Request& request, Ledger& ledger) {
+void check_weights(const RebalanceRequest& request, Ledger& ledger) {
   const Mandate& mandate = request.mandate;
   double gross = 0;
   for (const std::string& asset : request.assets) {
@@ -114,13 +114,13 @@ void check_weights(const Request& request, Ledger& ledger) {
   }
   EXPECT_LE(gross, mandate.max_gross.value_or(99) + kTolerance);
   EXPECT_GE(ledger.weight(request.assets), mandate.min_net.value_or(-9) - kTolerance);
-  for (const allocate::Group& group : mandate.groups) {
+  for (const mandate::Group& group : mandate.groups) {
     EXPECT_GE(ledger.weight(group.assets), group.min_weight.value_or(-9) - kTolerance);
     EXPECT_LE(ledger.weight(group.assets), group.max_weight.value_or(9) + kTolerance);
   }
 }
 
-void check_orders(const Request& request, const allocate::Execution& execution, Ledger& ledger) {
+void check_orders(const RebalanceRequest& request, const trade::Execution& execution, Ledger& ledger) {
   const Mandate& mandate = request.mandate;
   EXPECT_GE(execution.cash, 0);
   EXPECT_NEAR(execution.cash, ledger.cash, 1e-9 * ledger.before);
@@ -132,9 +132,8 @@ void check_orders(const Request& request, const allocate::Execution& execution, 
   for (const std::string& asset : mandate.do_not_buy) EXPECT_LE(ledger.trades[asset], 0);
   for (const std::string& asset : mandate.do_not_sell) EXPECT_GE(ledger.trades[asset], 0);
   for (const std::string& asset : mandate.frozen) EXPECT_EQ(ledger.trades[asset], 0);
-  EXPECT_TRUE(
-      std::ranges::is_sorted(execution.orders, {}, [](const allocate::Order& order) { return order.shares > 0; }));
-  for (const allocate::Order& order : execution.orders) {
+  EXPECT_TRUE(std::ranges::is_sorted(execution.orders, {}, [](const trade::Order& order) { return order.shares > 0; }));
+  for (const trade::Order& order : execution.orders) {
     if (std::abs(ledger.values[order.asset]) < 1e-9 * ledger.before) continue;  // closing a position
     EXPECT_GE(std::abs(ledger.trades[order.asset]), ledger.account.min_trade_value * (1 - 1e-9));
     EXPECT_TRUE(ledger.account.lot_shares == 0 || std::fmod(order.shares, ledger.account.lot_shares) == 0)
@@ -142,9 +141,14 @@ void check_orders(const Request& request, const allocate::Execution& execution, 
   }
 }
 
-void check_risk(const Request& request, const Rebalanced& result, Ledger& ledger) {
-  const Matrix covariance =
-      result.strategy.forecaster->forecast({small_market().assets(result.assets), request.as_of}).covariance;
+/// In the order of the assets' names.
+Matrix covariance_for(const RebalanceRequest& request) {
+  const market::MarketView view(strategy::universe(small_market(), request.assets), request.as_of);
+  return strategy::make_strategy(request.strategy, small_models).forecaster->forecast(view).risk.dense();
+}
+
+void check_risk(const RebalanceRequest& request, const RebalanceResult& result, Ledger& ledger) {
+  const Matrix covariance = covariance_for(request);
   Vector weights = Vector::NullaryExpr(covariance.rows(), [&](Index i) { return ledger.weight({result.assets[i]}); });
   EXPECT_LE(std::sqrt(12 * weights.dot(covariance * weights)), request.mandate.max_volatility.value_or(9) + kTolerance);
   weights.array() -= 1 / static_cast<double>(weights.size());
@@ -153,7 +157,7 @@ void check_risk(const Request& request, const Rebalanced& result, Ledger& ledger
 }
 
 /// The decision, or the refusal's reason.
-std::variant<Rebalanced, std::string> attempt(const Request& request) {
+std::variant<RebalanceResult, std::string> attempt(const RebalanceRequest& request) {
   try {
     return strategy::rebalance(request, small_market(), small_models);
   } catch (const Refused& refusal) {
@@ -161,43 +165,77 @@ std::variant<Rebalanced, std::string> attempt(const Request& request) {
   }
 }
 
-// A refusal of the linear limits is only ever made after HiGHS has found them infeasible too (diagnosis.cpp), and
-// otherwise is an InternalError, which fails this test. That leaves the volatility caps, on which every strategy
-// must agree with min-variance.
-TEST_P(Contract, EveryRandomCasePassesAnIndependentCheckOrIsRightlyRefused) {
-  int decided = 0;
-  int unroundable = 0;
+/// Fails unless the reason for which the request was refused can be shown to be true.
+void prove_refusal(RebalanceRequest request, const std::string& reason) {
+  SCOPED_TRACE(reason);
+  const trade::Account& account = request.account.value();
+  const double value = Ledger(request, {}).before;
+  if (reason == "WITHDRAWAL_TOO_LARGE" || reason == "NOTHING_TO_INVEST") {
+    EXPECT_LE(value, reason == "NOTHING_TO_INVEST" ? account.cash_buffer : 0);
+    return;
+  }
+  std::ranges::sort(request.assets);
+  const Matrix covariance = covariance_for(request);
+  const bool may_hold_cash = request.strategy == "emv";
+  Feasibility weights(request, {.may_hold_cash = may_hold_cash});
+  if (reason == "INFEASIBLE") {
+    EXPECT_FALSE(weights.find(covariance));
+  } else if (reason == "TRADING_CAP") {
+    EXPECT_FALSE(weights.is_linearly_feasible());
+    EXPECT_TRUE(Feasibility(request, {.caps_trading = false, .may_hold_cash = may_hold_cash}).is_linearly_feasible());
+  } else if (reason == "ROUNDING") {
+    EXPECT_TRUE(weights.is_linearly_feasible());
+    EXPECT_FALSE(Feasibility(request, {.in_lots = true, .may_hold_cash = may_hold_cash}).find(covariance));
+  } else if (reason == "NO_POSITIVE_RETURN") {
+    const RebalanceRequest plain{.assets = request.assets,
+                                 .as_of = request.as_of,
+                                 .strategy = "mean-variance",
+                                 .mandate = {.benchmark = request.mandate.benchmark}};
+    const Vector returns = strategy::rebalance(plain, small_market(), no_models).expected_returns.value();
+    EXPECT_LE(returns.dot(weights.find(covariance, returns).value()), 0);
+  } else {
+    ADD_FAILURE() << "nothing in the request gives cause for this refusal";
+  }
+}
+
+TEST_P(Contract, EveryRandomCasePassesAnIndependentCheckOrItsRefusalIsProved) {
   for (int seed = 0; seed < cases(150) && !HasFailure(); ++seed) {
     SCOPED_TRACE(std::format("seed {}", seed));
-    Request request = random_request(GetParam(), seed);
+    RebalanceRequest request = random_request(GetParam(), seed);
     const auto outcome = attempt(request);
     std::ranges::reverse(request.assets);
     std::ranges::reverse(request.account.value().holdings);
     const auto reversed = attempt(request);
     ASSERT_EQ(outcome.index(), reversed.index());
-    if (const auto* result = std::get_if<Rebalanced>(&outcome)) {
-      ++decided;
-      EXPECT_EQ(result->execution.value().shares, std::get<Rebalanced>(reversed).execution.value().shares);
-      Ledger ledger(request, result->execution.value().orders);
-      check_weights(request, ledger);
-      check_orders(request, result->execution.value(), ledger);
-      check_risk(request, *result, ledger);
+    const auto* result = std::get_if<RebalanceResult>(&outcome);
+    if (result == nullptr) {
+      prove_refusal(request, std::get<std::string>(outcome));
       continue;
     }
-    const auto& reason = std::get<std::string>(outcome);
-    unroundable += reason == "ROUNDING" ? 1 : 0;
-    if (reason != "INFEASIBLE" && reason != "TRADING_CAP") continue;
-    request.strategy = GetParam() == "nsrdmm" ? "min-variance:risk=nsrdmm" : "min-variance";
-    if (GetParam() == "emv") request.mandate.min_net = request.mandate.min_net.value_or(0);  // it may hold cash
-    const auto safest = attempt(request);
-    EXPECT_TRUE(safest.index() == 1 && std::get<std::string>(safest) == reason);
+    EXPECT_EQ(result->execution.value().shares, std::get<RebalanceResult>(reversed).execution.value().shares);
+    Ledger ledger(request, result->execution.value().orders);
+    check_weights(request, ledger);
+    check_orders(request, result->execution.value(), ledger);
+    check_risk(request, *result, ledger);
   }
-  EXPECT_GT(decided, cases(70));
-  EXPECT_LE(unroundable, cases(8));
+}
+
+// A proof is worth nothing if it would also prove a wrong refusal.
+TEST(Feasibility, FindsAPortfolioWhereverOneWasDecided) {
+  int decided = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    RebalanceRequest request = random_request("min-variance", seed);
+    if (attempt(request).index() != 0) continue;
+    ++decided;
+    std::ranges::sort(request.assets);
+    for (const bool in_lots : {false, true})
+      EXPECT_TRUE(Feasibility(request, {.in_lots = in_lots}).find(covariance_for(request))) << seed;
+  }
+  EXPECT_GT(decided, 25);
 }
 
 TEST_P(Contract, ChangingEveryPriceAfterTheDateChangesNothing) {
-  const Request request{.assets = first_names(5), .as_of = day("2022-06-15"), .strategy = GetParam()};
+  const RebalanceRequest request{.assets = first_names(5), .as_of = day("2022-06-15"), .strategy = GetParam()};
   Random random(1);
   const auto changed = edited(
       small_market(), [&](market::Row& row) { row.adjusted *= row.date > request.as_of ? random.uniform(0.5, 2) : 1; });

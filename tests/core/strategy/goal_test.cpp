@@ -7,7 +7,7 @@ namespace ballast::test {
 namespace {
 
 using strategy::GoalRequest;
-using strategy::Rebalanced;
+using strategy::RebalanceResult;
 
 /// Holds equal amounts, as the optimal policy would if they had a Sharpe ratio of `kSharpe`.
 class Known final : public learn::GoalPolicy {
@@ -15,9 +15,9 @@ class Known final : public learn::GoalPolicy {
   static constexpr double kSharpe = 0.6;
 
   [[nodiscard]] learn::FeedbackRule feedback_rule(const market::MarketView& view,
-                                                  const Matrix& covariance) const override {
+                                                  const forecast::RiskModel& risk) const override {
     const Vector ones = Vector::Ones(view.size());
-    return {ones * kSharpe / allocate::annual_volatility(covariance, ones), kSharpe * kSharpe, 1e6};
+    return {ones * kSharpe / risk.annual_volatility(ones), kSharpe * kSharpe, 1e6};
   }
 };
 
@@ -25,7 +25,7 @@ strategy::ModelLookup known() {
   return only({1, "emv", "emv", day("2020-12-31"), std::make_shared<Known>()});
 }
 
-Rebalanced feedback_rule(const GoalRequest& goal, const allocate::Mandate& mandate = {}, double cash_rate = 0) {
+RebalanceResult pursue(const GoalRequest& goal, const mandate::Mandate& mandate = {}, double cash_rate = 0) {
   return strategy::rebalance({.assets = first_names(4),
                               .as_of = day("2022-06-30"),
                               .strategy = "emv",
@@ -36,7 +36,7 @@ Rebalanced feedback_rule(const GoalRequest& goal, const allocate::Mandate& manda
 }
 
 TEST(Goal, UnconstrainedHasTheClosedFormsSizeMeanAndProbability) {
-  const Rebalanced result = feedback_rule({.annual_return = 0.1}, {.max_net = 4});
+  const RebalanceResult result = pursue({.annual_return = 0.1}, {.max_net = 4});
   const double k = Known::kSharpe * Known::kSharpe;
   EXPECT_NEAR(result.volatility, Known::kSharpe * 0.1 / -std::expm1(-k), 1e-9);
   EXPECT_NEAR(result.goal.value().outlook.expected_growth, 1.1, 0.01);
@@ -45,8 +45,8 @@ TEST(Goal, UnconstrainedHasTheClosedFormsSizeMeanAndProbability) {
 }
 
 TEST(Goal, TakesMoreRiskBehindAndLessAheadButNeverBorrowsUnlessAllowed) {
-  const auto at = [](double wealth, const allocate::Mandate& mandate = {}) {
-    return feedback_rule({day("2022-01-31"), 12, 0.04, 100, wealth}, mandate);
+  const auto at = [](double wealth, const mandate::Mandate& mandate = {}) {
+    return pursue({day("2022-01-31"), 12, 0.04, 100, wealth}, mandate);
   };
   EXPECT_LT(at(105).weights.sum(), at(100).weights.sum());
   EXPECT_GT(at(105).goal.value().outlook.probability, at(100).goal.value().outlook.probability);
@@ -58,35 +58,36 @@ TEST(Goal, TakesMoreRiskBehindAndLessAheadButNeverBorrowsUnlessAllowed) {
 }
 
 TEST(Goal, ThatCashReachesIsHeldInCash) {
-  const Rebalanced result = feedback_rule({.annual_return = 0.03}, {}, 0.04);
+  const RebalanceResult result = pursue({.annual_return = 0.03}, {}, 0.04);
   EXPECT_LT(result.weights.sum(), 0.001);
   EXPECT_EQ(result.goal.value().outlook.probability, 1);
 }
 
 TEST(Goal, ThatMakesNoSenseIsRefusedWithTheCause) {
-  EXPECT_FAILS(feedback_rule({.annual_return = 8}), "INVALID_GOAL", "0.07 for 7%");
-  EXPECT_FAILS(feedback_rule({.months = 0}), "INVALID_GOAL", "horizon");
-  EXPECT_FAILS(feedback_rule({day("2021-06-30"), 12, 0.1, 1, 1}), "INVALID_GOAL", "to 2022-06-30", "new goal");
-  EXPECT_FAILS(feedback_rule({.start = day("2022-01-31")}), "INVALID_GOAL", "starting wealth");
-  EXPECT_FAILS(feedback_rule({.start_wealth = NAN}), "INVALID_GOAL", "positive");
+  EXPECT_FAILS(pursue({.annual_return = 8}), "INVALID_GOAL", "0.07 for 7%");
+  EXPECT_FAILS(pursue({.months = 0}), "INVALID_GOAL", "horizon");
+  EXPECT_FAILS(pursue({day("2021-06-30"), 12, 0.1, 1, 1}), "INVALID_GOAL", "to 2022-06-30", "new goal");
+  EXPECT_FAILS(pursue({.start = day("2022-01-31")}), "INVALID_GOAL", "starting wealth");
+  EXPECT_FAILS(pursue({.start_wealth = NAN}), "INVALID_GOAL", "positive");
 }
 
 TEST(Goal, RollsForwardInABacktestWhoseWeightsAreRebalances) {
-  const evaluate::Course course = evaluate::lay_out({.strategies = {"emv:horizon_months=6,target_return=0.04"},
-                                                     .portfolios = {first_names(4)},
-                                                     .from = day("2022-01-01"),
-                                                     .to = day("2023-06-30"),
-                                                     .keep_weights = true},
-                                                    small_market());
-  const evaluate::Path path = walk_forward(course, {.models = [](Date) { return known(); }}).paths[0][0];
+  const evaluate::BacktestPlan plan =
+      evaluate::plan_backtest({.strategies = {"emv:horizon_months=6,target_return=0.04"},
+                               .portfolios = {first_names(4)},
+                               .from = day("2022-01-01"),
+                               .to = day("2023-06-30"),
+                               .keep_weights = true},
+                              small_market());
+  const evaluate::BacktestPath path = walk_forward(plan, {.models = [](Date) { return known(); }}).paths[0][0];
   double wealth = 1;
-  for (Index month = 0; month < course.months(); ++month) {
+  for (Index month = 0; month < plan.months(); ++month) {
     if (month % 6 == 0) wealth = 1;
-    const Rebalanced live =
+    const RebalanceResult live =
         strategy::rebalance({.assets = first_names(4),
-                             .as_of = course.date(month),
+                             .as_of = plan.date(month),
                              .strategy = "emv",
-                             .goal = GoalRequest{course.date(month - month % 6), 6, 0.04, 1, wealth}},
+                             .goal = GoalRequest{plan.date(month - month % 6), 6, 0.04, 1, wealth}},
                             small_market(), known());
     EXPECT_TRUE(near(path.weights.row(month).transpose(), live.weights, 1e-12)) << month;
     wealth *= 1 + path.returns[month];

@@ -1,43 +1,44 @@
 #include <gmock/gmock.h>
 
+#include "core/forecast/estimators.h"
 #include "tests/support/models.h"
 
 namespace ballast::test {
 namespace {
 
-using allocate::Account;
-using strategy::Rebalanced;
-using strategy::Request;
+using strategy::RebalanceRequest;
+using strategy::RebalanceResult;
 using ::testing::Contains;
 using ::testing::HasSubstr;
+using trade::Account;
 
-Request ask(const std::string& name, std::vector<std::string> assets = first_names(3)) {
+RebalanceRequest ask(const std::string& name, std::vector<std::string> assets = first_names(3)) {
   return {.assets = std::move(assets), .as_of = day("2023-06-30"), .strategy = name};
 }
 
-Rebalanced decide(const Request& request, const market::PriceHistory& history = small_market()) {
+RebalanceResult decide(const RebalanceRequest& request, const market::PriceHistory& history = small_market()) {
   return strategy::rebalance(request, history, no_models);
 }
 
 /// Equal weights for an account in which every share costs 100.
-Request at_100(Account account, int assets = 2) {
-  Request request = ask("equal-weight", first_names(assets));
+RebalanceRequest at_100(Account account, int assets = 2) {
+  RebalanceRequest request = ask("equal-weight", first_names(assets));
   for (const std::string& asset : first_names(12)) account.quotes.try_emplace(asset, 100);
   request.account = std::move(account);
   return request;
 }
 
-std::map<std::string, double> orders(const Request& request) {
+std::map<std::string, double> orders(const RebalanceRequest& request) {
   std::map<std::string, double> shares;
-  const Rebalanced result = decide(request);
-  for (const allocate::Order& order : result.execution.value().orders) shares[order.asset] = order.shares;
+  const RebalanceResult result = decide(request);
+  for (const trade::Order& order : result.execution.value().orders) shares[order.asset] = order.shares;
   return shares;
 }
 
 using Shares = std::map<std::string, double>;
 
 TEST(Rebalance, RefusesMaximumSharpeWhenEveryMeanIsBelowTheCashRate) {
-  Request request = ask("max-sharpe");
+  RebalanceRequest request = ask("max-sharpe");
   request.beliefs = {.expected_returns = {{"SIM01", 0.01}, {"SIM02", 0.02}, {"SIM03", 0.03}}, .cash_rate = 0.05};
   EXPECT_FAILS(decide(request), "NO_POSITIVE_RETURN", "cash rate", "min-variance");
   request.fallback = "min-variance";
@@ -46,7 +47,7 @@ TEST(Rebalance, RefusesMaximumSharpeWhenEveryMeanIsBelowTheCashRate) {
 }
 
 TEST(Rebalance, RefusesFiveAssetsOnThreeDays) {
-  Request request = ask("min-variance", first_names(5));
+  RebalanceRequest request = ask("min-variance", first_names(5));
   request.as_of = day("2016-01-05");
   EXPECT_FAILS(decide(request), "TOO_LITTLE_HISTORY", "SIM01", "2 daily returns");
 }
@@ -77,7 +78,7 @@ TEST(Rebalance, PutsEverythingInOneAssetAlone) {
 }
 
 TEST(Rebalance, KeepsWeightCapsUnderHrp) {
-  Request request = ask("hrp", first_names(8));
+  RebalanceRequest request = ask("hrp", first_names(8));
   ASSERT_GT(decide(request).weights.maxCoeff(), 0.15);
   request.mandate.max_weight = 0.15;
   EXPECT_EQ(decide(request).weights.maxCoeff(), 0.15);
@@ -88,13 +89,14 @@ TEST(Rebalance, KeepsWeightCapsUnderHrp) {
 TEST(Rebalance, UsesTheDayBeforeForOneMissingLatestPriceAndSaysSo) {
   auto rows = rows_of(small_market(), "SIM02");
   std::erase_if(rows, [](const market::Row& row) { return row.date >= day("2023-06-30"); });
-  const Rebalanced result = decide(ask("equal-risk", {"LATE", "SIM01"}), with_series(small_market(), "LATE", rows));
+  const RebalanceResult result =
+      decide(ask("equal-risk", {"LATE", "SIM01"}), with_series(small_market(), "LATE", rows));
   EXPECT_EQ(result.price_dates, (std::vector{day("2023-06-29"), day("2023-06-30")}));
   EXPECT_NEAR(result.weights[1], decide(ask("equal-risk", {"SIM01", "SIM02"})).weights[0], 0.02);
 }
 
 TEST(Rebalance, MatchesTheCallersCovarianceByNameAndRefusesAnImpossibleOne) {
-  Request request = ask("inverse-volatility", {"SIM01", "SIM02"});
+  RebalanceRequest request = ask("inverse-volatility", {"SIM01", "SIM02"});
   request.beliefs = {.covariance_assets = {"SIM02", "OTHER", "SIM01"}, .covariance = {0.09, 0, 0, 0, 1, 0, 0, 0, 0.01}};
   EXPECT_TRUE(near(decide(request).weights, vector_of({0.75, 0.25}), 1e-12));
   request.beliefs = {.covariance_assets = {"SIM02", "SIM01"}, .covariance = {0.04, 0.05, 0.05, 0.04}};
@@ -104,21 +106,65 @@ TEST(Rebalance, MatchesTheCallersCovarianceByNameAndRefusesAnImpossibleOne) {
 }
 
 TEST(Rebalance, TiltsTowardAViewFromTheEquilibrium) {
-  Request request = ask("max-sharpe:returns=equilibrium");
+  RebalanceRequest request = ask("max-sharpe:returns=equilibrium");
   EXPECT_TRUE(near(decide(request).weights, Vector::Constant(3, 1.0 / 3), 1e-7));
   request.beliefs.views = {{{{"SIM02", 1}}, 0.25, 0.5}};
   EXPECT_GT(decide(request).weights[1], 0.4);
 }
 
 TEST(Rebalance, RefusesAMandateThatMisspellsAnAssetAndTooManyAssets) {
-  Request request = ask("hrp");
+  RebalanceRequest request = ask("hrp");
   request.mandate.do_not_buy = {"sim01"};
   EXPECT_FAILS(decide(request), "UNKNOWN_ASSET", "mandate", "SIM01");
   EXPECT_FAILS(decide(ask("hrp", std::vector<std::string>(2001, "A"))), "TOO_MANY_ASSETS", "2001", "2000");
 }
 
+/// Counts its forecasts.
+class CountingModel final : public learn::WorldModel {
+ public:
+  [[nodiscard]] forecast::Forecast forecast(const market::MarketView& view) const override {
+    ++forecasts;
+    return forecast::estimator("ewma")->forecast(view);
+  }
+  [[nodiscard]] learn::Scenarios simulate(const market::MarketView&, const Vector&,
+                                          const learn::ScenarioOptions&) const override {
+    return {};
+  }
+  mutable int forecasts = 0;
+};
+
+TEST(Rebalancer, MakesOneForecastForAllStrategiesAndAnswersAsEachWouldAlone) {
+  const auto model = std::make_shared<CountingModel>();
+  const RebalanceRequest request = ask("");
+  strategy::Rebalancer rebalancer(request, small_market(), only({1, "nsrdmm", "nsrdmm", day("2020-12-31"), model}));
+  for (const std::string& name : strategy::benchmark_names())
+    EXPECT_EQ(rebalancer.by(name + ":risk=nsrdmm").weights, decide(ask(name + ":risk=ewma")).weights) << name;
+  EXPECT_EQ(model->forecasts, 1);
+}
+
+TEST(Settings, OfferEveryEstimatorAsARiskForecastWithTheSameDefault) {
+  std::vector<std::string> offered;
+  for (const std::string_view choice : strategy::option::kRisk.choices) {
+    if (!choice.empty() && choice != learn::kNsrdmm) offered.emplace_back(choice);
+  }
+  EXPECT_EQ(offered, forecast::estimator_names());
+  EXPECT_EQ(decide(ask(" HRP ")).strategy.full_text, "hrp:risk=" + forecast::estimator_names().front());
+  EXPECT_FAILS(decide(ask("hrp:model=7")), "UNKNOWN_SETTING", "model");
+}
+
+TEST(Orders, KeepTheCashBufferWhenALeveredTargetCostsMoreThanTwiceTheAccountWould) {
+  RebalanceRequest request = at_100({.cash = 1e6, .lot_shares = 0, .cash_buffer = 2e5});
+  request.strategy = "mean-variance:risk_aversion=0.001";
+  request.mandate = {.min_weight = -4, .max_gross = 8, .cost_bps = 100};
+  request.beliefs.expected_returns = {{"SIM01", 1}, {"SIM02", -1}};
+  const RebalanceResult result = decide(request);
+  EXPECT_GT(result.weights.lpNorm<1>(), 7.9);
+  EXPECT_GE(result.execution.value().cash, 2e5);
+  EXPECT_LE(result.execution.value().cash, 2.05e5);
+}
+
 TEST(Orders, SpendCashThatExactlyCoversThemAndTheirCost) {
-  Request request = at_100({.cash = 1001}, 1);
+  RebalanceRequest request = at_100({.cash = 1001}, 1);
   request.mandate.cost_bps = 10;
   EXPECT_EQ(orders(request), (Shares{{"SIM01", 10}}));
   EXPECT_EQ(decide(request).execution.value().cash, 0);
@@ -127,7 +173,7 @@ TEST(Orders, SpendCashThatExactlyCoversThemAndTheirCost) {
 }
 
 TEST(Orders, SkipAShareThatCostsMoreThanTheAccountOrNameTheLimitThatNeedsIt) {
-  Request request = at_100({.cash = 1000, .quotes = {{"SIM02", 600'000}}});
+  RebalanceRequest request = at_100({.cash = 1000, .quotes = {{"SIM02", 600'000}}});
   EXPECT_EQ(orders(request), (Shares{{"SIM01", 5}}));
   EXPECT_THAT(decide(request).notes, Contains(HasSubstr("one lot costs more than its target: SIM02")));
   request.mandate.min_weight = 0.1;
@@ -142,14 +188,14 @@ TEST(Orders, RefuseAWithdrawalLargerThanTheAccountAndPayOneThatEmptiesIt) {
 
 TEST(Orders, ForADepositOrAWithdrawalDoNotCountAgainstTheCap) {
   for (const double deposit : {1000.0, -1000.0}) {
-    Request request = at_100({.holdings = {{"SIM01", 10}, {"SIM02", 10}}, .deposit = deposit});
+    RebalanceRequest request = at_100({.holdings = {{"SIM01", 10}, {"SIM02", 10}}, .deposit = deposit});
     request.mandate.max_traded = 0;
     EXPECT_EQ(orders(request), (Shares{{"SIM01", deposit / 200}, {"SIM02", deposit / 200}}));
   }
 }
 
 TEST(Orders, DoNotPassOverAMissingOrMisspeltQuoteInSilence) {
-  Request request = ask("equal-weight", first_names(2));
+  RebalanceRequest request = ask("equal-weight", first_names(2));
   request.account = {.cash = 1e4, .quotes = {{"SIM01", 10}}};
   EXPECT_THAT(decide(request).notes, Contains(HasSubstr("priced at the last close: SIM02")));
   request.account.value().quotes["sim02"] = 10;
@@ -161,11 +207,11 @@ TEST(Orders, TakeOpenOrdersAsFilled) {
 }
 
 TEST(Orders, RefuseSellOrKeepAHoldingOutsideTheUniverse) {
-  Request request = at_100({.holdings = {{"SIM09", 10.5}}, .cash = 950});
+  RebalanceRequest request = at_100({.holdings = {{"SIM09", 10.5}}, .cash = 950});
   EXPECT_FAILS(decide(request), "HOLDING_OUTSIDE_UNIVERSE", "SIM09");
-  request.account.value().outside = allocate::Outside::sell;
+  request.account.value().outside = trade::Outside::sell;
   EXPECT_EQ(orders(request), (Shares{{"SIM01", 10}, {"SIM02", 10}, {"SIM09", -10.5}}));
-  request.account.value().outside = allocate::Outside::keep;
+  request.account.value().outside = trade::Outside::keep;
   EXPECT_FALSE(orders(request).contains("SIM09"));
   request.assets.clear();
   EXPECT_EQ(decide(request).assets, std::vector<std::string>{"SIM09"});
@@ -174,7 +220,7 @@ TEST(Orders, RefuseSellOrKeepAHoldingOutsideTheUniverse) {
 TEST(Orders, SayWhenAnAdjustedClosePricesThemAndRefuseASuspectedSplit) {
   const auto history = edited(small_market(), [](market::Row& row) { row.close = NAN; });
   const double price = history.get("SIM01")->last_row(day("2023-06-30")).value().adjusted;
-  Request request = ask("equal-weight");
+  RebalanceRequest request = ask("equal-weight");
   request.account = {.holdings = {{"SIM01", 100, price * 1.05}}};
   EXPECT_THAT(decide(request, history).notes, Contains(HasSubstr("adjusted close")));
   request.account.value().holdings[0].price = price * 1.12;
@@ -183,7 +229,7 @@ TEST(Orders, SayWhenAnAdjustedClosePricesThemAndRefuseASuspectedSplit) {
 
 TEST(Orders, FindLotsThatOnlySeveralMovesTogetherReach) {
   // Each group must stay within a sliver of a half, which takes 3 of SIM01 and 2 of SIM02 exactly.
-  Request request = at_100({.cash = 2000, .quotes = {{"SIM01", 140}, {"SIM02", 290}}}, 3);
+  RebalanceRequest request = at_100({.cash = 2000, .quotes = {{"SIM01", 140}, {"SIM02", 290}}}, 3);
   request.mandate.groups = {{"g", {"SIM01", "SIM02"}, {}, 0.499, 0.501}};
   EXPECT_EQ(orders(request), (Shares{{"SIM01", 3}, {"SIM02", 2}, {"SIM03", 10}}));
 }
@@ -191,15 +237,15 @@ TEST(Orders, FindLotsThatOnlySeveralMovesTogetherReach) {
 TEST(Learned, RefuseAnotherSizeAndADateThatTheyHaveSeen) {
   EXPECT_FAILS(strategy::rebalance(ask("nsrdmm-paper"), small_market(), small_models), "WRONG_ASSET_COUNT", "exactly 5",
                "has 3");
-  Request request = ask("nsrdmm");
+  RebalanceRequest request = ask("nsrdmm");
   request.as_of = day("2021-06-30");
-  EXPECT_FAILS(strategy::rebalance(request, small_market(), small_models), "LOOK_AHEAD", "2021-12-31", "--in-sample");
+  EXPECT_FAILS(strategy::rebalance(request, small_market(), small_models), "LOOK_AHEAD", "2021-12-31", "in-sample");
   request.in_sample = true;
   EXPECT_TRUE(strategy::rebalance(request, small_market(), small_models).in_sample);
 }
 
 TEST(Nsrdmm, TradesPartOfTheWayButNeverLeavesAPortfolioFarFromItsAim) {
-  Request request = ask("nsrdmm:risk=two-speed");
+  RebalanceRequest request = ask("nsrdmm:risk=two-speed");
   const Vector aim = decide(request).weights;
   request.held_weights = {{"SIM01", aim[0] + 0.05}, {"SIM02", aim[1] - 0.05}, {"SIM03", aim[2]}};
   EXPECT_NEAR(decide(request).traded, 0.3 * 0.1, 1e-12);

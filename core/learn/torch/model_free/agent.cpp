@@ -34,7 +34,8 @@ class AgentPolicy final : public Policy {
  public:
   AgentPolicy(MakeAgent make, const ParsedSettings& given, Noise noise) : settings(given), agent(make(given, noise)) {}
 
-  [[nodiscard]] Proposal propose(const market::MarketView& view, const Vector& held) const override {
+  [[nodiscard]] Proposal propose(forecast::ForecastCache& market, const Vector& held) const override {
+    const market::MarketView& view = market.view();
     settings.features.require_suitable(view);
     std::vector<float> state;
     settings.features.append(view, state);

@@ -39,8 +39,8 @@ class AnySizeModel final : public WorldModel {
                                    const ScenarioOptions& options) const override {
     const nn::InferenceScope inference;
     Inference first = infer(view);
-    const double variance = weights.dot(first.forecast.covariance * weights) / kMonthDays;
-    Vector mean = forecast::equilibrium_returns(first.forecast.covariance, Vector::Ones(view.size()));
+    const double variance = first.forecast.risk.variance(weights) / kMonthDays;
+    Vector mean = forecast::equilibrium_returns(first.forecast.risk, Vector::Ones(view.size()));
     if (first.forecast.tilt.size() > 0) mean += first.forecast.tilt;
     const double daily_mean = mean.dot(weights) / kMonthDays;
     const Eigen::VectorXf amounts = weights.cast<float>();
@@ -131,13 +131,15 @@ class AnySizeModel final : public WorldModel {
     const double share = learned_share(view, observation, forecast.notes);
     const auto learned = to_dense<Matrix>(networks_.covariance(result.decoded, result.prior.mean), n, n);
     const Vector deviation = std::sqrt(double{kMonthDays}) * observation.deviation;
-    forecast.covariance = (share / 2 * (learned + learned.transpose()) + (1 - share) * observation.correlations[0])
-                              .cwiseProduct(deviation * deviation.transpose());
+    forecast.risk =
+        forecast::RiskModel((share / 2 * (learned + learned.transpose()) + (1 - share) * observation.correlations[0])
+                                .cwiseProduct(deviation * deviation.transpose()));
     const auto tilt = to_dense<Vector>(result.decoded.tilt, n, 1);
     if (networks_.tilt_share > 0)
       forecast.tilt = share * networks_.tilt_share * (tilt.array() - tilt.mean()) * deviation.array();
 
-    const double equal_weight = std::sqrt(forecast.covariance.sum() / kMonthDays) / static_cast<double>(n);
+    const double equal_weight =
+        std::sqrt(forecast.risk.variance(Vector::Ones(n)) / kMonthDays) / static_cast<double>(n);
     forecast.regime = {nn::to_values<double>(result.prior.mean), nn::to_values<double>(result.prior.deviation),
                        1 / (1 + std::pow(observation.usual_deviation / equal_weight, 1 / kStressScale))};
     return result;

@@ -118,7 +118,8 @@ YearBatch PaperModel::equal_weight_year(const Tensor& states, const Tensor& retu
   return {states, equal, rewards(equal, returns)};
 }
 
-Proposal PaperModel::propose(const market::MarketView& view, const Vector& /*held*/) const {
+Proposal PaperModel::propose(forecast::ForecastCache& market, const Vector& /*held*/) const {
+  const market::MarketView& view = market.view();
   const StateFeatures& features = settings.features;
   features.require_suitable(view);
   const Date end = last_completed_month(view.as_of());
@@ -149,8 +150,8 @@ Proposal PaperModel::propose(const market::MarketView& view, const Vector& /*hel
           forecast::Regime{nn::to_values<double>(latent.mean), nn::to_values<double>(latent.deviation)}};
 }
 
-allocate::Stance PaperModel::stance() const {
-  return settings.market_neutral ? allocate::Stance{true, 0, 0} : allocate::Stance{};
+mandate::DefaultLimits PaperModel::default_limits() const {
+  return settings.market_neutral ? mandate::DefaultLimits{true, 0, 0} : mandate::DefaultLimits{};
 }
 
 void PaperModel::save(Checkpoint& checkpoint, bool with_optimiser) const {

@@ -54,8 +54,8 @@ class PaperModel final : public Policy {
  public:
   PaperModel(PaperSettings given, nn::Noise noise);
 
-  [[nodiscard]] Proposal propose(const market::MarketView& view, const Vector& held) const override;
-  [[nodiscard]] allocate::Stance stance() const override;
+  [[nodiscard]] Proposal propose(forecast::ForecastCache& market, const Vector& held) const override;
+  [[nodiscard]] mandate::DefaultLimits default_limits() const override;
   [[nodiscard]] int assets() const override { return settings.features.assets(); }
 
   [[nodiscard]] Tensor summarise(const YearBatch& year, nn::Noise* noise) const;

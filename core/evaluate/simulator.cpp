@@ -1,0 +1,52 @@
+#include "core/evaluate/simulator.h"
+
+namespace ballast::evaluate {
+
+RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, std::span<const Date> days) {
+  RowMatrix growth = RowMatrix::Ones(std::ssize(days), std::ssize(assets));
+  for (Index i = 0; i < growth.cols(); ++i) {
+    const auto rows = assets[i]->rows();
+    std::size_t next = assets[i]->count_until(start);
+    for (Index day = 0; day < growth.rows() && next < rows.size(); ++day) {
+      if (rows[next].date > days[day]) continue;
+      if (next > 0) growth(day, i) = rows[next].adjusted / rows[next - 1].adjusted;
+      ++next;
+    }
+  }
+  return growth;
+}
+
+void Simulator::open(const Vector& target) {
+  amounts_ = wealth_ * target;
+  cash_ = wealth_ * (1 - target.sum());
+}
+
+Turnover Simulator::trade_to(const Vector& target, const mandate::CostModel& costs) {
+  const Vector trades = target - weights();
+  const Turnover turnover{trades.lpNorm<1>(), costs.total(trades)};
+  costs_owed_ += wealth_ * turnover.cost;
+  open(target);
+  return turnover;
+}
+
+double Simulator::advance(const Eigen::Ref<const Eigen::RowVectorXd>& growth, double cash_growth) {
+  amounts_.array() *= growth.transpose().array();
+  cash_ *= cash_growth;
+  const double before = std::exchange(wealth_, amounts_.sum() + cash_);
+  return wealth_ / before - 1;
+}
+
+double Simulator::close_period() {
+  const double net_return = wealth_ - costs_owed_ - 1;
+  if (ruined()) {
+    amounts_.setZero();
+  } else {
+    amounts_ /= wealth_;
+  }
+  cash_ = 1 - amounts_.sum();
+  wealth_ = 1;
+  costs_owed_ = 0;
+  return net_return;
+}
+
+}  // namespace ballast::evaluate

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <utility>
+
+#include "core/base/matrix.h"
+
+namespace ballast::forecast {
+
+/// C, the covariance of some assets' returns over the next month. It is positive semi-definite.
+///
+/// Its one form so far is a dense matrix. Callers ask for products, variances and solves, which a factor model could
+/// give without forming the matrix.
+class RiskModel {
+ public:
+  RiskModel() = default;
+  explicit RiskModel(Matrix monthly_covariance) : covariance_(std::move(monthly_covariance)) {}
+
+  [[nodiscard]] Index size() const { return covariance_.rows(); }
+  [[nodiscard]] double covariance(Index i, Index j) const { return covariance_(i, j); }
+
+  /// Each asset's monthly variance.
+  [[nodiscard]] Vector variances() const;
+
+  /// C w: each asset's covariance with the portfolio.
+  [[nodiscard]] Vector times(const Vector& weights) const;
+
+  /// C W, where W has a column for each portfolio.
+  [[nodiscard]] Matrix times_columns(const Matrix& portfolios) const;
+
+  /// w'Cw, which is monthly.
+  [[nodiscard]] double variance(const Vector& weights) const;
+
+  /// sqrt(12 w'Cw).
+  [[nodiscard]] double annual_volatility(const Vector& weights) const;
+
+  /// Each asset's share of the portfolio's variance, w_i (Cw)_i / w'Cw; all zero if it has none.
+  [[nodiscard]] Vector risk_contributions(const Vector& weights) const;
+
+  /// The x for which (C + diag(added_variances)) x = right. That sum should be positive definite.
+  [[nodiscard]] Vector solve(Vector right, const Vector& added_variances) const;
+
+  /// The same risk, with each asset's own variance raised by `variance`.
+  [[nodiscard]] RiskModel with_added_variance(double variance) const;
+
+  /// The whole matrix, for a solver that takes no other form.
+  [[nodiscard]] const Matrix& dense() const { return covariance_; }
+
+ private:
+  Matrix covariance_;
+};
+
+/// The annual volatility that a monthly variance amounts to. Rounding error can make a variance slightly negative,
+/// which counts as zero.
+[[nodiscard]] double annualise_variance(double monthly_variance);
+
+}  // namespace ballast::forecast

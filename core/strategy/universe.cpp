@@ -1,0 +1,49 @@
+#include "core/strategy/universe.h"
+
+#include <tuple>
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+
+namespace ballast::strategy {
+
+std::vector<market::SeriesPtr> universe(const market::PriceHistory& history, std::vector<std::string> names) {
+  if (names.size() > kMostAssets) {
+    throw TooLarge("TOO_MANY_ASSETS", "the portfolio has {} assets; the limit is {}", names.size(), kMostAssets);
+  }
+  std::ranges::sort(names);
+  return history.assets(names);
+}
+
+std::vector<std::string> names_of(const std::vector<market::SeriesPtr>& assets) {
+  std::vector<std::string> names;
+  names.reserve(assets.size());
+  for (const market::SeriesPtr& series : assets) names.push_back(series->name());
+  return names;
+}
+
+void check_mandate(const mandate::Mandate& mandate, const market::PriceHistory& history,
+                   const std::vector<std::string>& also_known) {
+  mandate::validate(mandate);
+  for (const std::string& name : mandate::named_assets(mandate)) {
+    if (history.find(name) || std::ranges::find(also_known, name) != also_known.end()) continue;
+    try {
+      std::ignore = history.get(name);
+    } catch (const NotFound& error) {  // a misspelt name would otherwise lift its limit
+      NotFound in_mandate(error.reason(), "mandate: {}", error.what());
+      for (const auto& [field, value] : error.fields()) in_mandate = std::move(in_mandate).with(field.c_str(), value);
+      throw NotFound(in_mandate);
+    }
+  }
+}
+
+std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets) {
+  std::vector<std::string> names;
+  for (const market::SeriesPtr& series : assets) {
+    if (series->info().price_only) names.push_back(series->name());
+  }
+  if (names.empty()) return std::nullopt;
+  return "Price-only, so their returns lack dividends: " + listed(names, names.size()) + ".";
+}
+
+}  // namespace ballast::strategy
