@@ -26,7 +26,8 @@ target_link_libraries(ballast_report PRIVATE nlohmann_json::nlohmann_json)
 ballast_embed(ballast_report report_files "${plotly}" "${CMAKE_CURRENT_SOURCE_DIR}/report/report.html"
               "${CMAKE_CURRENT_SOURCE_DIR}/report/report.css" "${CMAKE_CURRENT_SOURCE_DIR}/report/report.js")
 
-ballast_library(cli cli ballast_report ballast_stack ballast_market CLI11::CLI11 indicators::indicators)
+ballast_library(cli cli ballast_report ballast_stack ballast_market ballast_settings CLI11::CLI11 indicators::indicators)
+target_link_libraries(ballast_cli PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(ballast_cli PRIVATE <chrono> <format> <grpcpp/grpcpp.h> <google/protobuf/map_field.h>)
 add_executable(ballast cli/main.cpp)
 target_link_libraries(ballast PRIVATE ballast_cli ballast_proto)

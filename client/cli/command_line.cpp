@@ -71,10 +71,12 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   app.add_option("--cert-file", globals.cert_file, "A client certificate")->envname("BALLAST_CERT_FILE");
   app.add_option("--key-file", globals.key_file, "Its private key")->envname("BALLAST_KEY_FILE");
   app.require_subcommand(1)->fallthrough();
+  app.get_formatter()->enable_footer_formatting(false);
   std::vector<std::pair<CLI::App*, std::shared_ptr<Command>>> commands;
-  for (const auto list : {stack_commands, status_commands, performance_commands, token_commands, price_commands,
-                          rebalance_commands, benchmark_commands, decision_commands, backtest_commands,
-                          training_commands, job_commands, model_commands, outlook_commands, demo_commands}) {
+  for (const auto list :
+       {stack_commands, status_commands, performance_commands, token_commands, price_commands, rebalance_commands,
+        strategy_commands, benchmark_commands, decision_commands, backtest_commands, training_commands, job_commands,
+        model_commands, outlook_commands, demo_commands}) {
     for (const CommandEntry& entry : list()) {
       const std::vector<std::string> words = split(entry.words, ' ');
       CLI::App* added =
@@ -82,6 +84,7 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
       added->require_subcommand(entry.command ? 0 : 1, 1);
       if (!entry.command) continue;
       for (const Option& option : entry.command->options()) declare(*added, option);
+      added->footer([command = entry.command] { return command->help_footer(); });
       commands.emplace_back(added, entry.command);
     }
   }

@@ -35,6 +35,8 @@ class Command {
  public:
   virtual ~Command() = default;
   [[nodiscard]] virtual std::vector<Option> options() { return {}; }
+  /// Text that follows the options in `--help`, printed as it is.
+  [[nodiscard]] virtual std::string help_footer() const { return {}; }
   virtual void run(const GlobalOptions& globals) = 0;
 };
 
@@ -59,6 +61,7 @@ template <class Kind>
 [[nodiscard]] std::vector<CommandEntry> job_commands();
 [[nodiscard]] std::vector<CommandEntry> model_commands();
 [[nodiscard]] std::vector<CommandEntry> rebalance_commands();
+[[nodiscard]] std::vector<CommandEntry> strategy_commands();
 [[nodiscard]] std::vector<CommandEntry> benchmark_commands();
 [[nodiscard]] std::vector<CommandEntry> decision_commands();
 [[nodiscard]] std::vector<CommandEntry> backtest_commands();

@@ -1,6 +1,7 @@
 #include "ballast/v1/job_service.grpc.pb.h"
 #include "client/cli/jobs.h"
 #include "client/cli/output.h"
+#include "client/cli/setting_lists.h"
 #include "core/base/errors.h"
 #include "core/base/settings.h"
 #include "core/base/text.h"
@@ -14,16 +15,17 @@ using Stub = v1::JobService::Stub;
 class TrainingCommand : public Command {
  protected:
   std::vector<Option> options() override {
-    return {{"--algorithm", training_.mutable_algorithm(),
-             "nsrdmm (the default), nsrdmm-paper, emv, ddpg, sac, reinforce, actor-critic, dqn or q-learning"},
+    return {{"--algorithm", training_.mutable_algorithm(), "One of those listed below"},
             {"--until", training_.mutable_until(), "The last date that the model may see"},
             {"--assets", &assets_, "A,B,...; by default every daily asset"},
             {"--seed", &seed_, "By default 0"},
-            {"--set", &settings_, "KEY=VALUE; docs/learners.md lists them"},
+            {"--set", &settings_, "KEY=VALUE, for a setting listed below"},
             {"--name", training_.mutable_name(), "What the model serves under; by default the algorithm's name"},
             {"--request-id", &request_id_, "Makes a retry return the first job"},
             {"--wait", &wait_, "Show progress until the job ends"}};
   }
+
+  [[nodiscard]] std::string help_footer() const override { return algorithm_settings_help(); }
 
   v1::StartTrainingRequest training() {
     for (const std::string& asset : split(assets_, ',')) training_.add_assets(asset);

@@ -4,6 +4,7 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/forecast/estimators.h"
+#include "core/settings/lookup.h"
 #include "core/strategy/builders.h"
 
 namespace ballast::strategy {
@@ -72,15 +73,10 @@ std::string strategy_name(const std::string& text) {
 
 Strategy make_strategy(const std::string& text, const ModelLookup& lookup) {
   Strategy strategy{.name = strategy_name(text)};
-  const std::vector<Configurable>& declarations = strategy_declarations();
-  const auto declaration = std::ranges::find(declarations, strategy.name, &Configurable::name);
-  if (declaration == declarations.end()) {
-    throw InvalidInput("UNKNOWN_STRATEGY", "there is no strategy {}; choose from {}", quote(strategy.name),
-                       listed(strategy_names(), declarations.size()));
-  }
+  const Configurable& declaration = strategy_declaration(strategy.name);
   const std::size_t colon = text.find(':');
   const ParsedSettings settings =
-      parse(strategy.name, declaration->options,
+      parse(strategy.name, declaration.options,
             parse_settings(split(colon == std::string::npos ? "" : text.substr(colon + 1), ',')));
   for (const auto& [key, value] : settings.texts())
     strategy.full_text.append(strategy.full_text.empty() ? strategy.name + ":" : ",")
@@ -97,9 +93,7 @@ Strategy make_strategy(const std::string& text, const ModelLookup& lookup) {
 }
 
 std::vector<std::string> strategy_names() {
-  std::vector<std::string> names;
-  for (const Configurable& declaration : strategy_declarations()) names.push_back(declaration.name);
-  return names;
+  return names_of(strategy_declarations());
 }
 
 std::vector<std::string> benchmark_names() {

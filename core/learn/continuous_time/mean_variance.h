@@ -84,8 +84,7 @@ struct MeanVarianceOptions {
 
 /// Learns the policy, its value and the multiplier w together.
 ///
-/// On a policy's own paths q-learning's update is the actor-critic's, so here it learns from paths that explore more
-/// widely.
+/// On a policy's own paths q-learning's update is the actor-critic's, so here it learns from wider exploration.
 class MeanVarianceLearner {
  public:
   MeanVarianceLearner(const MeanVarianceOptions& options, ReturnSource source);

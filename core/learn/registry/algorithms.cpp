@@ -1,28 +1,16 @@
 #include "core/learn/registry/algorithms.h"
 
-#include <algorithm>
 #include <map>
 
-#include "core/base/errors.h"
-#include "core/base/text.h"
 #include "core/learn/learner.h"
 #include "core/settings/learners.h"
+#include "core/settings/lookup.h"
 
 namespace ballast::learn {
 namespace {
 
 /// Besides the replay and the batches: the networks, their optimisers and the validation data.
 constexpr double kFixedTrainingBytes = 5e7;
-
-const Configurable& declaration_of(const std::string& algorithm) {
-  const auto found = std::ranges::find(learner_declarations(), algorithm, &Configurable::name);
-  if (found == learner_declarations().end()) {
-    throw InvalidInput("UNKNOWN_ALGORITHM", "there is no algorithm {}; choose from {}", quote(algorithm),
-                       listed(algorithm_names(), 20))
-        .with("algorithm", algorithm);
-  }
-  return *found;
-}
 
 const Learner& learner_of(const std::string& algorithm) {
   static const std::map<std::string, Learner> learners = {
@@ -36,11 +24,11 @@ const Learner& learner_of(const std::string& algorithm) {
       {"q-learning", tabular_q_learning()},
       {"emv", emv()},
   };
-  return learners.at(declaration_of(algorithm).name);
+  return learners.at(learner_declaration(algorithm).name);
 }
 
 ParsedSettings checked_settings(const std::string& algorithm, const SettingMap& given) {
-  ParsedSettings settings = parse(algorithm, declaration_of(algorithm).options, given);
+  ParsedSettings settings = parse(algorithm, learner_declaration(algorithm).options, given);
   if (const auto& check = learner_of(algorithm).check) check(settings);
   return settings;
 }
@@ -71,9 +59,7 @@ class SelfDescribingAlgorithm final : public Algorithm {
 }  // namespace
 
 std::vector<std::string> algorithm_names() {
-  std::vector<std::string> names;
-  for (const Configurable& declaration : learner_declarations()) names.push_back(declaration.name);
-  return names;
+  return names_of(learner_declarations());
 }
 
 SettingMap complete_settings(const std::string& algorithm, const SettingMap& given) {

@@ -19,13 +19,13 @@ CandidatePortfolios::CandidatePortfolios(const market::MarketView& view, const f
 
   const Vector half_year = view.returns(126).values.colwise().sum();
   const auto volatility = [&](const Vector& weights) { return risk.annual_volatility(weights); };
-  // Twice the half year's return is an annual one, and dividing by sqrt(2) gives the ratio a deviation of one.
+  // A half year's return has the deviation volatility / sqrt(2), so this ratio has a deviation of one.
   const auto trend = [&](const Vector& weights) {
     return std::sqrt(2.0) * half_year.dot(weights) / (volatility(weights) + 1e-6);
   };
   for (Index k = 0; k < kCandidates; ++k) {
     features_[kTrendAt + k] = trend(weights_.col(k) - equal);
-    // The candidates' volatilities differ by some 20%, so five times the log is of order one.
+    // The factor 5 makes a difference in volatility of about 20% count as one.
     features_[kRiskAt + k] = 5 * std::log(volatility(weights_.col(k)) / volatility(equal));
   }
   const auto variance = [&](Index days) { return (view.returns(days).values * equal).array().square().mean() + 1e-12; };

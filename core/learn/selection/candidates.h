@@ -13,14 +13,18 @@ inline constexpr std::array kAllocators = {"equal-weight", "inverse-volatility",
                                            "hrp",          "min-variance",       "max-diversification"};
 inline constexpr Index kCandidates = kAllocators.size();
 
-/// The layout of a state: three features of each candidate and then two of the market. Each is of order one for any
-/// number of assets.
-inline constexpr Index kTrendAt =
-    0;  ///< Its return over equal weights' in the last half year, over its tracking error.
-inline constexpr Index kRiskAt = kCandidates;             ///< The log of the ratio of its volatility to equal weights'.
-inline constexpr Index kTradeAt = 2 * kCandidates;        ///< The turnover needed to reach it from the holdings.
-inline constexpr Index kMarketTrendAt = 3 * kCandidates;  ///< Equal weights' Sharpe ratio in the last half year.
-inline constexpr Index kStressAt = kMarketTrendAt + 1;  ///< The log of the last month's variance over the last year's.
+// A state has three features of each candidate and then two of the market, all of order one for any number of assets.
+
+/// The candidate's return over equal weights' in the last half year, divided by its tracking error.
+inline constexpr Index kTrendAt = 0;
+/// The log of the ratio of its volatility to equal weights'.
+inline constexpr Index kRiskAt = kCandidates;
+/// The turnover needed to reach it from the holdings.
+inline constexpr Index kTradeAt = 2 * kCandidates;
+/// Equal weights' return in the last half year, divided by their volatility.
+inline constexpr Index kMarketTrendAt = 3 * kCandidates;
+/// The log of the ratio of their variance in the last month to that in the last year.
+inline constexpr Index kStressAt = kMarketTrendAt + 1;
 inline constexpr Index kStateSize = kStressAt + 1;
 
 /// The portfolio that each allocator gives at one month end. An action is the position of one of them.

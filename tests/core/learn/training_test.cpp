@@ -1,4 +1,5 @@
 #include "core/learn/search.h"
+#include "core/learn/validation_score.h"
 #include "tests/support/models.h"
 
 namespace ballast::test {
@@ -34,15 +35,14 @@ TEST_P(Learners, GiveOneModelForOneSeedWhateverComesLater) {
 TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
   Replay stored;
   std::vector<Resumption> points;
-  const TrainingHooks hooks{.trajectories =
-                                [&](std::size_t first, std::span<const Trajectory> batch) {
-                                  EXPECT_EQ(first, stored.size());
-                                  stored.insert(stored.end(), batch.begin(), batch.end());
-                                },
-                            .checkpoint =
-                                [&](int, std::size_t, const Checkpoint& checkpoint) {
-                                  points.push_back({decode(encode(checkpoint)), stored});
-                                }};
+  const TrainingHooks hooks{
+      .trajectories =
+          [&](std::size_t first, std::span<const Trajectory> batch) {
+            EXPECT_EQ(first, stored.size());
+            stored.insert(stored.end(), batch.begin(), batch.end());
+          },
+      .checkpoint = [&](int, std::size_t,
+                        const Checkpoint& checkpoint) { points.push_back({decode(encode(checkpoint)), stored}); }};
   for (const char* keep : {"best", "last"}) {
     SettingMap given = settings();
     given["keep"] = keep;
@@ -78,6 +78,16 @@ TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
   EXPECT_EQ(point.checkpoint.number("loop/step"), 33);
   EXPECT_TRUE(model == train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(resumed)}, point).model);
   EXPECT_EQ(resumed, whole);
+}
+
+TEST_P(Learners, SearchOnlyValuesThatTheirSettingsAllow) {
+  const std::vector<Range> ranges = default_ranges(GetParam());
+  ASSERT_FALSE(ranges.empty());
+  for (const Range& range : ranges) {
+    for (const double value : {range.least, range.most}) {
+      EXPECT_NO_THROW(std::ignore = complete_settings(GetParam(), {{range.key, std::to_string(value)}})) << range.key;
+    }
+  }
 }
 
 TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
@@ -138,6 +148,21 @@ TEST(TrainingLoop, KeepsTheBestOrTheLastAndStopsWhenPatienceRunsOut) {
   EXPECT_EQ(run({100, true, 0}), std::pair(100.0, 100));
   EXPECT_EQ(run({100, false, 3}), std::pair(30.0, 45));
   EXPECT_FAILS(run({100, false, 0}, NAN), "DIVERGED", "x loss");
+}
+
+TEST(LearnerSettings, AreRefusedIfTheyDoNotGoTogether) {
+  EXPECT_FAILS(complete_settings("nsrdmm-paper", {{"warm_up", "0.5"}}), "INVALID_SETTING", "model_stop", "warm_up");
+  EXPECT_FAILS(complete_settings("nsrdmm-paper", {{"momentum", "false"}, {"assets", "17"}}), "TOO_LARGE", "16 assets");
+  EXPECT_FAILS(complete_settings("nsrdmm", {{"indicators", "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q"}}), "TOO_LARGE", "16");
+  EXPECT_FAILS(complete_settings("reinforce", {{"prefill", "10"}}), "UNKNOWN_SETTING", "prefill");
+  EXPECT_FAILS(complete_settings("ppo", {}), "UNKNOWN_ALGORITHM", "'ppo'", "nsrdmm");
+}
+
+TEST(ValidationScore, IsTheMeanOfThePortfoliosSharpeRatios) {
+  // The first year alternates between 0 and 0.5: a mean of 1/4 and a deviation of sqrt(12/11) / 4. The second is flat.
+  std::vector<float> returns(24, 0.25F);
+  for (int month = 0; month < 12; ++month) returns[month] = month % 2 == 0 ? 0 : 0.5F;
+  EXPECT_NEAR(mean_sharpe_ratio(returns), (std::sqrt(11.0) + 0) / 2, 1e-12);
 }
 
 TEST(Checkpoint, IsRefusedIfAnyByteIsChangedOrMissing) {

@@ -46,7 +46,9 @@ class AnySizeModel final : public WorldModel {
     const Eigen::VectorXf amounts = weights.cast<float>();
     const Tensor scaled =
         nn::to_tensor({amounts.data(), static_cast<std::size_t>(amounts.size())}, {-1}) * first.inputs.deviation[0];
-    const Tensor parts = first.decoded.components[0].matmul(scaled).matmul(scaled).clamp_min(1e-30);
+    // The portfolio's variance in each component. A path's first month scales the forecast volatility by the ratio of
+    // their weighted sums under its own regime and under the prior's mean.
+    const Tensor component_variances = first.decoded.components[0].matmul(scaled).matmul(scaled).clamp_min(1e-30);
     const Tensor usual = networks_.next_month(first.inputs.months, first.prior.mean, nullptr).mean.select(1, 0);
 
     nn::Noise noise(options.seed, 0, at::kCPU);
@@ -57,8 +59,8 @@ class AnySizeModel final : public WorldModel {
       check_cancellation();
       const Tensor latent = prior.sample(noise);
       const nn::Gaussian next = networks_.next_month(months, latent, nullptr);
-      const Tensor ratio = month == 0 ? (networks_.component_weights(latent).matmul(parts) /
-                                         networks_.component_weights(first.prior.mean).matmul(parts))
+      const Tensor ratio = month == 0 ? (networks_.component_weights(latent).matmul(component_variances) /
+                                         networks_.component_weights(first.prior.mean).matmul(component_variances))
                                             .sqrt()
                                       : (next.mean.select(1, 0) - usual).exp();
       const std::vector<float> ratios = nn::to_values(ratio);

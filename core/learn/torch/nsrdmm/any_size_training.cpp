@@ -38,8 +38,8 @@ struct Batch {
 };
 
 /// The negative Student-t log-likelihood of the daily returns, for each asset and day and without its constant. For n
-/// assets, v degrees of freedom and the covariance C, a day r costs ln det C / 2 + (v + n) / 2 ln(1 + r'C^-1 r / (v -
-/// 2)).
+/// assets, v degrees of freedom and the covariance C, a day's returns r cost
+/// ln det C / 2 + (v + n) / 2 ln(1 + r'C^-1 r / (v - 2)).
 Tensor student_loss(const Tensor& covariance, const Batch& batch) {
   const Index n = covariance.size(-1);
   const Tensor factor = std::get<0>(at::linalg_cholesky_ex(covariance));
@@ -256,8 +256,7 @@ class AnySizeTraining final : public Algorithm {
     networks_.training_ranges = TrainingRanges(descriptors);
   }
 
-  /// For each validation month, 24 fixed portfolios of 10 assets and then 6 of 40: the same number of assets in each
-  /// batch.
+  /// Two batches of fixed portfolios, with 240 assets for each validation month: 24 of 10 assets, and 6 of 40.
   void prepare_validation() {
     Random random(kFixedSeed, 1);
     for (const auto& [wanted, count] : {std::pair(10, 24), std::pair(40, 6)}) {

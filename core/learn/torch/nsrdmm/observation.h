@@ -17,8 +17,7 @@ inline constexpr int kMonthDays = 21;
 /// last, which is the level of that volatility.
 inline constexpr Index kAssetFeatures = 20;
 
-/// Correlation estimates: the default estimator's, a slower one that weighs calm and volatile days alike, and a fast
-/// one.
+/// The correlations are the default estimator's, a slow one that weighs calm and volatile days alike, and a fast one.
 inline constexpr Index kCorrelations = 3;
 
 /// For each month: the log volatility of the portfolio and of its assets, each against its usual level; the portfolio's
