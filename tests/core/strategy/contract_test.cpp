@@ -229,7 +229,8 @@ TEST(Feasibility, FindsAPortfolioWhereverOneWasDecided) {
     ++decided;
     std::ranges::sort(request.assets);
     for (const bool in_lots : {false, true})
-      EXPECT_TRUE(Feasibility(request, {.in_lots = in_lots}).find(covariance_for(request))) << seed;
+      EXPECT_TRUE(Feasibility(request, {.in_lots = in_lots}).find(covariance_for(request)))
+          << seed << (in_lots ? " in lots" : "");
   }
   EXPECT_GT(decided, 25);
 }

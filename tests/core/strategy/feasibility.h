@@ -116,7 +116,7 @@ class Feasibility {
     const double lot = account_.lot_shares > 0 ? account_.lot_shares * account_.quotes.at(asset) / value_ : 1;
     for (const int side : sides) {
       const int chosen = program_.add_variable(0, 1, 0, true);
-      const int lots = program_.add_variable(0, kLargestTrade / lot, 0, account_.lot_shares > 0);
+      const int lots = program_.add_variable(0, std::ceil(kLargestTrade / lot), 0, account_.lot_shares > 0);
       program_.add_row({{side, -1}, {lots, lot}, {closes, side == sides[1] ? held_[i] : 0}}, 0, 0);
       program_.add_row({{lots, lot}, {chosen, -account_.min_trade_value / value_}}, 0, kInfinity);
       program_.add_row({{lots, lot}, {chosen, -kLargestTrade}}, -kInfinity, 0);

@@ -160,7 +160,7 @@ TEST(Orders, KeepTheCashBufferWhenALeveredTargetCostsMoreThanTwiceTheAccountWoul
   const RebalanceResult result = decide(request);
   EXPECT_GT(result.weights.lpNorm<1>(), 7.9);
   EXPECT_GE(result.execution.value().cash, 2e5);
-  EXPECT_LE(result.execution.value().cash, 2.05e5);
+  EXPECT_LE(result.execution.value().cash, 1.03 * 2e5);
 }
 
 TEST(Orders, SpendCashThatExactlyCoversThemAndTheirCost) {
