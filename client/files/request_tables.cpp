@@ -1,6 +1,8 @@
 #include "client/files/request_tables.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <numeric>
 
 #include "client/files/headings.h"
@@ -31,22 +33,46 @@ bool is_free_text(const std::vector<std::string>& cells) {
           !find_asset_column(cells));
 }
 
+bool has_known_heading(const std::vector<std::string>& cells, std::initializer_list<std::string_view> keys) {
+  return find_asset_column(cells) || find_column(cells, keys);
+}
+
+/// The first row of data. It follows the header, if a row above the first number has a known heading. Otherwise it is
+/// the first that could be data, so that a first row with a bad number is refused and not taken for a header.
+std::size_t find_first_value_row(const Table& table, std::initializer_list<std::string_view> keys) {
+  std::size_t first = table.rows();
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::vector<std::string> cells = table.cells(row);
+    if (has_known_heading(cells, keys)) return row + 1;
+    if (cells.size() < 2 || is_free_text(cells) || cells.front().empty()) continue;
+    first = std::min(first, row);
+    if (std::ranges::any_of(cells, is_number_or_percentage)) break;
+  }
+  return first;
+}
+
+/// Whether the row is labelled as a total and is the sum of the others, to within rounding. An asset can be called
+/// TOTAL.
+bool is_total(const std::string& label, double value, const std::map<std::string, double>& others) {
+  if (heading_key(label) != "total" || others.size() < 2) return false;
+  double sum = 0;
+  for (const auto& [asset, other] : others) sum += other;
+  return std::abs(value - sum) <= 1e-3 * std::abs(sum);
+}
+
+/// Whether the cell is a number that is no asset's name, as a Tokyo code such as 7203 is.
+bool is_fraction(const std::string& cell) {
+  return is_number_or_percentage(cell) && cell.find_first_not_of("0123456789") != std::string::npos;
+}
+
 }  // namespace
 
 std::map<std::string, double> read_named_values(const Table& table, std::initializer_list<std::string_view> keys) {
-  std::vector<std::string> header;
-  std::size_t first = 0;
-  for (; first < table.rows(); ++first) {
-    std::vector<std::string> cells = table.cells(first);
-    const bool headed = find_asset_column(header) || find_column(header, keys);
-    // A row with no known heading is data, so that a first row with a bad number is not taken for the header.
-    const bool is_header = find_asset_column(cells) || find_column(cells, keys);
-    if (headed || (cells.size() > 1 && !is_header && !is_free_text(cells) && !cells.front().empty())) break;
-    header = std::move(cells);
-  }
-  if (is_free_text(header)) header.clear();
+  const std::size_t first = find_first_value_row(table, keys);
   if (first == table.rows())
     throw InvalidInput("INVALID_FILE", "{} has no row with an asset and a number", table.name());
+  std::vector<std::string> header = first > 0 ? table.cells(first - 1) : std::vector<std::string>();
+  if (is_free_text(header)) header.clear();
   const std::size_t names = find_asset_column(header).value_or(0);
   const std::size_t width = std::max<std::size_t>(header.size(), 2);
   const std::optional<std::size_t> headed = find_column(header, keys);
@@ -62,7 +88,10 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
     if (is_free_text(cells) || cells == header) continue;
     if (cells.size() > width) table.fail(row, "the row has too many cells; is a comma in a number unquoted?");
     cells.resize(width);
+    if (cells[names].empty()) table.fail(row, "the row names no asset");
+    if (cells[column].empty()) table.fail(row, std::format("{} has no {}", quote(cells[names]), *keys.begin()));
     const double value = read_number(table, row, cells[column], mark);
+    if (is_total(cells[names], value, values)) continue;
     if (values.emplace(table.name_in(row, cells[names]), value).first->second != value)
       table.fail(row, std::format("{} has two different values", quote(cells[names])));
   }
@@ -81,7 +110,8 @@ NamedMatrix read_matrix(const Table& table) {
   const std::size_t width = table.cells(rows.back()).size();
   while (rows.size() > width) rows.erase(rows.begin());  // Titles.
   const std::vector<std::string> header = table.cells(rows.front());
-  if (rows.size() != width || header.size() + 1 < width || header.size() > width) {
+  if (rows.size() != width || header.size() + 1 < width || header.size() > width ||
+      std::ranges::any_of(header, is_fraction)) {
     table.fail(rows.front(), "the table must be square, with the assets across the top and down the side");
   }
   NamedMatrix matrix;

@@ -11,7 +11,7 @@
 namespace ballast::files {
 
 /// An asset and a number on each row, such as quotes. With more than two columns, the number's is headed by one of
-/// `keys`. A number with a percent sign is divided by 100.
+/// `keys`. A number with a percent sign is divided by 100. A row that totals the others is skipped.
 [[nodiscard]] std::map<std::string, double> read_named_values(const Table& table,
                                                               std::initializer_list<std::string_view> keys);
 

@@ -50,10 +50,17 @@ double count_fitting_rows(std::string_view text, CsvDialect dialect) {
   return most;
 }
 
+/// The separator that a first line such as "sep=;" declares, as files written for Excel have.
+std::optional<char> declared_separator(std::string_view text) {
+  const bool declares = text.starts_with("sep=") && text.find_first_of("\r\n") == 5;
+  return declares ? std::optional(text[4]) : std::nullopt;
+}
+
 CsvDialect detect_dialect(std::string_view text) {
   // A comma may also be a decimal mark, so it has to fit clearly better than the others.
   constexpr double kCommaWeight = 0.6;
   CsvDialect best{.end_of_line = text.find('\n') == std::string_view::npos ? '\r' : '\n'};
+  if (const auto separator = declared_separator(text)) return {*separator, best.end_of_line};
   double best_fit = 0;
   for (const char separator : {'\t', ';', '|', ','}) {
     const CsvDialect dialect{separator, best.end_of_line};
@@ -80,7 +87,7 @@ Table::Table(std::string name, std::string text)
     }
     if (row->size() > kMostRowBytes)
       throw InvalidInput("INVALID_FILE", "{}, line {}: the row is over {} MiB", name_, line, kMostRowBytes >> 20U);
-    if (!is_blank(*row)) rows_.push_back({*row, line});
+    if (!is_blank(*row) && !(line == 1 && declared_separator(text_))) rows_.push_back({*row, line});
     if (rows_.size() > kMostRows)
       throw TooLarge("FILE_TOO_LARGE", "{} has more than {} rows; split it", name_, kMostRows);
     if (row->find(dialect_.end_of_line) != std::string_view::npos)

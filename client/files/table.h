@@ -12,8 +12,9 @@ namespace ballast::files {
 /// Delimited text, as rows that may differ in width. Blank rows are left out, and the others keep their line numbers.
 class Table {
  public:
-  /// `name` is for messages. The separator is whichever of tab, semicolon, bar and comma fits most rows.
-  /// Throws InvalidInput if there are no rows, or naming the line if a quoted cell is not closed.
+  /// `name` is for messages. Unless a first line such as "sep=;" declares the separator, it is whichever of tab,
+  /// semicolon, bar and comma fits most rows. Throws InvalidInput if there are no rows, or naming the line if a quoted
+  /// cell is not closed.
   Table(std::string name, std::string text);
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;

@@ -22,5 +22,20 @@ TEST(RequestTables, AreReadByName) {
   EXPECT_FAILS(read_matrix(Table("c.csv", ",A,B\nA,1,2\nC,3,1\n")), "INVALID_FILE", "line 3", "'C'");
 }
 
+TEST(RequestTables, SkipAGroupedHeaderAndATotalButNotAnAssetCalledTotal) {
+  using Values = std::map<std::string, double>;
+  const auto read = [](const char* text) { return read_named_values(Table("q.csv", text), {"price"}); };
+  EXPECT_EQ(read("Keys,Values\nasset,price\nA,10\nB,2.5\nTotal,12.5\n"), (Values{{"A", 10}, {"B", 2.5}}));
+  EXPECT_EQ(read("A,10\nB,2.5\nTOTAL,60\n"), (Values{{"A", 10}, {"B", 2.5}, {"TOTAL", 60}}));
+  EXPECT_FAILS(read("asset,price\nA,10\n,2.5\n"), "INVALID_FILE", "line 3", "names no asset");
+  EXPECT_FAILS(read("asset,price\nA,10\nB,\n"), "INVALID_FILE", "line 3", "'B' has no price");
+}
+
+TEST(RequestTables, DoNotTakeARowOfCovariancesForTheHeader) {
+  EXPECT_FAILS(read_matrix(Table("c.csv", "A,B\n0.04,-0.01\n-0.01,0.09\n")), "INVALID_FILE", "down the side");
+  EXPECT_EQ(read_matrix(Table("c.csv", ",7203,6758\n7203,0.04,0.01\n6758,0.01,0.09\n")).assets,
+            (std::vector<std::string>{"7203", "6758"}));
+}
+
 }  // namespace
 }  // namespace ballast::test

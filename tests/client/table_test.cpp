@@ -41,6 +41,10 @@ TEST(Table, DoesNotTakeItsSeparatorFromInsideQuotedCells) {
   EXPECT_EQ(rows_of("A,\"x; y\",1\nB,\"p; q\",2\n"), "1[A][x; y][1] 2[B][p; q][2]");
 }
 
+TEST(Table, UsesTheSeparatorThatItsFirstLineDeclares) {
+  EXPECT_EQ(rows_of("sep=,\r\nA;B,1\r\nC;D,2\r\n"), "2[A;B][1] 3[C;D][2]");
+}
+
 TEST(Table, AllowsTitlesAndRowsOfDifferentWidths) {
   EXPECT_EQ(rows_of("A title\n\na,b,c\n1,2\n,,\n1,2,3,4,,\n"), "1[A title] 3[a][b][c] 4[1][2] 6[1][2][3][4]");
 }
