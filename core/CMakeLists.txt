@@ -47,9 +47,15 @@ ballast_reuse(eigen_headers ballast_market ballast_forecast ballast_learn_base b
 
 if(NOT BALLAST_CORE_ONLY)
   find_package(libpqxx REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+  find_package(OpenSSL REQUIRED)
   ballast_library(store store ballast_market)
-  target_link_libraries(ballast_store PRIVATE libpqxx::pqxx)
+  target_link_libraries(ballast_store PRIVATE libpqxx::pqxx nlohmann_json::nlohmann_json)
   target_precompile_headers(ballast_store PRIVATE <pqxx/pqxx> <chrono> <format>)
   file(GLOB migrations CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/migrations/*.sql")
   ballast_embed(ballast_store migration_files ${migrations})
+
+  ballast_library(service service ballast_evaluate ballast_store)
+  target_link_libraries(ballast_service PRIVATE OpenSSL::Crypto)
+  ballast_reuse(eigen_headers ballast_service)
 endif()

@@ -20,6 +20,9 @@ ballast_tests(core core/base core/settings core/market core/solve core/forecast 
 ballast_tests(learn core/learn LIBRARIES ballast_evaluate torch)
 
 if(NOT BALLAST_CORE_ONLY)
+  find_package(libpqxx REQUIRED)
+  ballast_tests(service core/store core/service server LIBRARIES ballast_api ballast_proto ballast_stack libpqxx::pqxx)
+  target_sources(service_tests PRIVATE support/database.cpp)
   ballast_tests(client client LIBRARIES ballast_files)
   # Prints the learners' features, for tests/system to compare with the Python baselines'.
   add_executable(print_features tools/print_features.cpp)

@@ -55,7 +55,7 @@ class PortfolioBacktest {
         path.log_likelihood += fit->second.log_likelihood;
         path.asset_days += fit->second.asset_days;
       } catch (const Error& error) {
-        path.failures.push_back({plan_.date(month), error.reason(), error.what()});
+        path.failures.push_back({plan_.date(month), error.reason(), error.what(), error.fields()});
         path.failed = month == 0;
         if (keeps_regimes_ && !path.regimes.empty()) path.regimes.emplace_back();
       }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/errors.h"
 #include "core/evaluate/backtest_plan.h"
 #include "core/strategy/strategy.h"
 
@@ -16,6 +17,7 @@ struct FailedMonth {
   Date date;
   std::string reason;
   std::string message;
+  ErrorFields fields;
 };
 
 /// One strategy on one portfolio. Vectors have an entry for each month.

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -17,64 +16,49 @@ using Timestamp = std::chrono::sys_time<std::chrono::microseconds>;
 
 /// A pool of connections to one PostgreSQL database. It may be used from any thread.
 ///
-/// Work is run again if its connection turns out to have died in the pool, so it must do nothing but return its
-/// result. Failures of the database are thrown as Unavailable.
+/// If a connection turns out to have died in the pool, its work is run again on a new one, so the work must be safe to
+/// repeat. A database that is away or busy is reported as Unavailable, and a statement that it refuses as
+/// InternalError.
 class Database {
  public:
-  /// Connects, and applies the migrations that the database lacks. Throws Refused if it is newer than this build.
+  /// Connections are opened as they are needed. A program calls `migrate` before any other use.
   Database(std::string url, int most_connections);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
 
-  /// Each statement on its own.
+  /// Runs `work` outside a transaction: each statement commits on its own, and sees what was committed before it.
   template <class Work>
-  auto read(const Work& work) {
+  auto autocommit(const Work& work) {
     return result_of(false, work);
   }
 
-  /// One transaction, committed if `work` returns.
+  /// Runs `work` in one transaction, which commits if `work` returns and the call has not been cancelled.
   template <class Work>
-  auto write(const Work& work) {
+  auto transaction(const Work& work) {
     return result_of(true, work);
   }
 
  private:
   template <class Work>
-  auto result_of(bool transaction, const Work& work) {
+  auto result_of(bool in_transaction, const Work& work) {
     using Result = std::invoke_result_t<Work, Session&>;
     if constexpr (std::is_void_v<Result>) {
-      run(transaction, work);
+      run(in_transaction, work);
     } else {
       Result result{};
-      run(transaction, [&](Session& session) { result = work(session); });
+      run(in_transaction, [&](Session& session) { result = work(session); });
       return result;
     }
   }
 
-  void run(bool transaction, const std::function<void(Session&)>& work);
+  void run(bool in_transaction, const std::function<void(Session&)>& work);
 
   class Pool;
   std::unique_ptr<Pool> pool_;
 };
 
-/// Wakes a trainer when a job is queued.
-class QueueListener {
- public:
-  explicit QueueListener(std::string url);
-  QueueListener(const QueueListener&) = delete;
-  QueueListener& operator=(const QueueListener&) = delete;
-  ~QueueListener();
-
-  /// Returns on a notification, after `patience`, or at once when it has only just begun to listen.
-  void wait(std::chrono::milliseconds patience);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
-
-/// One page of a list that runs from the newest entry back.
+/// One page of a list that runs from the newest entry back: up to `size` entries whose keys are below `before`.
 struct Page {
   std::int64_t before = INT64_MAX;
   int size = 100;

@@ -16,7 +16,7 @@ std::string select(const char* bodies) {
       bodies);
 }
 
-Decision unpack(pqxx::row_ref row) {
+DecisionRecord from_row(pqxx::row_ref row) {
   const auto text = [&](int column) { return std::string(row[column].view()); };
   return {row[0].as<std::int64_t>(),
           text(1),
@@ -43,7 +43,8 @@ bool is_uuid(std::string_view id) {
   return id.size() == 36;
 }
 
-void check_succession(Session& session, const Decision& decision) {
+/// A named portfolio has one standing decision for a date, and a new one must name it as superseded.
+void check_superseded(Session& session, const DecisionRecord& decision) {
   session.lock("portfolio", decision.portfolio);
   const pqxx::result standing = session(
       "SELECT id FROM decisions WHERE portfolio = $1 AND portfolio <> '' AND (as_of = $2 OR price_date = $3) "
@@ -66,8 +67,8 @@ void check_succession(Session& session, const Decision& decision) {
 
 }  // namespace
 
-void add_decision(Session& session, const Decision& decision, const Head& head) {
-  if (!decision.portfolio.empty()) check_succession(session, decision);
+void add_decision(Session& session, const DecisionRecord& decision, const Version& version) {
+  if (!decision.portfolio.empty()) check_superseded(session, decision);
   const pqxx::result inserted = session(
       "INSERT INTO decisions (id, portfolio, as_of, price_date, strategy, revision, model_ids, supersedes, request, "
       "reply, build, caller) "
@@ -75,14 +76,15 @@ void add_decision(Session& session, const Decision& decision, const Head& head) 
       "WHERE (SELECT coalesce(max(id), 0) FROM revisions) = $6 "
       "AND (cardinality($7::bigint[]) = 0 OR (SELECT coalesce(max(id), 0) FROM promotions) = $13)",
       decision.id, decision.portfolio, to_string(decision.as_of), to_string(decision.price_date), decision.strategy,
-      head.revision, decision.models, decision.supersedes, binary(decision.request), binary(decision.reply),
-      decision.build, decision.caller, head.promotions);
+      version.revision, decision.models, decision.supersedes, binary(decision.request), binary(decision.reply),
+      decision.build, decision.caller, version.promotion);
   if (inserted.affected_rows() == 0)
     throw Interrupted("CONCURRENT_CHANGE", "prices or models changed during the decision; retry it");
 }
 
-// A live decision earns nothing from the days before the one on which it was made.
-void add_allocation(Session& session, const Decision& decision, const evaluate::Allocation& allocation,
+// A decision counts as simulated if it is in sample, or made over a week after its date. A live one starts no earlier
+// than the last close before it was made, so that it earns nothing from days that were already known.
+void add_allocation(Session& session, const DecisionRecord& decision, const evaluate::Allocation& allocation,
                     const std::vector<std::string>& assets, bool in_sample) {
   session(
       "WITH made AS (SELECT position, price_date, today, $2 OR as_of < today - 7 AS simulated "
@@ -95,21 +97,21 @@ void add_allocation(Session& session, const Decision& decision, const evaluate::
       allocation.forecast_volatility, allocation.cost_rate);
 }
 
-Decision get_decision(Session& session, const std::string& id) {
+DecisionRecord get_decision(Session& session, const std::string& id) {
   if (is_uuid(id)) {
     const pqxx::result rows = session(select("request, reply") + "WHERE id = $1", id);
-    if (!rows.empty()) return unpack(rows[0]);
+    if (!rows.empty()) return from_row(rows[0]);
   }
   throw NotFound("UNKNOWN_DECISION", "there is no decision {}", quote(id));
 }
 
-std::vector<Decision> list_decisions(Session& session, const std::string& portfolio, const Page& page) {
+std::vector<DecisionRecord> list_decisions(Session& session, const std::string& portfolio, const Page& page) {
   const char* filter = portfolio.empty() ? "$1 = ''" : "portfolio = $1 AND portfolio <> ''";
-  std::vector<Decision> decisions;
+  std::vector<DecisionRecord> decisions;
   for (const auto row : session(std::format("{} WHERE {} AND position < $2 ORDER BY position DESC LIMIT $3",
                                             select("''::bytea, ''::bytea"), filter),
                                 portfolio, page.before, page.size)) {
-    decisions.push_back(unpack(row));
+    decisions.push_back(from_row(row));
   }
   return decisions;
 }

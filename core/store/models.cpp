@@ -11,7 +11,7 @@ constexpr const char* kSelect =
     "SELECT id, job_id, name, algorithm, last_seen - 'epoch'::date, passed_gate, judged_against, details, "
     "id IN (SELECT model_id FROM serving), extract(epoch FROM created_at) FROM models ";
 
-Model unpack(pqxx::row_ref row) {
+Model from_row(pqxx::row_ref row) {
   return {row[0].as<std::int64_t>(),
           row[1].as<std::int64_t>(),
           row[2].as<std::string>(),
@@ -24,7 +24,7 @@ Model unpack(pqxx::row_ref row) {
           time_of(row[9])};
 }
 
-pqxx::result existing(pqxx::result rows, std::int64_t id) {
+pqxx::result require_found(pqxx::result rows, std::int64_t id) {
   if (rows.empty()) throw NotFound("UNKNOWN_MODEL", "there is no model {}", id);
   return rows;
 }
@@ -43,18 +43,18 @@ std::int64_t add_model(Session& session, const Model& model, const std::string& 
 }
 
 Model get_model(Session& session, std::int64_t id) {
-  return unpack(existing(session(std::string(kSelect) + "WHERE id = $1", id), id)[0]);
+  return from_row(require_found(session(std::string(kSelect) + "WHERE id = $1", id), id)[0]);
 }
 
 std::string load_checkpoint(Session& session, std::int64_t id) {
-  return bytes_of(existing(session("SELECT checkpoint FROM models WHERE id = $1", id), id)[0][0]);
+  return bytes_of(require_found(session("SELECT checkpoint FROM models WHERE id = $1", id), id)[0][0]);
 }
 
 std::vector<Model> list_models(Session& session, const Page& page) {
   std::vector<Model> models;
   for (const auto row :
        session(std::string(kSelect) + "WHERE id < $1 ORDER BY id DESC LIMIT $2", page.before, page.size)) {
-    models.push_back(unpack(row));
+    models.push_back(from_row(row));
   }
   return models;
 }
@@ -74,10 +74,9 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
   const Model model = get_model(session, id);
   if (model.serving) return;
   const pqxx::result current = session("SELECT model_id, promotion_id FROM serving WHERE name = $1", model.name);
-  const auto field = [&](int column) {
-    return current.empty() ? std::nullopt : std::optional(current[0][column].as<std::int64_t>());
-  };
-  const bool outdated = field(0) != model.judged_against;
+  const auto serving_model = current.empty() ? std::nullopt : std::optional(current[0][0].as<std::int64_t>());
+  const auto last_promotion = current.empty() ? std::nullopt : std::optional(current[0][1].as<std::int64_t>());
+  const bool outdated = serving_model != model.judged_against;
   if (!force && !model.passed_gate) {
     throw Refused("GATE_FAILED", "model {} failed the gate, so it can only be promoted by force", id)
         .with("model_id", std::to_string(id));
@@ -85,13 +84,13 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
   if (!force && outdated) {
     throw Refused("VERDICT_OUTDATED",
                   "model {} began to serve as {} after model {} was judged; train again, or promote it by force",
-                  field(0).value_or(0), quote(model.name), id)
+                  serving_model.value_or(0), quote(model.name), id)
         .with("model_id", std::to_string(id));
   }
   session(
       "INSERT INTO promotions (name, model_id, rolls_back_to, is_rollback, forced, caller) VALUES ($1, $2, $3, false, "
       "$4, $5)",
-      model.name, id, field(1), outdated || !model.passed_gate, caller);
+      model.name, id, last_promotion, outdated || !model.passed_gate, caller);
 }
 
 std::int64_t roll_back(Session& session, const std::string& name, const std::string& caller) {
@@ -103,13 +102,6 @@ std::int64_t roll_back(Session& session, const std::string& name, const std::str
       name, caller);
   if (restored.empty()) throw Refused("NOTHING_TO_ROLL_BACK", "no earlier model has served as {}", quote(name));
   return restored[0][0].as<std::int64_t>();
-}
-
-Head read_head(Session& session) {
-  const pqxx::result rows = session(
-      "SELECT (SELECT coalesce(max(id), 0) FROM revisions), (SELECT coalesce(max(id), 0) FROM promotions), "
-      "(extract(epoch FROM pg_postmaster_start_time()) * 1e6)::bigint + 'revisions'::regclass::oid::bigint");
-  return {rows[0][0].as<std::int64_t>(), rows[0][1].as<std::int64_t>(), rows[0][2].as<std::int64_t>()};
 }
 
 std::map<std::string, std::int64_t> serving_models(Session& session) {

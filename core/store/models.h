@@ -19,7 +19,7 @@ struct Model {
   Date last_seen;
   bool passed_gate = false;
   std::optional<std::int64_t> judged_against;  ///< What served under its name when the gate ran.
-  std::string details;
+  std::string details;                         ///< Encoded by the caller.
   bool serving = false;
   Timestamp created;
 };
@@ -35,7 +35,7 @@ struct Promotion {
 [[nodiscard]] std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint,
                                      const std::string& failed_checks);
 
-/// These throw NotFound.
+/// These two throw NotFound.
 [[nodiscard]] Model get_model(Session& session, std::int64_t id);
 [[nodiscard]] std::string load_checkpoint(Session& session, std::int64_t id);
 
@@ -49,19 +49,7 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
 /// In a transaction: undoes the name's last promotion, and returns the model that then serves.
 [[nodiscard]] std::int64_t roll_back(Session& session, const std::string& name, const std::string& caller);
 
-/// What a decision is made from. Within an epoch, the revision and the promotions only ever grow.
-struct Head {
-  std::int64_t revision = 0;
-  std::int64_t promotions = 0;  ///< The id of the latest, of any name.
-
-  std::int64_t epoch = 0;  ///< Changes when the database restarts or is restored, either of which may take it back.
-
-  bool operator==(const Head&) const = default;
-};
-
-[[nodiscard]] Head read_head(Session& session);
-
-/// The model that serves under each name.
+/// The id of the model that serves under each name.
 [[nodiscard]] std::map<std::string, std::int64_t> serving_models(Session& session);
 
 }  // namespace ballast::store

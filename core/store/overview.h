@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/date.h"
@@ -36,7 +39,7 @@ struct Overview {
   std::vector<std::int64_t> series_in_use;
 };
 
-/// With up to `most` portfolios. One is active if its last live decision is no earlier than `active_since`.
+/// Lists up to `most` portfolios. A portfolio is active if its last live decision is no earlier than `active_since`.
 [[nodiscard]] Overview read_overview(Session& session, Date active_since, int most);
 
 }  // namespace ballast::store

@@ -13,7 +13,7 @@ using market::Frequency;
 
 constexpr std::size_t kAlertFields = 6;
 
-std::vector<double> pack(const std::vector<Alert>& alerts) {
+std::vector<double> pack_alerts(const std::vector<Alert>& alerts) {
   std::vector<double> fields;
   for (const Alert& alert : alerts) {
     fields.insert(fields.end(), {static_cast<double>(alert.kind), static_cast<double>(day_number(alert.date)),
@@ -23,8 +23,7 @@ std::vector<double> pack(const std::vector<Alert>& alerts) {
   return fields;
 }
 
-std::vector<Alert> unpack_alerts(std::string_view bytes) {
-  const std::vector<double> fields = from_bytes<double>(bytes);
+std::vector<Alert> unpack_alerts(const std::vector<double>& fields) {
   std::vector<Alert> alerts;
   for (std::size_t i = 0; i + kAlertFields <= fields.size(); i += kAlertFields) {
     alerts.push_back({static_cast<market::AlertKind>(std::lround(fields[i])), Date(Days(std::lround(fields[i + 1]))),
@@ -33,13 +32,10 @@ std::vector<Alert> unpack_alerts(std::string_view bytes) {
   return alerts;
 }
 
-std::vector<market::Row> unpack_rows(std::string_view day_bytes, std::string_view adjusted_bytes,
-                                     std::string_view close_bytes) {
-  const auto days = from_bytes<std::int32_t>(day_bytes);
-  const auto adjusted = from_bytes<double>(adjusted_bytes);
-  const auto closes = from_bytes<double>(close_bytes);
+std::vector<market::Row> unpack_rows(const std::vector<std::int32_t>& days, const std::vector<double>& adjusted,
+                                     const std::vector<double>& closes) {
   if (adjusted.size() != days.size() || (!closes.empty() && closes.size() != days.size())) {
-    throw Corrupt("CORRUPT_DATA", "a stored series has more dates or prices than the other");
+    throw Corrupt("CORRUPT_DATA", "a stored series has unequal numbers of dates and prices");
   }
   std::vector<market::Row> rows(days.size());
   for (std::size_t i = 0; i < rows.size(); ++i)
@@ -47,18 +43,19 @@ std::vector<market::Row> unpack_rows(std::string_view day_bytes, std::string_vie
   return rows;
 }
 
-market::Change unpack(pqxx::row_ref row) {
+market::Change from_row(pqxx::row_ref row) {
   market::SeriesInfo info{.id = row[0].as<std::int64_t>(),
                           .name = row[1].as<std::string>(),
                           .kind = row[2].view() == "asset" ? market::Kind::asset : market::Kind::indicator,
                           .currency = row[4].as<std::string>(),
                           .price_only = row[5].as<bool>(),
-                          .alerts = unpack_alerts(bytes_of(row[6]))};
+                          .alerts = unpack_alerts(numbers_of<double>(row[6]))};
   for (const Frequency frequency : {Frequency::weekly, Frequency::monthly}) {
     if (row[3].view() == to_string(frequency)) info.frequency = frequency;
   }
-  return {std::move(info), unpack_rows(bytes_of(row[9]), bytes_of(row[10]), bytes_of(row[11])), row[7].as<double>(),
-          date_of(row[8])};
+  return {std::move(info),
+          unpack_rows(numbers_of<std::int32_t>(row[9]), numbers_of<double>(row[10]), numbers_of<double>(row[11])),
+          row[7].as<double>(), date_of(row[8])};
 }
 
 }  // namespace
@@ -89,14 +86,14 @@ void add_revision(Session& session, Revision& revision, const std::vector<market
         "INSERT INTO price_changes (revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, "
         "scale_until, days, adjusted_closes, closes) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         revision.id, info.id, info.name, std::string(info.kind == market::Kind::asset ? "asset" : "indicator"),
-        std::string(to_string(info.frequency)), info.currency, info.price_only, binary(as_text(pack(info.alerts))),
-        change.scale, to_string(change.scale_until), binary(as_text(days)), binary(as_text(adjusted)),
-        binary(as_text(closes)));
+        std::string(to_string(info.frequency)), info.currency, info.price_only,
+        binary(as_text(pack_alerts(info.alerts))), change.scale, to_string(change.scale_until), binary(as_text(days)),
+        binary(as_text(adjusted)), binary(as_text(closes)));
   }
 }
 
 market::PriceHistory load_prices(Session& session, const market::PriceHistory& base, std::int64_t revision) {
-  constexpr int kPage = 200;  // so that the text of only a few series is in memory at once
+  constexpr int kPage = 200;  // Only this many series are in memory as text at once.
   std::vector<market::Change> changes;
   for (std::pair<std::int64_t, std::int64_t> after{base.revision(), INT64_MAX};;) {
     const pqxx::result rows = session(
@@ -106,7 +103,7 @@ market::PriceHistory load_prices(Session& session, const market::PriceHistory& b
         "$3 "
         "ORDER BY revision, series_id LIMIT $4",
         after.first, after.second, revision, kPage);
-    for (const auto row : rows) changes.push_back(unpack(row));
+    for (const auto row : rows) changes.push_back(from_row(row));
     if (rows.size() < kPage) return base.with(revision, std::move(changes));
     after = {rows.back()[12].as<std::int64_t>(), changes.back().info.id};
   }

@@ -6,8 +6,9 @@
 
 namespace ballast::store {
 
-std::optional<std::string> first_answer(Session& session, const Call& call) {
+std::optional<std::string> find_reply(Session& session, const Call& call) {
   if (call.request_id.empty()) return std::nullopt;
+  check_name("request_id", call.request_id);
   const pqxx::result found = session("SELECT fingerprint, reply FROM requests WHERE caller = $1 AND request_id = $2",
                                      call.caller, call.request_id);
   if (found.empty()) return std::nullopt;
@@ -18,10 +19,10 @@ std::optional<std::string> first_answer(Session& session, const Call& call) {
   return bytes_of(found[0][1]);
 }
 
-std::string answer_once(Session& session, const Call& call, const std::function<std::string()>& answer) {
+std::string reply_once(Session& session, const Call& call, const std::function<std::string()>& answer) {
   if (call.request_id.empty()) return answer();
   session.lock("request", call.caller + "/" + call.request_id);
-  if (auto first = first_answer(session, call)) return std::move(*first);
+  if (auto stored = find_reply(session, call)) return std::move(*stored);
   std::string reply = answer();
   session("INSERT INTO requests (caller, request_id, fingerprint, reply) VALUES ($1, $2, $3, $4)", call.caller,
           call.request_id, static_cast<std::int64_t>(call.fingerprint), binary(reply));

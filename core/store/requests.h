@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -8,17 +9,18 @@
 
 namespace ballast::store {
 
-/// Who made a call that writes, and how to know it again.
+/// Who made a call that writes, and how to recognise a retry of it.
 struct Call {
   std::string caller;
-  std::string request_id;  ///< Empty if the caller gave none; the call is then never matched with another.
-  std::uint64_t fingerprint = 0;
+  std::string request_id;         ///< Empty if the caller gave none; the call is then never matched with another.
+  std::uint64_t fingerprint = 0;  ///< A checksum of the request.
 };
 
-/// The stored answer to the same call. Throws Conflict if its id was used for another one.
-[[nodiscard]] std::optional<std::string> first_answer(Session& session, const Call& call);
+/// The stored reply to the same call. Throws Conflict if its request id was used for another request, and InvalidInput
+/// if the id is malformed.
+[[nodiscard]] std::optional<std::string> find_reply(Session& session, const Call& call);
 
-/// In a transaction: returns the stored answer if there is one, and otherwise runs `answer` and stores what it returns.
-[[nodiscard]] std::string answer_once(Session& session, const Call& call, const std::function<std::string()>& answer);
+/// In a transaction: returns the stored reply if there is one, and otherwise runs `answer` and stores what it returns.
+[[nodiscard]] std::string reply_once(Session& session, const Call& call, const std::function<std::string()>& answer);
 
 }  // namespace ballast::store

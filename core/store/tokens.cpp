@@ -1,5 +1,7 @@
 #include "core/store/tokens.h"
 
+#include <array>
+
 #include "core/base/errors.h"
 #include "core/store/session.h"
 
@@ -14,8 +16,7 @@ std::vector<Token> select(Session& session, const char* condition, const Values&
   const std::string columns =
       "SELECT id, name, role, caller, extract(epoch FROM created_at), revoked_by FROM tokens WHERE ";
   for (const pqxx::row_ref row : session(columns + condition, values...)) {
-    tokens.push_back({row[0].as<std::int64_t>(), row[1].as<std::string>(),
-                      static_cast<Role>(std::ranges::find(kRoles, row[2].view()) - kRoles.begin()),
+    tokens.push_back({row[0].as<std::int64_t>(), row[1].as<std::string>(), enum_of<Role>(row[2], kRoles),
                       row[3].as<std::string>(), time_of(row[4]), std::string(row[5].view())});
   }
   return tokens;

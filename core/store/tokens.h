@@ -7,7 +7,7 @@
 
 namespace ballast::store {
 
-/// Each may do all that the one before may.
+/// Each role may do all that the one before it may.
 enum class Role : std::uint8_t { read, allocate, operate };
 
 [[nodiscard]] const char* to_string(Role role);
@@ -16,7 +16,7 @@ struct Token {
   std::int64_t id = 0;
   std::string name;
   Role role = Role::read;
-  std::string caller;  ///< Who made it.
+  std::string caller;  ///< Who created it.
   Timestamp created;
   std::string revoked_by;  ///< Empty while it is valid.
 };
@@ -29,9 +29,10 @@ Token add_token(Session& session, const Token& token, const std::string& digest)
 
 [[nodiscard]] std::vector<Token> list_tokens(Session& session, const Page& page);
 
+/// Whether any valid token has the role operate.
 [[nodiscard]] bool has_operator(Session& session);
 
-/// In a transaction. Throws NotFound, or Refused if it would leave no token that can operate.
+/// In a transaction: revokes the token. Throws NotFound, or Refused if it would leave no token that can operate.
 Token revoke_token(Session& session, std::int64_t id, const std::string& caller);
 
 }  // namespace ballast::store

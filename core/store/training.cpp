@@ -6,9 +6,10 @@
 namespace ballast::store {
 
 void add_trajectories(Session& session, std::int64_t job, std::size_t first, std::span<const learn::Trajectory> batch) {
-  // One statement for the batch: each field's values end to end, and where each trajectory's begin.
-  std::vector<bool> follows;
-  for (const learn::Trajectory& trajectory : batch) follows.push_back(trajectory.follows);
+  // The batch is one statement. Each field is sent as its values end to end, with the offsets at which each
+  // trajectory's values begin, counted from 1 as SQL's substr does.
+  std::vector<int> follows;
+  for (const learn::Trajectory& trajectory : batch) follows.push_back(trajectory.follows ? 1 : 0);
   using learn::Trajectory;
   std::vector<std::string> values;
   std::vector<std::vector<std::int64_t>> bounds;
@@ -26,8 +27,8 @@ void add_trajectories(Session& session, std::int64_t job, std::size_t first, std
       "INSERT INTO trajectories (job_id, position, follows, states, actions, rewards, previous_latent, latent) "
       "SELECT $1, $2 + i - 1, follows = 1" +
           pieces + " FROM unnest($3::int[]) WITH ORDINALITY AS batch (follows, i)",
-      job, first, std::vector<int>(follows.begin(), follows.end()), binary(values[0]), bounds[0], binary(values[1]),
-      bounds[1], binary(values[2]), bounds[2], binary(values[3]), bounds[3], binary(values[4]), bounds[4]);
+      job, first, follows, binary(values[0]), bounds[0], binary(values[1]), bounds[1], binary(values[2]), bounds[2],
+      binary(values[3]), bounds[3], binary(values[4]), bounds[4]);
 }
 
 void add_losses(Session& session, std::int64_t job, int step, const std::map<std::string, double>& losses) {
@@ -60,15 +61,15 @@ std::vector<learn::Trajectory> load_trajectories(Session& session, std::int64_t 
     for (const auto row : session("SELECT states, actions, rewards, previous_latent, latent, follows FROM trajectories "
                                   "WHERE job_id = $1 AND position >= $2 ORDER BY position LIMIT $3",
                                   job, wanted, kPage)) {
-      const auto floats = [&](int column) { return from_bytes<float>(bytes_of(row[column])); };
+      const auto floats = [&](int column) { return numbers_of<float>(row[column]); };
       trajectories.push_back({floats(0), floats(1), floats(2), floats(3), floats(4), row[5].as<bool>()});
     }
   }
   return trajectories;
 }
 
-std::map<std::string, std::vector<LossPoint>> load_losses(Session& session, std::int64_t job) {
-  std::map<std::string, std::vector<LossPoint>> curves;
+LossCurves load_losses(Session& session, std::int64_t job) {
+  LossCurves curves;
   for (const auto row : session("SELECT name, step, value FROM losses WHERE job_id = $1 ORDER BY name, step", job)) {
     curves[row[0].as<std::string>()].push_back({row[1].as<int>(), row[2].as<double>()});
   }

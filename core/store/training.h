@@ -10,9 +10,10 @@
 #include "core/learn/trajectory.h"
 #include "core/store/database.h"
 
-// What a training job leaves behind as it runs.
+// What a training job stores as it runs.
 namespace ballast::store {
 
+/// `first` is the position of the batch's first trajectory among the job's.
 void add_trajectories(Session& session, std::int64_t job, std::size_t first, std::span<const learn::Trajectory> batch);
 void add_losses(Session& session, std::int64_t job, int step, const std::map<std::string, double>& losses);
 /// Replaces the job's checkpoint. Its trajectories must be stored already.
@@ -28,7 +29,10 @@ struct LossPoint {
   double value;
 };
 
-[[nodiscard]] std::map<std::string, std::vector<LossPoint>> load_losses(Session& session, std::int64_t job);
+/// By the name of the loss, each in the order of its steps.
+using LossCurves = std::map<std::string, std::vector<LossPoint>>;
+
+[[nodiscard]] LossCurves load_losses(Session& session, std::int64_t job);
 
 /// Deletes the trajectories of ended jobs, except the latest `keep` and those whose model a decision cites.
 void prune_trajectories(Session& session, int keep);

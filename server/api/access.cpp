@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <openssl/sha.h>
-
 #include "core/base/errors.h"
-#include "core/base/system.h"
 #include "core/base/text.h"
 
 namespace ballast::server {
@@ -36,50 +33,35 @@ Role role_for(std::string_view method) {
   return std::ranges::find(kReading, method) != kReading.end() ? Role::read : Role::operate;
 }
 
+std::string_view bearer_token(const Metadata& metadata) {
+  constexpr std::string_view kScheme = "bearer ";
+  const std::string_view authorization = value_of(metadata, "authorization");
+  if (lowercase(authorization.substr(0, kScheme.size())) != kScheme)
+    throw Unauthenticated("NO_TOKEN", "the call has no token; send the metadata `authorization: Bearer TOKEN`");
+  return trim(authorization.substr(kScheme.size()));
+}
+
+store::Token authenticate(const Backend& backend, const Metadata& metadata) {
+  if (backend.database_monitor.hanging())
+    throw Unavailable("DATABASE_UNAVAILABLE", "the database does not answer; retry with the same request_id");
+  return backend.authenticator.authenticate(bearer_token(metadata));
+}
+
 }  // namespace
 
-std::string token_digest(std::string_view secret) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(), digest.data());
-  return {digest.begin(), digest.end()};
+std::string_view value_of(const Metadata& metadata, const char* key) {
+  const auto found = metadata.find(key);
+  return found == metadata.end() ? "" : std::string_view(found->second.data(), found->second.size());
 }
 
-std::string authorise(store::Database& database, std::string_view authorization, std::string_view method) {
-  constexpr std::string_view kScheme = "bearer ";
-  if (lowercase(authorization.substr(0, kScheme.size())) != kScheme) {
-    throw Unauthenticated("NO_TOKEN",
-                          "the call has no token; send the metadata `authorization: Bearer TOKEN`, or give "
-                          "the command line BALLAST_TOKEN or --token-file");
-  }
-  const std::string digest = token_digest(trim(authorization.substr(kScheme.size())));
-  std::optional<store::Token> token;
-  try {
-    token = database.read([&](store::Session& session) { return store::find_token(session, digest); });
-  } catch (const Unavailable& error) {  // its message names the database, which is not for a stranger to know
-    throw Unavailable(error.reason(), "the database is away or busy; retry with the same request_id");
-  }
-  if (!token)
-    throw Unauthenticated("INVALID_TOKEN", "the token is unknown or has been revoked; ask an operator for one");
-  if (token->role < role_for(method)) {
-    throw Forbidden("ROLE_TOO_LOW", "{} needs the role {}, and the token of {} has {}", method,
-                    to_string(role_for(method)), quote(token->name), to_string(token->role));
-  }
-  return token->name;
+std::string authorise(const Backend& backend, const Metadata& metadata, std::string_view method) {
+  store::Token token = authenticate(backend, metadata);
+  service::require_role(token, role_for(method), method);
+  return std::move(token.name);
 }
 
-void admit_administrator(store::Database& database, const std::string& file, const std::string& name) {
-  check_name("--admin-name", name);
-  const std::string digest =
-      file.empty() ? "" : token_digest(read_secret("the file that --admin-token-file names", file));
-  database.write([&](store::Session& session) {
-    if (!digest.empty())
-      store::add_token(session, {.name = name, .role = Role::operate, .caller = "--admin-token-file"}, digest);
-    if (!store::has_operator(session)) {
-      throw Refused("NO_TOKENS",
-                    "every call needs a token and the database has none that can operate; put a new one "
-                    "in a file, as by `openssl rand -hex 32`, and name it with --admin-token-file");
-    }
-  });
+void require_known_caller(const Backend& backend, const Metadata& metadata) {
+  if (!backend.authenticator.was_valid(bearer_token(metadata))) std::ignore = authenticate(backend, metadata);
 }
 
 }  // namespace ballast::server

@@ -1,20 +1,25 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
-#include "core/store/tokens.h"
+#include <grpcpp/support/string_ref.h>
+
+#include "server/api/backend.h"
 
 namespace ballast::server {
 
-/// SHA-256. A token is long and random, so a slow hash would add nothing.
-[[nodiscard]] std::string token_digest(std::string_view secret);
+using Metadata = std::multimap<grpc::string_ref, grpc::string_ref>;
 
-/// The name of the caller whose `authorization` metadata this is. Throws Unauthenticated, or Forbidden if its role may
-/// not call `method`. Every call asks the database, so that a revocation holds at once on every server.
-[[nodiscard]] std::string authorise(store::Database& database, std::string_view authorization, std::string_view method);
+/// Empty if the call has no such metadata.
+[[nodiscard]] std::string_view value_of(const Metadata& metadata, const char* key);
 
-/// Stores the token in `file`, if one is named, as an operator's. Throws Refused if nobody could then operate.
-void admit_administrator(store::Database& database, const std::string& file, const std::string& name);
+/// The name of the caller. Throws Unauthenticated, Forbidden if its role may not call `method`, or Unavailable.
+[[nodiscard]] std::string authorise(const Backend& backend, const Metadata& metadata, std::string_view method);
+
+/// A first check, for use before a call's message is read. It throws as `authorise` does unless the token is valid, or
+/// was at its last call. A returning caller therefore costs one look-up in the database, the one in `authorise`.
+void require_known_caller(const Backend& backend, const Metadata& metadata);
 
 }  // namespace ballast::server

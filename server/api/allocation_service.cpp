@@ -1,10 +1,12 @@
 #include "ballast/v1/allocation_service.grpc.pb.h"
-#include "core/base/parallel.h"
-#include "core/base/text.h"
-#include "core/strategy/outlook.h"
-#include "server/api/decisions.h"
-#include "server/api/performance.h"
-#include "server/api/rebalance_messages.h"
+#include "core/service/batch.h"
+#include "server/api/decision_messages.h"
+#include "server/api/outlook_messages.h"
+#include "server/api/paging.h"
+#include "server/api/performance_messages.h"
+#include "server/api/serve.h"
+#include "server/api/services.h"
+#include "server/common/convert.h"
 
 namespace ballast::server {
 namespace {
@@ -12,154 +14,92 @@ namespace {
 using grpc::ServerContext;
 using grpc::Status;
 
-constexpr int kMostAccounts = 10'000;
-
-void attempt(v1::Outcome& outcome, const std::function<v1::RebalanceResponse()>& decide) {
-  try {
-    *outcome.mutable_decision() = decide();
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const std::exception& error) {
-    *outcome.mutable_failure() = to_failure(error);
-  }
+/// A batch that reads its accounts from `request` and writes their outcomes into `reply`.
+service::Batch to_batch(Caller caller, const v1::BatchRebalanceRequest& request, v1::BatchRebalanceResponse& reply) {
+  service::Batch batch{.request_id = request.request_id(),
+                       .accounts = static_cast<std::size_t>(request.requests_size())};
+  service::check_batch_size(batch.accounts);  // This comes before the reply takes memory for each account.
+  for (const v1::RebalanceRequest& account : request.requests()) reply.add_results()->set_name(account.portfolio());
+  batch.read = [&](std::size_t account, const std::string& default_request_id) {
+    v1::RebalanceRequest message = request.requests(static_cast<int>(account));
+    if (message.request_id().empty()) message.set_request_id(default_request_id);
+    return decision_call(caller, std::move(message));
+  };
+  batch.on_decision = [&](std::size_t account, const service::DecisionReply& decision) {
+    *reply.mutable_results(static_cast<int>(account))->mutable_decision() = to_message(decision);
+  };
+  batch.on_failure = [&](std::size_t account, const service::Failure& failure) {
+    *reply.mutable_results(static_cast<int>(account))->mutable_failure() = to_message(failure);
+  };
+  return batch;
 }
 
 class AllocationService final : public v1::AllocationService::Service {
  public:
-  explicit AllocationService(const Backend& backend) : backend_(backend) {}
+  explicit AllocationService(const Backend& backend) : backend_(backend), context_(backend.context) {}
 
-  Status Rebalance(ServerContext* context, const v1::RebalanceRequest* request, v1::RebalanceResponse* reply) override {
-    return serve(backend_, *context, "Rebalance",
-                 [&](Caller caller) { *reply = decide_and_record(backend_, *request, caller); });
+  Status Rebalance(ServerContext* rpc, const v1::RebalanceRequest* request, v1::RebalanceResponse* reply) override {
+    return serve(backend_, *rpc, "Rebalance", [&](Caller caller) {
+      *reply = to_message(service::decide(context_, decision_call(caller, *request)));
+    });
   }
 
-  Status BatchRebalance(ServerContext* context, const v1::BatchRebalanceRequest* request,
+  Status BatchRebalance(ServerContext* rpc, const v1::BatchRebalanceRequest* request,
                         v1::BatchRebalanceResponse* reply) override {
-    return serve(backend_, *context, "BatchRebalance", [&](Caller caller) {
-      if (request->requests_size() > kMostAccounts) {
-        throw TooLarge("TOO_MANY_ACCOUNTS", "the batch has {} accounts; the limit is {}", request->requests_size(),
-                       kMostAccounts);
-      }
-      for (const v1::RebalanceRequest& one : request->requests()) reply->add_results()->set_name(one.portfolio());
-      // Twice the cores, since each thread also waits for its commits.
-      parallel_for(request->requests().size(), std::min(2 * processor_count(), 12), [&](std::size_t i) {
-        v1::RebalanceRequest one = request->requests(static_cast<int>(i));
-        if (one.request_id().empty() && !request->request_id().empty())
-          one.set_request_id(std::format("{}/{}", request->request_id(), i));
-        attempt(*reply->mutable_results(static_cast<int>(i)),
-                [&] { return decide_and_record(backend_, std::move(one), caller); });
-      });
-    });
+    return serve(backend_, *rpc, "BatchRebalance",
+                 [&](Caller caller) { service::decide_batch(context_, to_batch(caller, *request, *reply)); });
   }
 
-  Status GetBenchmarkAllocations(ServerContext* context, const v1::GetBenchmarkAllocationsRequest* request,
+  Status GetBenchmarkAllocations(ServerContext* rpc, const v1::GetBenchmarkAllocationsRequest* request,
                                  v1::GetBenchmarkAllocationsResponse* reply) override {
-    return serve(backend_, *context, "GetBenchmarkAllocations", [&](Caller) {
-      const auto snapshot = backend_.catalog.current();
-      const Budget::Share room = backend_.room_for(request->assets_size());
-      v1::RebalanceRequest one;
-      *one.mutable_assets() = request->assets();
-      *one.mutable_mandate() = request->mandate();
-      one.set_as_of(request->as_of());
-      fill_defaults(one, backend_.max_price_age_days);
-      for (const std::string& name : strategy::benchmark_names()) {
-        one.set_strategy(request->risk().empty() ? name : name + ":risk=" + request->risk());
-        v1::Outcome& outcome = *reply->add_allocations();
-        outcome.set_name(name);
-        const auto decide = [&] { return answer(one, snapshot->prices, backend_.catalog.lookup(snapshot), {}); };
-        if (reply->allocations_size() > 1) {
-          attempt(outcome, decide);
-        } else {  // what stops 1/N is wrong with the request, not with a strategy
-          *outcome.mutable_decision() = decide();
-        }
-      }
+    return serve(backend_, *rpc, "GetBenchmarkAllocations", [&](Caller) {
+      for (const auto& allocation : service::benchmark_allocations(context_, from_message(*request), request->risk()))
+        *reply->add_allocations() = to_message(allocation);
     });
   }
 
-  Status GetDecision(ServerContext* context, const v1::GetDecisionRequest* request, v1::Decision* reply) override {
-    return serve(backend_, *context, "GetDecision", [&](Caller) { *reply = decision(request->decision_id()); });
+  Status GetDecision(ServerContext* rpc, const v1::GetDecisionRequest* request, v1::Decision* reply) override {
+    return serve(backend_, *rpc, "GetDecision",
+                 [&](Caller) { *reply = to_message(service::get_decision(context_, request->decision_id())); });
   }
 
-  Status ListDecisions(ServerContext* context, const v1::ListDecisionsRequest* request,
+  Status ListDecisions(ServerContext* rpc, const v1::ListDecisionsRequest* request,
                        v1::ListDecisionsResponse* reply) override {
-    return serve(backend_, *context, "ListDecisions", [&](Caller) {
-      if (!request->portfolio().empty()) check_name("portfolio", request->portfolio());
-      const store::Page page = page_of(request->page_size(), request->page_token());
-      const auto rows = backend_.database.read(
-          [&](store::Session& session) { return store::list_decisions(session, request->portfolio(), page); });
-      for (const store::Decision& row : rows) *reply->add_decisions() = to_message(row);
-      if (!rows.empty()) continue_after(page, rows.size(), rows.back().position, *reply);
+    return serve(backend_, *rpc, "ListDecisions", [&](Caller) {
+      const store::Page page = page_of(*request);
+      const auto records = service::list_decisions(context_, request->portfolio(), page);
+      for (const store::DecisionRecord& record : records) *reply->add_decisions() = to_message(record);
+      reply->set_next_page_token(next_page_token(page, records, &store::DecisionRecord::position));
     });
   }
 
-  Status ReplayDecision(ServerContext* context, const v1::ReplayDecisionRequest* request,
+  Status ReplayDecision(ServerContext* rpc, const v1::ReplayDecisionRequest* request,
                         v1::ReplayDecisionResponse* reply) override {
-    return serve(backend_, *context, "ReplayDecision",
-                 [&](Caller) { *reply = replay(backend_, decision(request->decision_id())); });
+    return serve(backend_, *rpc, "ReplayDecision",
+                 [&](Caller) { *reply = to_message(service::replay_decision(context_, request->decision_id())); });
   }
 
-  Status GetPerformance(ServerContext* context, const v1::GetPerformanceRequest* request,
+  Status GetPerformance(ServerContext* rpc, const v1::GetPerformanceRequest* request,
                         v1::GetPerformanceResponse* reply) override {
-    return serve(backend_, *context, "GetPerformance",
-                 [&](Caller) { *reply = performance(backend_, request->portfolio()); });
+    return serve(backend_, *rpc, "GetPerformance",
+                 [&](Caller) { *reply = to_message(service::get_performance(context_, request->portfolio())); });
   }
 
-  Status GetRegimeHistory(ServerContext* context, const v1::GetRegimeHistoryRequest* request,
+  Status GetRegimeHistory(ServerContext* rpc, const v1::GetRegimeHistoryRequest* request,
                           v1::GetRegimeHistoryResponse* reply) override {
-    return serve(backend_, *context, "GetRegimeHistory", [&](Caller) {
-      const auto snapshot = backend_.catalog.current();
-      const strategy::ModelHandle model = strategy::world_model(request->model(), backend_.catalog.lookup(snapshot));
-      const int threads = request->assets_size() > 500 ? 1 : std::min(processor_count(), 4);
-      const Budget::Share room = backend_.room_for(std::max(request->assets_size(), 200) * std::min(threads, 2));
-      for (const auto& [date, regime] : strategy::regime_history(
-               model, snapshot->prices, to_vector(request->assets()), optional_date("from_date", request->from_date()),
-               optional_date("to_date", request->to_date()), threads)) {
-        v1::RegimeMonth& month = *reply->add_months();
-        month.set_date(to_string(date));
-        *month.mutable_regime() = to_message(regime);
-        month.set_in_sample(date < model.last_seen);
-      }
-      reply->set_model_id(std::to_string(model.id));
-    });
+    return serve(backend_, *rpc, "GetRegimeHistory",
+                 [&](Caller) { *reply = to_message(service::regime_history(context_, from_message(*request))); });
   }
 
-  Status SimulateScenarios(ServerContext* context, const v1::SimulateScenariosRequest* request,
+  Status SimulateScenarios(ServerContext* rpc, const v1::SimulateScenariosRequest* request,
                            v1::SimulateScenariosResponse* reply) override {
-    return serve(backend_, *context, "SimulateScenarios", [&](Caller) {
-      const auto snapshot = backend_.catalog.current();
-      const strategy::ModelHandle model = strategy::world_model(request->model(), backend_.catalog.lookup(snapshot));
-      const strategy::ScenarioRequest asked{
-          .weights = to_map(request->weights()),
-          .as_of = optional_date("as_of", request->as_of()).value_or(today()),
-          .options = {request->horizon_months() == 0 ? 1 : request->horizon_months(),
-                      request->paths() == 0 ? 5000 : request->paths(), request->seed()},
-          .in_sample = request->in_sample(),
-          .max_age_days = backend_.max_price_age_days};
-      const Budget::Share room = backend_.room_for(std::max<std::size_t>(asked.weights.size(), 500));
-      const strategy::Outlook outlook = strategy::simulate_scenarios(model, snapshot->prices, asked);
-      reply->set_mean_return(outlook.mean_return);
-      reply->set_volatility(outlook.volatility);
-      for (const strategy::TailRisk& risk : outlook.risks) {
-        v1::TailRisk& message = *reply->add_risks();
-        message.set_confidence(risk.confidence);
-        message.set_value_at_risk(risk.value_at_risk);
-        message.set_cvar(risk.cvar);
-        message.set_max_drawdown(risk.max_drawdown);
-      }
-      if (outlook.regime) *reply->mutable_regime() = to_message(*outlook.regime);
-      reply->set_model_id(std::to_string(model.id));
-      reply->set_in_sample(outlook.in_sample);
-      reply->mutable_notes()->Assign(outlook.notes.begin(), outlook.notes.end());
-    });
+    return serve(backend_, *rpc, "SimulateScenarios",
+                 [&](Caller) { *reply = to_message(service::simulate_scenarios(context_, from_message(*request))); });
   }
 
  private:
-  [[nodiscard]] v1::Decision decision(const std::string& id) const {
-    return to_message(
-        backend_.database.read([&](store::Session& session) { return store::get_decision(session, id); }));
-  }
-
   const Backend& backend_;
+  const service::Context& context_;
 };
 
 }  // namespace

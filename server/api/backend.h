@@ -1,28 +1,21 @@
 #pragma once
 
-#include "core/strategy/universe.h"
-#include "server/api/budget.h"
-#include "server/api/metrics.h"
-#include "server/api/pulse.h"
-#include "server/common/catalog.h"
+#include "core/service/authenticator.h"
+#include "core/service/context.h"
+#include "server/background/database_monitor.h"
+#include "server/common/program.h"
+#include "server/metrics/metrics.h"
 
 namespace ballast::server {
 
-/// What every part of the server works with.
+/// What the handlers work with.
 struct Backend {
-  store::Database& database;
-  Catalog& catalog;
+  const service::Context& context;
+  service::Authenticator& authenticator;
+  service::Quota& calls;  ///< The number of calls in progress.
   Metrics& metrics;
-  const Pulse& pulse;
-  Budget& calls;
-  Budget& megabytes;
+  const DatabaseMonitor& database_monitor;
   const Shutdown& shutdown;
-  int max_price_age_days;
-
-  /// The memory for one decision or forecast of so many assets.
-  [[nodiscard]] Budget::Share room_for(std::size_t assets) const {
-    return megabytes.take(strategy::working_bytes(assets) / 1e6);
-  }
 };
 
 }  // namespace ballast::server

@@ -2,10 +2,12 @@
 
 #include <grpc/status.h>
 
-#include "core/store/training.h"
-
 namespace ballast::server {
 namespace {
+
+/// A field may repeat what a caller sent, and gRPC's clients refuse a status of more than a few kilobytes. No valid
+/// name is this long, so a longer value is left out.
+constexpr std::size_t kLongestField = 256;
 
 grpc_status_code code_of(Fault fault) {
   switch (fault) {
@@ -40,7 +42,7 @@ grpc_status_code code_of(Fault fault) {
 }  // namespace
 
 mandate::Mandate from_message(const v1::Mandate& message) {
-  mandate::Mandate mandate{
+  mandate::Mandate converted{
       .min_weight = if_set(message.has_min_weight(), message.min_weight()),
       .max_weight = if_set(message.has_max_weight(), message.max_weight()),
       .min_cash = if_set(message.has_min_cash(), message.min_cash()),
@@ -59,37 +61,16 @@ mandate::Mandate from_message(const v1::Mandate& message) {
       .risk_budgets = to_map(message.risk_budgets()),
   };
   for (const v1::AssetRule& rule : message.assets()) {
-    mandate.assets.push_back({rule.asset(), if_set(rule.has_min_weight(), rule.min_weight()),
-                              if_set(rule.has_max_weight(), rule.max_weight()),
-                              if_set(rule.has_cost_bps(), rule.cost_bps())});
+    converted.assets.push_back({rule.asset(), if_set(rule.has_min_weight(), rule.min_weight()),
+                                if_set(rule.has_max_weight(), rule.max_weight()),
+                                if_set(rule.has_cost_bps(), rule.cost_bps())});
   }
   for (const v1::Group& group : message.groups()) {
-    mandate.groups.push_back({group.name(), to_vector(group.assets()), to_vector(group.relative_to()),
-                              if_set(group.has_min_weight(), group.min_weight()),
-                              if_set(group.has_max_weight(), group.max_weight())});
+    converted.groups.push_back({group.name(), to_vector(group.assets()), to_vector(group.relative_to()),
+                                if_set(group.has_min_weight(), group.min_weight()),
+                                if_set(group.has_max_weight(), group.max_weight())});
   }
-  return mandate;
-}
-
-evaluate::BacktestRequest from_message(const v1::StartBacktestRequest& message) {
-  evaluate::BacktestRequest request{
-      .strategies = to_vector(message.strategies()),
-      .random_count = message.random_count(),
-      .random_size = message.random_size(),
-      .seed = message.seed(),
-      .from = parse_date("from_date", message.from_date()),
-      .to = parse_date("to_date", message.to_date()),
-      .cost_bps = if_set(message.has_cost_bps(), message.cost_bps()),
-      .lag_days = if_set(message.has_lag_days(), message.lag_days()),
-      .mandate = from_message(message.mandate()),
-      .cash_series = message.cash_series(),
-      .in_sample = message.in_sample(),
-      .retrain_every = message.retrain_every_months(),
-      .keep_weights = message.detail(),
-  };
-  for (const v1::Portfolio& portfolio : message.portfolios())
-    request.portfolios.push_back(to_vector(portfolio.assets()));
-  return request;
+  return converted;
 }
 
 v1::Regime to_message(const forecast::Regime& regime) {
@@ -119,26 +100,15 @@ google::protobuf::Timestamp to_message(store::Timestamp time) {
   return message;
 }
 
-v1::Failure to_failure(const std::exception& error) {
-  const auto* known = dynamic_cast<const Error*>(&error);
-  v1::Failure failure;
-  failure.set_code(code_of(known != nullptr ? known->fault() : Fault::internal));
-  failure.set_reason(known != nullptr ? known->reason() : "INTERNAL");
-  const std::string_view text = error.what();
-  failure.set_message(known != nullptr ? text : text.substr(0, text.find('\n')));  // LibTorch appends a backtrace
-  if (known != nullptr) failure.mutable_fields()->insert(known->fields().begin(), known->fields().end());
-  return failure;
-}
-
-void add_losses(store::Session& session, std::int64_t job, google::protobuf::RepeatedPtrField<v1::LossCurve>& curves) {
-  for (const auto& [name, points] : store::load_losses(session, job)) {
-    v1::LossCurve& curve = *curves.Add();
-    curve.set_name(name);
-    for (const store::LossPoint& point : points) {
-      curve.add_steps(point.step);
-      curve.add_values(point.value);
-    }
+v1::Failure to_message(const service::Failure& failure) {
+  v1::Failure message;
+  message.set_code(code_of(failure.fault));
+  message.set_reason(failure.reason);
+  message.set_message(failure.message);
+  for (const auto& [name, value] : failure.fields) {
+    if (value.size() <= kLongestField) (*message.mutable_fields())[name] = value;
   }
+  return message;
 }
 
 }  // namespace ballast::server

@@ -1,31 +1,32 @@
 #pragma once
 
-#include <exception>
+#include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "ballast/v1/backtest.pb.h"
+#include <google/protobuf/timestamp.pb.h>
+
 #include "ballast/v1/common.pb.h"
 #include "ballast/v1/mandate.pb.h"
-#include "core/base/errors.h"
-#include "core/evaluate/backtest.h"
+#include "core/mandate/mandate.h"
+#include "core/service/failure.h"
 #include "core/store/database.h"
+#include "core/strategy/strategy.h"
 
-// Conversions between messages and `core/`'s types that both programs need.
+// Conversions of the messages and field types that several services share.
 namespace ballast::server {
 
 [[nodiscard]] mandate::Mandate from_message(const v1::Mandate& message);
-[[nodiscard]] evaluate::BacktestRequest from_message(const v1::StartBacktestRequest& message);
 
 [[nodiscard]] v1::Regime to_message(const forecast::Regime& regime);
 [[nodiscard]] v1::ModelUse to_message(const std::string& asked_as, const strategy::ModelHandle& model);
 [[nodiscard]] google::protobuf::Timestamp to_message(store::Timestamp time);
 
-/// The one place where an exception gets its status code.
-[[nodiscard]] v1::Failure to_failure(const std::exception& error);
+/// This is the one place where a fault gets its gRPC status code.
+[[nodiscard]] v1::Failure to_message(const service::Failure& failure);
 
-/// A job's stored loss curves.
-void add_losses(store::Session& session, std::int64_t job, google::protobuf::RepeatedPtrField<v1::LossCurve>& curves);
-
+/// Reads a stored message. Throws Corrupt if the bytes are not one.
 template <class Message>
 [[nodiscard]] Message parse(const std::string& bytes) {
   Message message;
@@ -34,7 +35,7 @@ template <class Message>
   return message;
 }
 
-/// Nothing for an empty field.
+/// An empty field gives no date. Throws InvalidInput, naming the field, for any other text that is not a date.
 [[nodiscard]] inline std::optional<Date> optional_date(const char* field, const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(parse_date(field, text));
 }
@@ -52,6 +53,12 @@ template <class Value>
 template <class Value>
 [[nodiscard]] std::optional<Value> if_set(bool is_set, Value value) {
   return is_set ? std::optional(value) : std::nullopt;
+}
+
+/// For a field in which zero asks for the default.
+template <class Value>
+[[nodiscard]] std::optional<Value> if_nonzero(Value value) {
+  return if_set(value != 0, value);
 }
 
 }  // namespace ballast::server

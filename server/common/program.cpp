@@ -26,7 +26,7 @@ Shutdown::Shutdown() {
     int received = 0;
     sigwait(&signals, &received);
     const std::scoped_lock lock(mutex_);
-    requested_ = true;
+    source_.request_stop();
     changed_.notify_all();
   });
 }
@@ -36,9 +36,9 @@ Shutdown::~Shutdown() {
   waiter_.join();
 }
 
-bool Shutdown::wait(std::chrono::milliseconds patience) const {
+bool Shutdown::wait(std::chrono::milliseconds timeout) const {
   std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, patience, [this] { return requested(); });
+  return changed_.wait_for(lock, timeout, [this] { return requested(); });
 }
 
 void Environment::announce_ready(const std::string& text) const {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <thread>
 #include <variant>
@@ -15,7 +15,7 @@ namespace ballast::server {
 /// An option of a program. It can also be set by the variable BALLAST_ and its name in capitals.
 struct Option {
   std::string name;
-  std::variant<std::string*, int*> value;  ///< Holds the default.
+  std::variant<std::string*, int*> value;  ///< It starts out as the default.
   std::string help;
   int least = 0;
   int most = 1'000'000;
@@ -30,12 +30,14 @@ class Shutdown {
   Shutdown& operator=(const Shutdown&) = delete;
   ~Shutdown();
 
-  [[nodiscard]] bool requested() const { return requested_; }
-  /// Returns `requested()`, as soon as it is true or after `patience`.
-  bool wait(std::chrono::milliseconds patience) const;
+  [[nodiscard]] bool requested() const { return source_.stop_requested(); }
+  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
+
+  /// Returns `requested()`, as soon as it is true or after `timeout`.
+  bool wait(std::chrono::milliseconds timeout) const;
 
  private:
-  std::atomic<bool> requested_ = false;
+  std::stop_source source_;
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
   std::thread waiter_;
@@ -47,7 +49,7 @@ struct Environment {
   std::string ready_file;
   const Shutdown& shutdown;
 
-  /// Writes `text` to the ready file, if one was asked for, all at once.
+  /// Writes `text` to the ready file, if one was asked for. A reader never sees it half written.
   void announce_ready(const std::string& text) const;
 };
 

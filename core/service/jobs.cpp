@@ -1,0 +1,81 @@
+#include "core/service/jobs.h"
+
+#include "core/service/backtest_request.h"
+#include "core/service/catalog.h"
+#include "core/service/idempotency.h"
+#include "core/service/job_result.h"
+#include "core/service/tuning_request.h"
+
+namespace ballast::service {
+namespace {
+
+using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+/// `prepare` checks the request against the snapshot, and returns its stored form. A retry skips that, since the
+/// request may no longer pass on the current prices and models.
+EncodedReply start(const Context& context, const store::Call& call, store::JobKind kind,
+                   const std::function<std::string(const SnapshotPtr&)>& prepare) {
+  if (auto stored =
+          context.database.autocommit([&](store::Session& session) { return store::find_reply(session, call); }))
+    return std::move(*stored);
+  const SnapshotPtr snapshot = context.catalog.current();
+  const store::Job job{
+      .kind = kind, .request = prepare(snapshot), .revision = snapshot->version.revision, .caller = call.caller};
+  return write_once(context, call,
+                    [&](store::Session& session) { return JobReport{store::enqueue_job(session, job)}; });
+}
+
+void check_backtest(const Context& context, const BacktestJobRequest& request, const SnapshotPtr& snapshot) {
+  const evaluate::BacktestPlan plan = evaluate::plan_backtest(request.backtest, snapshot->prices);
+  if (request.backtest.retrain_every > 0) return;  // The job then trains its own models.
+  if (!request.training_settings.empty())
+    throw InvalidInput("INVALID_ARGUMENT", "training settings need retrain_every_months")
+        .with("field", "training_settings");
+  for (const std::string& text : plan.request.strategies)
+    std::ignore = strategy::make_strategy(text, context.catalog.lookup(snapshot));
+}
+
+JobReport load_report(const Context& context, store::Session& session, std::int64_t id) {
+  JobReport report{store::get_job(session, id)};
+  if (report.job.kind == store::JobKind::backtest) return report;
+  if (const auto model = context.jobs.decode_result(report.job.result).model_id)
+    report.model = store::get_model(session, *model);
+  return report;
+}
+
+}  // namespace
+
+EncodedReply start_training(const Context& context, const store::Call& call, const TrainingRequest& request) {
+  return start(context, call, store::JobKind::train,
+               [&](const SnapshotPtr& snapshot) { return context.jobs.encode(complete(request, snapshot->prices)); });
+}
+
+EncodedReply start_tuning(const Context& context, const store::Call& call, const TuningRequest& request) {
+  return start(context, call, store::JobKind::tune,
+               [&](const SnapshotPtr& snapshot) { return context.jobs.encode(complete(request, snapshot->prices)); });
+}
+
+EncodedReply start_backtest(const Context& context, const store::Call& call, const BacktestJobRequest& request,
+                            const std::string& encoded_request) {
+  return start(context, call, store::JobKind::backtest, [&](const SnapshotPtr& snapshot) {
+    check_backtest(context, request, snapshot);
+    return encoded_request;
+  });
+}
+
+EncodedReply cancel_job(const Context& context, const store::Call& call, std::int64_t id) {
+  return write_once(context, call, [&](store::Session& session) {
+    store::cancel_job(session, id);
+    return load_report(context, session, id);
+  });
+}
+
+JobReport get_job(const Context& context, std::int64_t id) {
+  return context.database.autocommit([&](store::Session& session) { return load_report(context, session, id); });
+}
+
+std::vector<store::Job> list_jobs(const Context& context, const store::Page& page) {
+  return context.database.autocommit([&](store::Session& session) { return store::list_jobs(session, page); });
+}
+
+}  // namespace ballast::service

@@ -1,0 +1,68 @@
+#include "core/service/price_import.h"
+
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/service/catalog.h"
+#include "core/service/idempotency.h"
+#include "core/store/prices.h"
+
+namespace ballast::service {
+namespace {
+
+constexpr std::size_t kMostRows = 50'000'000;
+constexpr std::size_t kMostSeries = 100'000;
+/// An estimate of what one row takes at the peak of an import.
+constexpr double kMegabytesPerRow = 64e-6;
+
+}  // namespace
+
+void PriceImport::add(market::SeriesToImport piece) {
+  rows_ += piece.rows.size();
+  if (rows_ > kMostRows || series_.size() >= kMostSeries) {
+    throw TooLarge("IMPORT_TOO_LARGE", "an import may have {} prices of {} series; send it in parts", kMostRows,
+                   kMostSeries);
+  }
+  memory_.grow_to(static_cast<double>(rows_) * kMegabytesPerRow);
+  const auto [entry, is_new] = series_.try_emplace(piece.name);
+  market::SeriesToImport& series = entry->second;
+  if (is_new) {
+    series = std::move(piece);
+    return;
+  }
+  if (series.kind != piece.kind || series.currency != piece.currency || series.price_only != piece.price_only) {
+    throw InvalidInput("INVALID_PRICE", "the pieces of {} differ in kind, currency or dividends; import them apart",
+                       quote(piece.name))
+        .with("asset", piece.name);
+  }
+  series.rows.insert(series.rows.end(), piece.rows.begin(), piece.rows.end());
+}
+
+EncodedReply PriceImport::commit(const store::Call& call, const ImportOptions& options) && {
+  std::shared_ptr<const market::PriceHistory> base;
+  std::optional<market::ImportPlan> plan;
+  bool stored = false;
+  const store::Call recorded_call = options.dry_run ? store::Call{call.caller} : call;
+  EncodedReply reply = write_once(context_, recorded_call, [&](store::Session& session) {
+    // The pool runs this again if the connection is lost, and by then the first run has used up the pieces.
+    if (plan) {
+      throw Unavailable("DATABASE_UNAVAILABLE",
+                        "the database went away during the import, and nothing was stored; retry it");
+    }
+    base = context_.catalog.prices_at(session, store::lock_prices(session));
+    std::vector<market::SeriesToImport> incoming;
+    incoming.reserve(series_.size());
+    for (auto& [name, series] : series_) incoming.push_back(std::move(series));
+    plan = market::plan_import(*base, std::move(incoming), options.replace, context_.today());
+    stored = !options.dry_run && !plan->changes.empty();
+    if (!stored) return ImportResult{*plan, false, base->revision()};
+    store::Revision revision{.id = base->revision() + 1,
+                             .description = options.source.empty() ? "imported" : "imported " + quote(options.source),
+                             .caller = call.caller};
+    store::add_revision(session, revision, plan->changes);
+    return ImportResult{*plan, true, revision.id};
+  });
+  if (stored) context_.catalog.apply_revision(*base, std::move(plan->changes));
+  return reply;
+}
+
+}  // namespace ballast::service

@@ -1,0 +1,243 @@
+#include "server/api/decision_messages.h"
+
+#include "core/service/ids.h"
+#include "server/api/call.h"
+#include "server/common/convert.h"
+
+namespace ballast::server {
+namespace {
+
+std::vector<trade::Holding> from_message(const google::protobuf::RepeatedPtrField<v1::Holding>& messages) {
+  std::vector<trade::Holding> holdings;
+  for (const v1::Holding& holding : messages)
+    holdings.push_back({holding.asset(), holding.shares(), if_set(holding.has_price(), holding.price())});
+  return holdings;
+}
+
+trade::Account from_message(const v1::Account& message) {
+  trade::Outside outside = trade::Outside::refuse;
+  if (message.outside_holdings() == v1::OUTSIDE_HOLDINGS_SELL) outside = trade::Outside::sell;
+  if (message.outside_holdings() == v1::OUTSIDE_HOLDINGS_KEEP) outside = trade::Outside::keep;
+  trade::Account account{.holdings = from_message(message.holdings()),
+                         .open_orders = from_message(message.open_orders()),
+                         .cash = message.cash(),
+                         .deposit = message.deposit(),
+                         .quotes = to_map(message.quotes()),
+                         .asset_lot_shares = to_map(message.asset_lot_shares()),
+                         .min_trade_value = message.min_trade_value(),
+                         .cash_buffer = message.cash_buffer(),
+                         .outside = outside};
+  if (message.has_lot_shares()) account.lot_shares = message.lot_shares();
+  return account;
+}
+
+strategy::NamedBeliefs from_message(const v1::Beliefs& message) {
+  strategy::NamedBeliefs beliefs{to_vector(message.covariance_assets()),
+                                 to_vector(message.covariance()),
+                                 to_map(message.expected_returns()),
+                                 {},
+                                 message.annual_cash_rate()};
+  for (const v1::View& view : message.views()) {
+    beliefs.views.push_back({to_map(view.weights()), view.annual_return()});
+    if (view.has_confidence()) beliefs.views.back().confidence = view.confidence();
+  }
+  return beliefs;
+}
+
+strategy::GoalRequest from_message(const v1::Goal& message) {
+  return {optional_date("the goal's start_date", message.start_date()),
+          if_set(message.has_horizon_months(), message.horizon_months()),
+          if_set(message.has_annual_target_return(), message.annual_target_return()),
+          if_set(message.has_start_wealth(), message.start_wealth()), if_set(message.has_wealth(), message.wealth())};
+}
+
+void write_defaults(const strategy::RebalanceRequest& request, v1::RebalanceRequest& message) {
+  message.set_as_of(to_string(request.as_of));
+  message.set_strategy(request.strategy);
+  message.set_max_price_age_days(request.max_age_days);
+  if (request.account) message.mutable_account()->set_lot_shares(request.account->lot_shares);
+  for (int i = 0; i < message.beliefs().views_size(); ++i)
+    message.mutable_beliefs()->mutable_views(i)->set_confidence(request.beliefs.views[i].confidence);
+}
+
+v1::GoalOutlook to_message(const strategy::GoalReport& report) {
+  v1::GoalOutlook message;
+  message.set_start_date(to_string(report.goal.start));
+  message.set_end_date(to_string(report.goal.end()));
+  message.set_start_wealth(report.start_wealth);
+  message.set_target_wealth(report.start_wealth * report.goal.target_growth());
+  message.set_probability(report.outlook.probability);
+  message.set_expected_wealth(report.start_wealth * report.outlook.expected_growth);
+  message.set_poor_wealth(report.start_wealth * report.outlook.poor_growth);
+  return message;
+}
+
+v1::PriceSource to_message(trade::PriceSource source) {
+  if (source == trade::PriceSource::quote) return v1::PRICE_SOURCE_QUOTE;
+  return source == trade::PriceSource::close ? v1::PRICE_SOURCE_CLOSE : v1::PRICE_SOURCE_ADJUSTED_CLOSE;
+}
+
+// Adding 0.0 turns a negative zero into a plain one, which Protobuf leaves out and JSON prints without a sign.
+void add_positions(const service::Decision& decision, v1::RebalanceResponse& reply) {
+  const strategy::RebalanceResult& result = decision.result;
+  for (const Index i : decision.positions) {
+    v1::Position& position = *reply.add_positions();
+    position.set_asset(result.assets[i]);
+    position.set_weight(result.weights[i] + 0.0);
+    position.set_weight_before(result.before[i]);
+    position.set_weight_after(decision.weights_after()[i]);
+    position.set_risk_contribution(result.risk_contributions[i] + 0.0);
+    position.set_price_date(to_string(result.price_dates[i]));
+    if (result.expected_returns) position.set_expected_return((*result.expected_returns)[i]);
+    if (result.account) position.set_shares_before(result.account->positions[i].shares);
+    if (result.execution) position.set_shares_after(result.execution->shares[i]);
+  }
+}
+
+void add_orders(const service::Decision& decision, v1::RebalanceResponse& reply) {
+  const trade::Execution& execution = *decision.result.execution;
+  for (const trade::Order& order : execution.orders) {
+    v1::Order& message = *reply.add_orders();
+    message.set_order_id(decision.order_id(reply.orders_size()));
+    message.set_asset(order.asset);
+    message.set_shares(order.shares);
+    message.set_price(order.price);
+    message.set_price_date(to_string(order.price_date));
+    message.set_price_source(to_message(order.source));
+    message.set_expected_cost(order.cost);
+  }
+  reply.set_cash_after(execution.cash);
+  reply.set_expected_cost(execution.cost);
+}
+
+void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceResponse& reply) {
+  reply.set_strategy(result.strategy.full_text);
+  reply.set_fallback_reason(result.fallback_reason);
+  for (const auto& [asked_as, model] : result.strategy.models)
+    *reply.add_models() = server::to_message(asked_as, model);
+  reply.set_in_sample(result.in_sample);
+  if (result.account) reply.set_account_value(result.account->value + result.account->liquidation_cost);
+  reply.set_expected_cost_bps(1e4 * result.cost);
+  reply.set_traded(result.traded);
+  reply.set_forecast_volatility(result.volatility);
+  reply.set_forecast_volatility_before(result.volatility_before);
+  reply.set_forecast_volatility_after(result.volatility_after);
+  if (result.tracking_error) reply.set_forecast_tracking_error(*result.tracking_error);
+  if (result.expected_return) reply.set_expected_return(*result.expected_return);
+  reply.mutable_binding_limits()->Assign(result.binding.begin(), result.binding.end());
+  if (result.regime) *reply.mutable_regime() = server::to_message(*result.regime);
+  if (result.goal) *reply.mutable_goal() = to_message(*result.goal);
+  reply.mutable_notes()->Assign(result.notes.begin(), result.notes.end());
+}
+
+}  // namespace
+
+// The fields are assigned one by one. With a nested initialiser, GCC 15 destroys the inner members twice if a later
+// field throws, as a malformed date does.
+service::DecisionRequest from_message(const v1::RebalanceRequest& message) {
+  service::DecisionRequest request;
+  request.as_of = optional_date("as_of", message.as_of());
+  request.max_price_age_days = if_set(message.has_max_price_age_days(), message.max_price_age_days());
+  request.portfolio = message.portfolio();
+  request.supersedes = message.supersedes();
+  request.preview = message.preview();
+  strategy::RebalanceRequest& rebalance = request.rebalance;
+  rebalance.assets = to_vector(message.assets());
+  rebalance.strategy = message.strategy();
+  rebalance.fallback = message.fallback_strategy();
+  rebalance.mandate = from_message(message.mandate());
+  if (message.has_account()) rebalance.account = from_message(message.account());
+  rebalance.held_weights = to_map(message.held_weights());
+  rebalance.beliefs = from_message(message.beliefs());
+  rebalance.in_sample = message.in_sample();
+  if (message.has_goal()) rebalance.goal = from_message(message.goal());
+  return request;
+}
+
+service::DecisionRequest from_message(const v1::GetBenchmarkAllocationsRequest& message) {
+  service::DecisionRequest request;
+  request.as_of = optional_date("as_of", message.as_of());
+  request.rebalance.assets = to_vector(message.assets());
+  request.rebalance.mandate = from_message(message.mandate());
+  return request;
+}
+
+service::RecordedDecision from_message(const v1::Decision& message) {
+  service::RecordedDecision recorded{from_message(message.request())};
+  const v1::RebalanceResponse& reply = message.reply();
+  for (const v1::ModelUse& model : reply.models())
+    recorded.models[model.asked_as()] = service::parse_id("model_id", model.model_id());
+  for (const v1::Position& position : reply.positions()) recorded.weights[position.asset()] = position.weight();
+  for (const v1::Order& order : reply.orders()) recorded.orders.emplace_back(order.asset(), order.shares());
+  return recorded;
+}
+
+service::DecisionCall decision_call(const std::string& caller, v1::RebalanceRequest message) {
+  service::DecisionCall call{identify(caller, message), from_message(message)};
+  call.encode_request = [message = std::move(message)](const strategy::RebalanceRequest& with_defaults) mutable {
+    write_defaults(with_defaults, message);
+    return message.SerializeAsString();
+  };
+  return call;
+}
+
+v1::RebalanceResponse to_message(const service::Decision& decision) {
+  v1::RebalanceResponse reply;
+  reply.set_decision_id(decision.id);
+  reply.set_as_of(to_string(decision.as_of));
+  reply.set_price_date(to_string(decision.price_date()));
+  reply.set_price_revision(decision.price_revision);
+  add_positions(decision, reply);
+  if (decision.result.execution) add_orders(decision, reply);
+  add_explanation(decision.result, reply);
+  return reply;
+}
+
+v1::RebalanceResponse to_message(const service::DecisionReply& reply) {
+  if (const auto* preview = std::get_if<service::Decision>(&reply)) return to_message(*preview);
+  return parse<v1::RebalanceResponse>(std::get<service::EncodedReply>(reply));
+}
+
+v1::Outcome to_message(const service::BenchmarkAllocation& allocation) {
+  v1::Outcome message;
+  message.set_name(allocation.strategy);
+  if (const auto* decision = std::get_if<service::Decision>(&allocation.outcome)) {
+    *message.mutable_decision() = to_message(*decision);
+  } else {
+    *message.mutable_failure() = to_message(std::get<service::Failure>(allocation.outcome));
+  }
+  return message;
+}
+
+v1::Decision to_message(const store::DecisionRecord& record) {
+  v1::Decision message;
+  message.set_decision_id(record.id);
+  message.set_portfolio(record.portfolio);
+  message.set_as_of(to_string(record.as_of));
+  message.set_strategy(record.strategy);
+  message.set_price_revision(record.revision);
+  message.set_supersedes(record.supersedes);
+  message.set_superseded_by(record.superseded_by);
+  *message.mutable_create_time() = to_message(record.created);
+  message.set_caller(record.caller);
+  message.set_build(record.build);
+  if (record.request.empty()) return message;  // It comes from a list.
+  *message.mutable_request() = parse<v1::RebalanceRequest>(record.request);
+  *message.mutable_reply() = parse<v1::RebalanceResponse>(record.reply);
+  return message;
+}
+
+v1::ReplayDecisionResponse to_message(const service::Replay& replay) {
+  v1::RebalanceResponse decided = to_message(replay.decision);
+  v1::ReplayDecisionResponse message;
+  message.set_decision_id(replay.decision.id);
+  message.set_identical(replay.identical);
+  message.set_max_weight_difference(replay.max_weight_difference);
+  *message.mutable_positions() = std::move(*decided.mutable_positions());
+  *message.mutable_orders() = std::move(*decided.mutable_orders());
+  message.set_original_build(replay.original_build);
+  message.set_build(replay.build);
+  return message;
+}
+
+}  // namespace ballast::server
