@@ -3,6 +3,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - grpcio=1.80.0
   - protobuf=6.33.5
   - psycopg=3.3.3
