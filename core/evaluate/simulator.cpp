@@ -17,14 +17,15 @@ RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, st
 }
 
 void Simulator::open(const Vector& target) {
-  amounts_ = wealth_ * target;
-  cash_ = wealth_ * (1 - target.sum());
+  growth_ *= std::exchange(wealth_, 1);
+  amounts_ = target;
+  cash_ = 1 - target.sum();
 }
 
 Turnover Simulator::trade_to(const Vector& target, const mandate::CostModel& costs) {
   const Vector trades = target - weights();
   const Turnover turnover{trades.lpNorm<1>(), costs.total(trades)};
-  costs_owed_ += wealth_ * turnover.cost;
+  costs_owed_ += growth_ * wealth_ * turnover.cost;
   open(target);
   return turnover;
 }
@@ -37,15 +38,9 @@ double Simulator::advance(const Eigen::Ref<const Eigen::RowVectorXd>& growth, do
 }
 
 double Simulator::close_period() {
-  const double net_return = wealth_ - costs_owed_ - 1;
-  if (ruined()) {
-    amounts_.setZero();
-  } else {
-    amounts_ /= wealth_;
-  }
-  cash_ = 1 - amounts_.sum();
-  wealth_ = 1;
-  costs_owed_ = 0;
+  const double net_return = growth_ * wealth_ - std::exchange(costs_owed_, 0) - 1;
+  open(ruined() ? Vector(Vector::Zero(amounts_.size())) : weights());
+  growth_ = 1;
   return net_return;
 }
 

@@ -47,10 +47,12 @@ class Simulator {
   double close_period();
 
  private:
-  // These are in units of the wealth with which the period began.
+  // These three are in units of the wealth at the last trade, or at the period's start if that is later.
   Vector amounts_;
   double cash_;
   double wealth_ = 1;
+  // That unit, and the costs, in units of the wealth at the period's start.
+  double growth_ = 1;
   double costs_owed_ = 0;
 };
 

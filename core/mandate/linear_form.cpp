@@ -9,13 +9,10 @@ LinearForm add_problem(solve::LinearProgram& program, const Problem& problem, co
   const std::vector<Constraint>& constraints = problem.constraints;
   for (int i = 0; i < n; ++i) program.add_variable(problem.lower[i], problem.upper[i]);
   LinearForm form{.rows = std::vector(constraints.size(), -1)};
-  const auto add_rows = [&](Measure measure, const auto& terms_of) {
-    for (std::size_t j = 0; j < constraints.size(); ++j) {
-      if (constraints[j].measure == measure)
-        form.rows[j] = program.add_row(terms_of(constraints[j]), constraints[j].lower, constraints[j].upper);
-    }
-  };
-  add_rows(Measure::weighted_sum, [](const Constraint& sum) { return solve::to_terms(sum.vector); });
+  for (std::size_t j = 0; j < constraints.size(); ++j) {
+    if (const Constraint& sum = constraints[j]; sum.measure == Measure::weighted_sum)
+      form.rows[j] = program.add_row(solve::to_terms(sum.vector), sum.lower, sum.upper);
+  }
 
   const bool caps_trading = std::isfinite(problem.cap(Measure::traded));
   const bool caps_gross = std::isfinite(problem.cap(Measure::gross));
@@ -28,8 +25,12 @@ LinearForm add_problem(solve::LinearProgram& program, const Problem& problem, co
     }
     if (caps_gross) gross.emplace_back(program.add_distance(i, 0), 1);
   }
-  add_rows(Measure::traded, [&](const Constraint&) { return traded; });
-  add_rows(Measure::gross, [&](const Constraint&) { return gross; });
+  const int traded_row = program.add_row(traded, -kInfinity, problem.cap(Measure::traded));
+  const int gross_row = program.add_row(gross, -kInfinity, problem.cap(Measure::gross));
+  for (std::size_t j = 0; j < constraints.size(); ++j) {
+    if (constraints[j].measure == Measure::traded) form.rows[j] = traded_row;
+    if (constraints[j].measure == Measure::gross) form.rows[j] = gross_row;
+  }
   return form;
 }
 
