@@ -40,7 +40,7 @@ Vector min_cvar(const mandate::Problem& problem, const RowMatrix& scenarios, dou
   Vector weights = nearest(problem, Vector::Constant(n, 1.0 / static_cast<double>(n)));  // refuses what is infeasible
 
   solve::LinearProgram program;
-  add_problem(program, problem, problem.mandate.costs.proportional_rates());
+  add_problem(program, problem, problem.costs.proportional_rates());
   const int threshold = program.add_variable(-kInfinity, kInfinity, 1);
   std::vector<Index> waiting(scenarios.rows());
   std::iota(waiting.begin(), waiting.end(), 0);

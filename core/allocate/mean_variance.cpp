@@ -16,7 +16,7 @@ using mandate::Problem;
 
 /// With costs or a cap most weights stay where they are; without, most end on their lower bound, or none has one.
 Vector likely_start(const Problem& problem) {
-  if (std::isfinite(problem.cap(Measure::traded)) || !problem.mandate.costs.is_free()) return problem.held;
+  if (std::isfinite(problem.cap(Measure::traded)) || !problem.costs.is_free()) return problem.held;
   return Vector::Zero(problem.size());
 }
 
@@ -73,32 +73,26 @@ Vector for_target_volatility(const Problem& problem, const Vector& mean, double 
 // rises with g before that point and falls after it. The search is over ln g, from where a typical asset would balance
 // the two, in steps that start by doubling g and reach a factor of e^16 either way.
 Vector max_sharpe(const Problem& problem, const Vector& excess) {
-  double cost_weight = 1;
   Vector weights = likely_start(problem);
-  const auto gain = [&] {
-    return excess.dot(weights) - cost_weight * problem.mandate.costs.total(weights - problem.held);
-  };
+  const auto gain = [&] { return excess.dot(weights); };
   const auto overshoot = [&](double log_aversion) {
     const double aversion = std::exp(log_aversion);
-    weights = minimise(problem, {2 * aversion, -excess, cost_weight}, weights);
+    weights = minimise(problem, {2 * aversion, -excess, 0}, weights);
     const double penalty = 2 * aversion * problem.risk.variance(weights);
     // Where the weights merely scale with g, every point is a root. A bias of three tolerances picks the one that is
     // most invested.
     return (penalty - gain() + 1e-18) / (penalty + std::abs(gain()) + 1e-18) + 3e-9;
   };
   const double first = std::log(std::max(excess.cwiseAbs().maxCoeff(), 1e-9) / problem.risk.variances().mean());
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    overshoot(solve::find_root(overshoot, first, 0.7, 16, 1e-9).at);
-    if (gain() > 0) return weights;
-    cost_weight = 0;  // Trades that the limits force may cost more than a month earns.
-  }
+  overshoot(solve::find_root(overshoot, first, 0.7, 16, 1e-9).at);
+  if (gain() > 0) return weights;
   throw Refused("NO_POSITIVE_RETURN",
                 "no portfolio inside the mandate is expected to earn more than the cash rate, so the best Sharpe "
                 "ratio would reward risk; use min-variance, or other expected returns");
 }
 
 Vector max_diversification(const Problem& problem) {
-  constexpr double kMonthlySharpe = 0.1;  // About 0.35 a year. It matters only against costs.
+  constexpr double kMonthlySharpe = 0.1;  // Any positive figure gives the same weights.
   return max_sharpe(problem, kMonthlySharpe * problem.risk.variances().cwiseSqrt());
 }
 

@@ -18,7 +18,7 @@ namespace ballast::allocate {
 /// The weights that expect most, after costs, with an annual volatility of at most `target`.
 [[nodiscard]] Vector for_target_volatility(const mandate::Problem& problem, const Vector& mean, double target);
 
-/// Maximises (excess . w - costs) / volatility. `excess` is over the cash rate.
+/// Maximises excess . w / volatility, and ignores costs. `excess` is over the cash rate.
 [[nodiscard]] Vector max_sharpe(const mandate::Problem& problem, const Vector& excess);
 
 /// Maximises the weighted mean volatility over the portfolio's: the best Sharpe ratio if every asset has the same one.

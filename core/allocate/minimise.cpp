@@ -35,7 +35,7 @@ class Minimiser {
 
  private:
   Vector without_caps(const Objective& objective) {
-    const Vector cost_rates = objective.cost_weight * problem_.mandate.costs.proportional_rates();
+    const Vector cost_rates = objective.cost_weight * problem_.costs.proportional_rates();
     solve::QuadraticSummary summary =
         solve::solve_quadratic({.hessian = {problem_.risk.dense(), objective.risk_weight, objective.curvature},
                                 .linear = objective.linear,
@@ -77,7 +77,7 @@ class Minimiser {
     const Vector pull = problem_.risk.times(cap.vector);
     const double trace = problem_.risk.variances().sum();
     const double size = objective.risk_weight * trace + objective.curvature.sum() + objective.linear.lpNorm<1>() +
-                        objective.cost_weight * problem_.mandate.costs.proportional_rates().sum();
+                        objective.cost_weight * problem_.costs.proportional_rates().sum();
     const double scale = std::max(size, 1e-12) / trace;
     const auto excess_at = [&](double share) {
       Vector weights = within_caps(others, {(1 - share) * objective.risk_weight + share * scale,

@@ -8,7 +8,7 @@ namespace ballast::allocate {
 ///
 ///     w'(risk_weight C + diag(curvature))w / 2 + linear . w + cost_weight x costs(w - held),
 ///
-/// where C is a problem's risk model and the costs are its mandate's. Every optimiser but CVaR's reduces to it.
+/// where C is a problem's risk model and the costs are the problem's too. Every optimiser but CVaR's reduces to it.
 struct Objective {
   double risk_weight;
   Vector linear;

@@ -1,5 +1,6 @@
 #include "core/allocate/risk_budget.h"
 
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
@@ -16,20 +17,18 @@ using mandate::Problem;
 /// second-order model, -2 w_i / p_i + w_i^2 / (2 p_i^2) plus a constant, and solves that exactly within the limits.
 class BarrierSolver {
  public:
-  BarrierSolver(const Problem& problem, const Vector& budgets, double risk_aversion, const Vector& start)
+  BarrierSolver(const Problem& problem, const Vector& budgets, const Vector& start)
       : budgets_((problem.upper.array() > problem.lower.array().max(0)).select(budgets, 0)),
-        least_(1e-3 * start),
-        point_(start),
-        weights_(start),
-        risk_weight_(2 * risk_aversion) {}
+        least_((budgets.array() > 0).select(1e-3 * start, 1)),
+        point_(start.cwiseMax(least_)),
+        weights_(start) {}
 
   /// Stops when no entry of the point changes by the share `tolerance`.
   const Vector& solve(const Problem& problem, double barrier, double tolerance) {
     constexpr int kMaxSteps = 60;
     for (int step = 0; step < kMaxSteps; ++step) {
       const Vector pull = barrier * budgets_.cwiseQuotient(point_);
-      weights_ = minimise(
-          problem, {risk_weight_, -2 * risk_weight_ * pull, 1, risk_weight_ * pull.cwiseQuotient(point_)}, weights_);
+      weights_ = minimise(problem, {1, -2 * pull, 0, pull.cwiseQuotient(point_)}, weights_);
       // The model has no pole at zero and may overshoot to it, so the point falls by at most four fifths in a step.
       const Vector next = weights_.cwiseMax(0.2 * point_).cwiseMax(least_);
       const double change =
@@ -45,7 +44,6 @@ class BarrierSolver {
   Vector least_;    // A floor on the point, which keeps the curvature finite for a weight that the limits push to zero.
   Vector point_;
   Vector weights_;
-  double risk_weight_;
 };
 
 }  // namespace
@@ -54,6 +52,15 @@ class BarrierSolver {
 // C + diag(b / x^2). A step that would change an entry by over half is damped, which keeps every entry positive.
 Vector risk_budget(const forecast::RiskModel& risk, const Vector& budgets) {
   constexpr int kMaxIterations = 200;
+  if (budgets.minCoeff() == 0) {
+    std::vector<Index> budgeted;
+    for (Index i = 0; i < budgets.size(); ++i) {
+      if (budgets[i] > 0) budgeted.push_back(i);
+    }
+    Vector weights = Vector::Zero(budgets.size());
+    weights(budgeted) = risk_budget(risk.restricted_to(budgeted), budgets(budgeted));
+    return weights;
+  }
   Vector x = budgets.cwiseQuotient(risk.variances()).cwiseSqrt();
   x /= std::sqrt(risk.variance(x));
   for (int iteration = 0; iteration < kMaxIterations && x.allFinite(); ++iteration) {
@@ -67,20 +74,25 @@ Vector risk_budget(const forecast::RiskModel& risk, const Vector& budgets) {
   throw Refused("NO_RISK", "some mix of these assets has no risk under this covariance, so risk cannot be shared out");
 }
 
-Vector risk_budget(const Problem& problem, const Vector& budgets, double risk_aversion) {
+Vector risk_budget(const Problem& whole, const Vector& budgets) {
+  Problem problem = whole;
+  for (Index i = 0; i < budgets.size(); ++i) {
+    if (budgets[i] == 0 && whole.lower[i] <= whole.upper[i])
+      problem.lower[i] = problem.upper[i] = std::clamp(0.0, whole.lower[i], whole.upper[i]);
+  }
   const double invested = problem.mandate.net().upper;
   Vector ideal = invested * risk_budget(problem.risk, budgets);
   if (invested <= 0) return nearest(problem, ideal);
-  if (problem.mandate.costs.is_free() && is_feasible(problem, ideal)) return ideal;
+  if (is_feasible(problem, ideal)) return ideal;
 
   // An infeasible mandate is refused in its own terms, before the net weight is set aside.
-  std::ignore = minimise(problem, {0, Vector::Zero(ideal.size())}, problem.held);
+  std::ignore = minimise(problem, {0, Vector::Zero(ideal.size()), 0}, problem.held);
   Problem any_net = problem;
   any_net.constraints.erase(any_net.constraints.begin());
 
   // Without limits the barrier's weight l equals the ideal's variance, so the search starts there. It solves loosely,
   // and only the last solve, with the net weight imposed again, is tight.
-  BarrierSolver solver(problem, budgets, risk_aversion, ideal);
+  BarrierSolver solver(problem, budgets, ideal);
   const auto surplus = [&](double log_barrier) {
     return solver.solve(any_net, std::exp(log_barrier), 1e-3).sum() - invested;
   };

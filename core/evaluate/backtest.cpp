@@ -47,7 +47,11 @@ class PortfolioBacktest {
       std::optional<Vector> target;
       try {
         if (!view_) throw Refused("NO_ASSETS", "none of the portfolio's assets has a fresh price and enough history");
-        if (!forecasts) forecasts.emplace(view_->at(plan_.date(month)), market::kDefaultMaxAgeDays);
+        if (!forecasts) {
+          market::MarketView view = view_->at(plan_.date(month));
+          view.require_usable(market::kDefaultMaxAgeDays);
+          forecasts.emplace(std::move(view));
+        }
         target = decide(s, strategies[s], *forecasts, beliefs, goal(s, strategies[s], month));
         const forecast::Forecast& forecast = forecasts->forecast(strategies[s].forecaster);
         const auto [fit, is_new] = fits.try_emplace(&forecast);

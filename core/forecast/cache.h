@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "core/forecast/forecaster.h"
 
@@ -11,8 +12,7 @@ namespace ballast::forecast {
 /// share one, so that each forecaster runs once. It is for one thread at a time.
 class ForecastCache {
  public:
-  /// Throws Refused if an asset's price is stale or quarantined, or its history is too short.
-  ForecastCache(market::MarketView view, int max_age_days);
+  explicit ForecastCache(market::MarketView view) : view_(std::move(view)) {}
 
   [[nodiscard]] const market::MarketView& view() const { return view_; }
 

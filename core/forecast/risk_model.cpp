@@ -46,6 +46,10 @@ RiskModel RiskModel::with_added_variance(double variance) const {
   return raised;
 }
 
+RiskModel RiskModel::restricted_to(const std::vector<Index>& assets) const {
+  return RiskModel(covariance_(assets, assets));
+}
+
 double annualise_variance(double monthly_variance) {
   return std::sqrt(12 * std::max(0.0, monthly_variance));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include "core/base/matrix.h"
 
@@ -27,6 +28,9 @@ class RiskModel {
   /// C W, where W has a column for each portfolio.
   [[nodiscard]] Matrix times_columns(const Matrix& portfolios) const;
 
+  /// Adds `weight` times one asset's column of C to `product`, which keeps C w up to date as that weight changes.
+  void add_column(Index asset, double weight, Vector& product) const { product += weight * covariance_.col(asset); }
+
   /// w'Cw, which is monthly.
   [[nodiscard]] double variance(const Vector& weights) const;
 
@@ -41,6 +45,9 @@ class RiskModel {
 
   /// The same risk, with each asset's own variance raised by `variance`.
   [[nodiscard]] RiskModel with_added_variance(double variance) const;
+
+  /// The risk of some of the assets, in the order given.
+  [[nodiscard]] RiskModel restricted_to(const std::vector<Index>& assets) const;
 
   /// The whole matrix, for a solver that takes no other form.
   [[nodiscard]] const Matrix& dense() const { return covariance_; }

@@ -10,19 +10,22 @@
 namespace ballast::mandate {
 namespace {
 
-/// A strategy whose default net weight is one figure invests all that it may, so its floor follows the ceiling.
 Constraint net_weight(const Mandate& mandate, Index size, const DefaultLimits& defaults, double reserve) {
   double upper =
       mandate.max_net.value_or(std::max(defaults.max_net, std::min(mandate.min_net.value_or(-kInfinity), 1.0)));
   if (mandate.min_cash) upper = std::min(upper, 1 - *mandate.min_cash);
   if (reserve > 0) upper = std::min(upper, std::max(upper, 1 - mandate.min_cash.value_or(0)) - reserve);
   const double lower =
-      mandate.min_net.value_or(defaults.min_net == defaults.max_net ? upper : std::min(defaults.min_net, upper));
+      mandate.min_net.value_or(defaults.invests_to_ceiling ? upper : std::min(defaults.min_net, upper));
   if (lower > upper + 1e-12) {
     throw Refused("INFEASIBLE", "min_net is {}, but max_net and the cash to be kept leave at most {} to invest",
                   percent(lower), percent(upper));
   }
   return {Measure::weighted_sum, "the net weight", "max_net", Vector::Ones(size), std::min(lower, upper), upper};
+}
+
+std::optional<double> unless_zero(std::optional<double> band) {
+  return band == 0 ? std::nullopt : band;
 }
 
 Vector membership(std::span<const std::string> assets, const std::vector<std::string>& members) {
@@ -78,6 +81,8 @@ Vector budget_shares(const Mandate& mandate, std::span<const std::string> assets
     }
     budgets[i] = found->second;
   }
+  if (budgets.sum() == 0)
+    throw InvalidInput("INVALID_MANDATE", "mandate: every risk budget is zero; give some asset one");
   return budgets / budgets.sum();
 }
 
@@ -95,7 +100,11 @@ Constraint volatility_cap(Index assets, double limit) {
 CompiledMandate compile(const Mandate& mandate, std::vector<std::string> assets, const DefaultLimits& defaults,
                         double cash_reserve) {
   const Index n = std::ssize(assets);
-  CompiledMandate compiled{.assets = std::move(assets), .no_trade_band = mandate.no_trade_band.value_or(0)};
+  CompiledMandate compiled{.assets = std::move(assets),
+                           .no_trade_band = unless_zero(mandate.no_trade_band),
+                           .relative_band = unless_zero(mandate.relative_band),
+                           .states_min_net = mandate.min_net.has_value(),
+                           .cash_reserve = cash_reserve};
   const std::vector<std::string>& names = compiled.assets;
   compile_asset_limits(mandate, defaults, compiled);
   compiled.costs = CostModel(mandate, names);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,11 +47,15 @@ struct CompiledMandate {
   /// Every limit on more than one asset: first the net weight, which is always there, and then those that are set.
   std::vector<Constraint> constraints;
   CostModel costs;
-  Vector benchmark;     ///< Empty if none is given.
-  Vector risk_budgets;  ///< Empty if none are given; otherwise they sum to one.
-  double no_trade_band = 0;
+  Vector benchmark;                     ///< Empty if none is given.
+  Vector risk_budgets;                  ///< Empty if none are given; otherwise they sum to one.
+  std::optional<double> no_trade_band;  ///< Unset, like the next, if it is not given or is zero.
+  std::optional<double> relative_band;
+  bool states_min_net = false;  ///< If not, the floor on the net weight is the strategy's aim, and not a limit.
+  double cash_reserve = 0;      ///< As given to `compile`.
 
   [[nodiscard]] const Constraint& net() const { return constraints.front(); }
+  [[nodiscard]] bool has_bands() const { return no_trade_band || relative_band; }
 };
 
 /// Compiles a valid mandate for the sorted `assets`. What it says of other assets has no effect, so that one mandate

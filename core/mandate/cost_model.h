@@ -26,6 +26,7 @@ class CostModel {
 
   [[nodiscard]] double cost(Index asset, double trade) const { return std::abs(trade) * rates_[asset]; }
   [[nodiscard]] double total(const Vector& trades) const { return rates_.dot(trades.cwiseAbs()); }
+  [[nodiscard]] double highest_rate() const { return rates_.maxCoeff(); }
   [[nodiscard]] bool is_free() const { return rates_.isZero(0); }
 
   /// The coefficients of |trade_i|, for a solver.

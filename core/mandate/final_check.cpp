@@ -89,16 +89,24 @@ class FinalCheck {
 
   void check_net_and_trading() {
     const double ceiling = net_ceiling();
-    const bool invests_all = defaults_.min_net == defaults_.max_net;
-    const double floor = std::min(ceiling, mandate_.min_net.value_or(invests_all ? ceiling : defaults_.min_net));
+    const double floor =
+        std::min(ceiling, mandate_.min_net.value_or(defaults_.invests_to_ceiling ? ceiling : defaults_.min_net));
     const double net = change_.after.sum();
     at_most(net, ceiling, "max_net or min_cash");
-    if (floor < ceiling || !change_.rounded) at_least(net, floor, "min_net");
+    const bool banded = mandate_.no_trade_band > 0 || mandate_.relative_band > 0;
+    if (mandate_.min_net ? floor < ceiling || !change_.rounded : !change_.rounded && !banded)
+      at_least(net, floor, "min_net");
 
-    // Investing spare cash and raising what is missing are exempt from the cap on trading.
+    if (!mandate_.max_traded) return;
+
+    // Investing spare cash and raising what is missing are exempt from the cap on trading, and so is the cost of
+    // raising it if nothing else is traded.
     const double invested = change_.before.sum() + change_.liquidated;
     const double exempt = std::max({0.0, floor - invested, invested - ceiling});
-    at_most(change_.trades.lpNorm<1>() + std::abs(change_.liquidated) - exempt, mandate_.max_traded, "max_traded");
+    double dearest_bps = mandate_.cost_bps.value_or(0);
+    for (const AssetRule& rule : mandate_.assets) dearest_bps = std::max(dearest_bps, rule.cost_bps.value_or(0));
+    at_most(change_.trades.lpNorm<1>() + std::abs(change_.liquidated),
+            std::max(*mandate_.max_traded + exempt, (invested - ceiling) / (1 - dearest_bps / 1e4)), "max_traded");
   }
 
   void check_risk(const forecast::RiskModel& risk) {

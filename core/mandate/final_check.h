@@ -20,7 +20,8 @@ struct PortfolioChange {
   double liquidated = 0;  ///< The weight of the holdings outside `assets` that are sold.
   /// The share of the account that was set aside for a cash buffer. Raising it does not count as trading.
   double cash_reserve = 0;
-  /// Whether these are orders in board lots. They leave a little cash, so a fixed net weight is then only a ceiling.
+  /// Whether these are orders in board lots. They leave a little cash, so a fixed net weight is then only a ceiling,
+  /// and one that the mandate does not state is no limit. Under a band, cash may drift likewise.
   bool rounded = false;
 };
 

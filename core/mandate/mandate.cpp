@@ -91,6 +91,7 @@ void validate(const Mandate& mandate) {
 
   check_fraction("max_traded", mandate.max_traded, 0, 2 * largest);
   check_fraction("no_trade_band", mandate.no_trade_band, 0, 0.5);
+  check_fraction("relative_band", mandate.relative_band, 0, 1);
   check_fraction("max_volatility", mandate.max_volatility, 0, 1);
   check_fraction("max_tracking_error", mandate.max_tracking_error, 0, 0.5);
   double total = 0;
@@ -105,7 +106,7 @@ void validate(const Mandate& mandate) {
     throw InvalidInput("INVALID_MANDATE", "mandate: max_tracking_error needs benchmark weights to track");
   }
   for (const auto& [asset, budget] : mandate.risk_budgets)
-    check_range("the risk budget of " + quote(asset), budget, 1e-6, 1e6);
+    check_range("the risk budget of " + quote(asset), budget, 0, 1e6);
 }
 
 std::vector<std::string> named_assets(const Mandate& mandate) {

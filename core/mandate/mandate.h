@@ -47,6 +47,7 @@ struct Mandate {
   std::optional<double> cost_bps;
   std::optional<double> no_trade_band;
   std::map<std::string, double> risk_budgets;
+  std::optional<double> relative_band;
 };
 
 /// The limits that a strategy takes where the mandate sets none.
@@ -54,6 +55,8 @@ struct DefaultLimits {
   bool shorts = false;
   double min_net = 1;
   double max_net = 1;
+  /// Whether the strategy invests all that it may, so that a mandate which raises the ceiling raises the floor too.
+  bool invests_to_ceiling = true;
 };
 
 /// Throws InvalidInput, naming the field, for a value outside its range or one that can only be a percentage.

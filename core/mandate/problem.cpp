@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/text.h"
 
@@ -12,8 +13,6 @@ namespace {
 constexpr double kDriftTolerance = 1e-10;
 /// The error of summing weights.
 constexpr double kRoundingError = 1e-12;
-/// A limit with less room than this is reached. It is well above the error that the solvers leave.
-constexpr double kBindingRoom = 1e-7;
 
 std::string limit_name(const char* key, const std::string& owner, double limit) {
   return key + (owner.empty() ? "" : " of " + owner) + " (" + percent(limit) + ")";
@@ -42,7 +41,7 @@ void visit_limits(const Problem& problem, const Vector& weights, const Vector& t
     const double lower = constraint.lower;
     const double upper = constraint.upper;
     if (&constraint == &problem.constraints.front()) {
-      bound("min_net", {}, lower - value, lower, lower == upper);
+      bound("min_net", {}, lower - value, lower, lower == upper || !mandate.states_min_net);
       visit(value - upper, upper == 1 || upper == 0, [&] {
         return upper > 1 ? limit_name(constraint.key, {}, upper) : limit_name("the cash floor", {}, 1 - upper);
       });
@@ -58,31 +57,43 @@ void visit_limits(const Problem& problem, const Vector& weights, const Vector& t
 }  // namespace
 
 Problem::Problem(const CompiledMandate& compiled, const Vector& holdings, const forecast::RiskModel& risk_model,
-                 double liquidated)
+                 double liquidated, double value_after_costs)
     : mandate(compiled),
       held(holdings),
       risk(risk_model),
       lower(compiled.min_weights),
       upper(compiled.max_weights),
-      constraints(compiled.constraints) {
+      constraints(compiled.constraints),
+      costs(compiled.costs) {
   for (Index i = 0; i < size(); ++i) {
     if (!mandate.may_buy[i]) upper[i] = std::min(upper[i], held[i]);
     if (!mandate.may_sell[i]) lower[i] = std::max(lower[i], held[i]);
     if (lower[i] > upper[i] && lower[i] - upper[i] < kDriftTolerance) lower[i] = upper[i] = held[i];
   }
-  const double invested = held.sum() + liquidated;
-  const double cash_to_move = std::abs(invested - std::clamp(invested, mandate.net().lower, mandate.net().upper));
-  for (Constraint& constraint : constraints) {
-    if (constraint.measure != Measure::traded) continue;
-    constraint.allowance = cash_to_move - std::abs(liquidated);
-    constraint.upper = constraint.upper + cash_to_move - std::abs(liquidated);
-  }
+  const auto cap = std::ranges::find(constraints, Measure::traded, &Constraint::measure);
+  if (cap == constraints.end()) return;
+  const double invested = value_after_costs * held.sum() + liquidated;
+  const double to_invest = std::max(0.0, mandate.net().lower - invested);
+  const double to_raise = std::max(0.0, invested - mandate.net().upper);
+  // However low the cap is, cash can be raised, and with it the cost of raising it.
+  const double tradable = std::max(cap->upper + to_invest + to_raise, to_raise / (1 - costs.highest_rate()));
+  const double stated = std::exchange(cap->upper, (tradable - std::abs(liquidated)) / value_after_costs);
+  cap->allowance = cap->upper - stated;
 }
 
 Problem Problem::for_rounding() const {
   Problem rounding = *this;
-  if (Constraint& net = rounding.constraints.front(); net.lower == net.upper) net.lower = -kInfinity;
+  if (Constraint& net = rounding.constraints.front(); net.lower == net.upper || !mandate.states_min_net)
+    net.lower = -kInfinity;
   return rounding;
+}
+
+Problem Problem::without_frictions() const {
+  Problem frictionless = *this;
+  frictionless.costs = CostModel(size(), 0);
+  std::erase_if(frictionless.constraints,
+                [](const Constraint& constraint) { return constraint.measure == Measure::traded; });
+  return frictionless;
 }
 
 double evaluate(const Constraint& constraint, const forecast::RiskModel& risk, const Vector& weights,
@@ -117,10 +128,11 @@ std::vector<std::string> violated_limits(const Problem& problem, const Vector& w
   return violated;
 }
 
-std::vector<std::string> binding_limits(const Problem& problem, const Vector& weights) {
+std::vector<std::string> binding_limits(const Problem& problem, const Vector& weights, const Vector& trades,
+                                        double room) {
   std::vector<std::string> binding;
-  visit_limits(problem, weights, weights - problem.held, [&](double excess, bool routine, const auto& name) {
-    if (excess > -kBindingRoom && !routine) binding.push_back(name());
+  visit_limits(problem, weights, trades, [&](double excess, bool routine, const auto& name) {
+    if (excess > -room && !routine) binding.push_back(name());
   });
   return binding;
 }

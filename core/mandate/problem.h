@@ -14,8 +14,11 @@ namespace ballast::mandate {
 /// It refers to its constructor's arguments, which must outlive it.
 struct Problem {
   /// `liquidated` is the weight of the holdings outside the universe that are being sold.
+  ///
+  /// Weights are shares of the account after costs. If those leave `value_after_costs` of it, `holdings` are the
+  /// present weights divided by that.
   Problem(const CompiledMandate& compiled, const Vector& holdings, const forecast::RiskModel& risk_model,
-          double liquidated = 0);
+          double liquidated = 0, double value_after_costs = 1);
 
   const CompiledMandate& mandate;
   const Vector& held;
@@ -25,12 +28,17 @@ struct Problem {
   /// The mandate's. The cap on trading is raised by what it takes to invest or raise cash, and lowered by the
   /// liquidation.
   std::vector<Constraint> constraints;
+  CostModel costs;
 
   [[nodiscard]] Index size() const { return held.size(); }
   [[nodiscard]] double cap(Measure measure) const { return cap_on(constraints, measure); }
 
-  /// The same problem for orders in board lots. They leave a little cash, so a fixed net weight becomes a ceiling.
+  /// The same problem for orders in board lots. They leave a little cash, so the net weight keeps its floor only if
+  /// the mandate states one below the ceiling.
   [[nodiscard]] Problem for_rounding() const;
+
+  /// The same problem with no costs and no cap on trading, whose solution is the ideal.
+  [[nodiscard]] Problem without_frictions() const;
 };
 
 /// The constraint's measure of a portfolio that holds `weights` after making `trades`.
@@ -44,7 +52,9 @@ struct Problem {
 [[nodiscard]] std::vector<std::string> violated_limits(const Problem& problem, const Vector& weights,
                                                        const Vector& trades);
 
-/// The limits, by name, that the weights reach. Being fully invested and holding none of an asset are not listed.
-[[nodiscard]] std::vector<std::string> binding_limits(const Problem& problem, const Vector& weights);
+/// The limits, by name, that the portfolio comes within `room` of. Being fully invested and holding none of an asset
+/// are not listed. The default room is well above the error that the solvers leave.
+[[nodiscard]] std::vector<std::string> binding_limits(const Problem& problem, const Vector& weights,
+                                                      const Vector& trades, double room = 1e-7);
 
 }  // namespace ballast::mandate

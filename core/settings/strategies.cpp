@@ -32,6 +32,7 @@ const std::vector<Configurable>& strategy_declarations() {
       {"mean-variance", "Expected return against variance and costs, or the best for a target",
        with_risk({kTargetReturn, kTargetVolatility, kReturns, kRiskAversion})},
       {"max-sharpe", "The best ratio of expected return over cash to volatility", with_risk({kReturns})},
+      {"target", "Your own model portfolio, or else the mandate's benchmark", with_risk()},
       {"nsrdmm", "Equal risks under a learned forecast, reached part of the way each month",
        with_risk({kRiskAversion, kSpeed, kTilt}, with_default(kRisk, "nsrdmm"))},
       learned("nsrdmm-paper", "The policy of NSRDMM as published, for a fixed number of assets"),

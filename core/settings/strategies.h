@@ -13,8 +13,9 @@ namespace ballast {
 
 namespace ballast::strategy {
 
-/// What decides when a request names no strategy.
+/// What decides when a request names no strategy: the second if it gives a target, and otherwise the first.
 inline constexpr const char* kDefaultStrategy = "nsrdmm";
+inline constexpr const char* kTargetStrategy = "target";
 
 inline constexpr int kLongestGoalMonths = 600;
 

@@ -21,6 +21,13 @@ struct BuildContext {
 /// A plan that takes the nearest weights to `proposal` that the limits allow.
 [[nodiscard]] Plan nearest_to(Vector proposal);
 
+/// The assets that the mandate lets be held long; all of them if there are none. A rule shares the portfolio among
+/// these, so that an asset which is there only to be sold or tracked takes no share.
+[[nodiscard]] std::vector<Index> investable(const mandate::CompiledMandate& mandate);
+
+/// 1/N of the investable assets.
+[[nodiscard]] Vector equal_shares(const mandate::CompiledMandate& mandate);
+
 // rules.cpp
 void equal_weight(const BuildContext& context);
 void inverse_volatility(const BuildContext& context);
@@ -33,6 +40,9 @@ void max_sharpe(const BuildContext& context);
 void equal_risk(const BuildContext& context);
 void max_diversification(const BuildContext& context);
 void min_cvar(const BuildContext& context);
+
+// target.cpp
+void target(const BuildContext& context);
 
 // nsrdmm.cpp
 void nsrdmm(const BuildContext& context);

@@ -1,7 +1,9 @@
 #include "core/strategy/decide.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/allocate/bands.h"
 #include "core/base/errors.h"
 #include "core/mandate/final_check.h"
 
@@ -18,6 +20,26 @@ void require_risk(const Strategy& strategy, const market::MarketView& view, cons
           view.names()[i], strategy.name);
     }
   }
+}
+
+/// Sets `ideal` too, if it needs it. Bands say what is worth trading, so under them neither costs nor a speed hold it
+/// back.
+Vector find_target(const mandate::Problem& problem, const Plan& plan, const DecisionRequest& request,
+                   std::optional<Vector>& ideal) {
+  const bool banded = problem.mandate.has_bands();
+  const bool costly = !problem.costs.is_free();
+  const bool capped = std::isfinite(problem.cap(mandate::Measure::traded));
+  if (plan.step && !banded && !costly) return plan.step(problem);
+  if (!ideal) ideal = costly || capped ? plan.solve(problem.without_frictions()) : plan.solve(problem);
+  if (banded)
+    return allocate::rebalance_to_bands(problem,
+                                        {*ideal, request.deposit + request.liquidated, request.value_after_costs});
+  if (costly && (plan.step || plan.weigh_costs)) {
+    return allocate::between_holdings_and(*ideal, problem, [&](const mandate::Problem& narrowed) {
+      return plan.step ? plan.step(narrowed) : plan.weigh_costs(narrowed, *ideal);
+    });
+  }
+  return (*ideal - problem.held).lpNorm<1>() <= problem.cap(mandate::Measure::traded) ? *ideal : plan.solve(problem);
 }
 
 }  // namespace
@@ -40,14 +62,17 @@ Decision decide(const Strategy& strategy, forecast::ForecastCache& market, const
   const forecast::Forecast& forecast =
       request.beliefs.forecast ? *request.beliefs.forecast : market.forecast(strategy.forecaster);
   require_risk(strategy, view, forecast.risk);
-  mandate::Problem problem(request.compiled, request.held, forecast.risk, request.liquidated);
-  Plan plan = strategy.plan({market, forecast, problem, request.beliefs, request.goal});
-  Vector weights = allocate::with_no_trade_band(problem, plan.solve);
-  mandate::require_none(mandate::breaches(
-      request.mandate, strategy.default_limits,
-      {view.names(), request.held, weights - request.held, weights, request.liquidated, request.cash_reserve},
-      forecast.risk));
-  return {forecast, std::move(problem), std::move(plan), std::move(weights), in_sample};
+  mandate::Problem problem(request.compiled, request.held, forecast.risk, request.liquidated,
+                           request.value_after_costs);
+  Plan plan = strategy.plan({market, forecast, problem, request.beliefs, request.goal, request.target});
+  std::optional<Vector> ideal = request.ideal;
+  Vector weights = find_target(problem, plan, request, ideal);
+  const Vector before = request.value_after_costs * request.held;
+  mandate::require_none(mandate::breaches(request.mandate, strategy.default_limits,
+                                          {view.names(), before, request.value_after_costs * weights - before, weights,
+                                           request.liquidated, request.cash_reserve},
+                                          forecast.risk));
+  return {forecast, std::move(problem), std::move(plan), std::move(ideal), std::move(weights), in_sample};
 }
 
 }  // namespace ballast::strategy

@@ -11,10 +11,16 @@ struct DecisionRequest {
   const mandate::Mandate& mandate;           ///< As the caller wrote it, for the final check.
   const mandate::CompiledMandate& compiled;  ///< The same, with the strategy's default limits and `cash_reserve`.
   const Beliefs& beliefs;
-  const Vector& held;       ///< All zero for an account in cash.
+  /// All zero for an account in cash. These are shares of what will be left of the account after costs: the present
+  /// weights over `value_after_costs`.
+  const Vector& held;
+  double value_after_costs = 1;
   double liquidated = 0;    ///< The weight of the holdings outside the view that are being sold.
+  double deposit = 0;       ///< As a share of the account; negative for a withdrawal.
   double cash_reserve = 0;  ///< The share of the account that is set aside for a cash buffer.
   std::optional<Goal> goal;
+  std::optional<Vector> target;  ///< The caller's model portfolio.
+  std::optional<Vector> ideal;   ///< If it is known already, which saves solving for it.
   bool allow_in_sample = false;
 };
 
@@ -23,7 +29,10 @@ struct Decision {
   const forecast::Forecast& forecast;
   mandate::Problem problem;
   Plan plan;
-  Vector weights;
+  /// What the strategy wants within the limits if trading is free. A strategy that trades part of the way leaves it
+  /// unset unless a friction needs it; `plan.solve` gives it.
+  std::optional<Vector> ideal;
+  Vector weights;          ///< The target: where it is worth trading to.
   bool in_sample = false;  ///< Whether a model had seen prices after the view's date.
 
   /// The policy's own, or else the forecast's.

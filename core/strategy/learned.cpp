@@ -19,7 +19,7 @@ void learned_policy(const BuildContext& context) {
 
 void emv(const BuildContext& context) {
   const auto policy = std::dynamic_pointer_cast<const learn::GoalPolicy>(context.model(option::kPolicyModel, "emv"));
-  context.strategy.default_limits.min_net = 0;
+  context.strategy.default_limits = {.min_net = 0, .invests_to_ceiling = false};
   const Goal defaults{.months = context.settings[option::kHorizonMonths],
                       .annual_return = context.settings[option::kGoalReturn]};
   context.strategy.default_goal = defaults;

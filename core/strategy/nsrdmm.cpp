@@ -29,18 +29,21 @@ void nsrdmm(const BuildContext& context) {
   const double speed = context.settings[option::kSpeed];
   const double tilt_scale = context.settings[option::kTilt];
   context.strategy.plan = [=](const StrategyInputs& inputs) {
-    const auto n = static_cast<double>(inputs.problem.size());
+    const Vector& held = inputs.problem.held;
     const double invested = inputs.problem.mandate.net().upper;
-    const Vector anchor =
-        invested * allocate::risk_budget(inputs.problem.risk, Vector::Constant(inputs.problem.size(), 1 / n));
-    Vector target = invested > 0 ? part_way(inputs.problem.held, anchor, speed) : anchor;
+    const Vector anchor = invested * allocate::risk_budget(inputs.problem.risk, equal_shares(inputs.problem.mandate));
     const Vector tilt = tilt_scale > 0 ? Vector(tilt_scale * inputs.forecast.tilt) : Vector();
-    Plan plan{[=](const mandate::Problem& problem) -> Vector {
-      if (tilt.size() == 0 && problem.mandate.costs.is_free() && is_feasible(problem, target)) return target;
-      allocate::Objective objective{2 * aversion / speed, -2 * aversion / speed * problem.risk.times(target)};
-      if (tilt.size() > 0) objective.linear -= problem.held.isZero(0) ? Vector(tilt / speed) : tilt;
-      return allocate::minimise(problem, objective, problem.held.isZero(0) ? target : problem.held);
-    }};
+    // From cash, and for the ideal, the whole of the tilt is taken at once.
+    const auto toward = [&](const Vector& aim, bool at_once) -> allocate::Allocator {
+      return [=](const mandate::Problem& problem) -> Vector {
+        if (tilt.size() == 0 && problem.costs.is_free() && is_feasible(problem, aim)) return aim;
+        allocate::Objective objective{2 * aversion / speed, -2 * aversion / speed * problem.risk.times(aim)};
+        if (tilt.size() > 0) objective.linear -= at_once ? Vector(tilt / speed) : tilt;
+        return allocate::minimise(problem, objective, at_once ? aim : problem.held);
+      };
+    };
+    Plan plan{.solve = toward(anchor, true),
+              .step = toward(invested > 0 ? part_way(held, anchor, speed) : anchor, held.isZero(0))};
     if (tilt.size() > 0)
       plan.note = "The model tilts toward returns that it learned, which adds trading; nsrdmm:tilt=0 turns that off.";
     return plan;

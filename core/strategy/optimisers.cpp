@@ -1,4 +1,4 @@
-// Strategies that solve with the limits and the costs inside the problem.
+// Strategies that solve with the limits inside the problem, and weigh the costs of getting there.
 
 #include <cmath>
 
@@ -44,14 +44,26 @@ RowMatrix scenarios(const market::MarketView& view) {
   return std::sqrt(periods) * (returns.values(shared, Eigen::placeholders::all).array().exp() - 1);
 }
 
+/// For an objective in units of return, which takes the costs as one more term.
+Plan with_costs_inside(const allocate::Allocator& solve) {
+  return {.solve = solve, .weigh_costs = [solve](const Problem& problem, const Vector&) { return solve(problem); }};
+}
+
+/// For one that is not, such as a ratio: the costs are weighed against the tracking error to its ideal.
+Plan with_costs_against_tracking(allocate::Allocator solve, double aversion = option::kRiskAversion.default_value) {
+  return {.solve = std::move(solve), .weigh_costs = [aversion](const Problem& problem, const Vector& ideal) {
+            return allocate::track_at_least_cost(problem, ideal, aversion);
+          }};
+}
+
 }  // namespace
 
 void min_variance(const BuildContext& context) {
   context.strategy.default_limits.shorts = context.settings[option::kShorts];
   context.strategy.plan = [aversion = context.settings[option::kRiskAversion]](const StrategyInputs&) {
-    return Plan{[aversion](const Problem& problem) {
+    return with_costs_inside([aversion](const Problem& problem) {
       return allocate::mean_variance(problem, Vector::Zero(problem.size()), aversion);
-    }};
+    });
   };
 }
 
@@ -71,7 +83,9 @@ void mean_variance(const BuildContext& context) {
       if (target_volatility) return allocate::for_target_volatility(problem, excess, *target_volatility);
       return allocate::mean_variance(problem, excess, aversion);
     };
-    return Plan{.solve = solve, .expected_returns = mean};
+    Plan plan = with_costs_inside(solve);
+    plan.expected_returns = mean;
+    return plan;
   };
 }
 
@@ -79,31 +93,35 @@ void max_sharpe(const BuildContext& context) {
   context.strategy.plan = [kind = context.settings[option::kReturns]](const StrategyInputs& inputs) {
     const Vector mean = expected_returns(inputs, kind);
     const Vector excess = mean.array() - inputs.beliefs.cash_rate;
-    return Plan{.solve = [excess](const Problem& problem) { return allocate::max_sharpe(problem, excess); },
-                .expected_returns = mean};
+    Plan plan =
+        with_costs_against_tracking([excess](const Problem& problem) { return allocate::max_sharpe(problem, excess); });
+    plan.expected_returns = mean;
+    return plan;
   };
 }
 
 void equal_risk(const BuildContext& context) {
   context.strategy.plan = [aversion = context.settings[option::kRiskAversion]](const StrategyInputs&) {
-    return Plan{[aversion](const Problem& problem) {
-      const Vector& given = problem.mandate.risk_budgets;
-      return allocate::risk_budget(
-          problem, given.size() > 0 ? given : Vector::Constant(problem.size(), 1 / static_cast<double>(problem.size())),
-          aversion);
-    }};
+    return with_costs_against_tracking(
+        [](const Problem& problem) {
+          const Vector& given = problem.mandate.risk_budgets;
+          return allocate::risk_budget(problem, given.size() > 0 ? given : equal_shares(problem.mandate));
+        },
+        aversion);
   };
 }
 
 void max_diversification(const BuildContext& context) {
-  context.strategy.plan = [](const StrategyInputs&) { return Plan{allocate::max_diversification}; };
+  context.strategy.plan = [](const StrategyInputs&) {
+    return with_costs_against_tracking(allocate::max_diversification);
+  };
 }
 
 void min_cvar(const BuildContext& context) {
   context.strategy.plan = [confidence = context.settings[option::kConfidence]](const StrategyInputs& inputs) {
-    return Plan{[confidence, history = scenarios(inputs.market.view())](const Problem& problem) {
+    return with_costs_inside([confidence, history = scenarios(inputs.market.view())](const Problem& problem) {
       return allocate::min_cvar(problem, history, confidence);
-    }};
+    });
   };
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/allocate/no_trade_band.h"
+#include "core/allocate/frictions.h"
 #include "core/forecast/cache.h"
 #include "core/forecast/expected_returns.h"
 #include "core/learn/model.h"
@@ -43,11 +43,17 @@ struct StrategyInputs {
   const mandate::Problem& problem;
   const Beliefs& beliefs;
   const std::optional<Goal>& goal;
+  const std::optional<Vector>& target;  ///< The caller's model portfolio.
 };
 
 /// What a strategy makes of one month's inputs.
 struct Plan {
-  allocate::Allocator solve;               ///< It may be called again with narrower bounds.
+  /// Gives the ideal for a problem without frictions. It also gives the target where a cap on trading is the only one.
+  allocate::Allocator solve;
+  /// Gives the target where trading costs something. A strategy without it does not weigh costs.
+  std::function<Vector(const mandate::Problem&, const Vector& ideal)> weigh_costs;
+  /// For a strategy that trades only part of the way: it gives the target in place of both.
+  allocate::Allocator step;
   std::optional<forecast::Regime> regime;  ///< If the policy has one of its own.
   std::optional<Vector> expected_returns;  ///< Monthly, if the strategy used any.
   std::string note;                        ///< For the reply.

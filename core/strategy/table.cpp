@@ -10,7 +10,7 @@
 namespace ballast::strategy {
 namespace {
 
-enum class Family : std::uint8_t { classical, learned_forecast, learned_policy };
+enum class Family : std::uint8_t { classical, given, learned_forecast, learned_policy };
 
 /// The code behind a strategy that core/settings/strategies.cpp declares.
 struct Implementation {
@@ -30,6 +30,7 @@ constexpr std::array kTable = {
     Implementation{"min-cvar", min_cvar, Family::classical},
     Implementation{"mean-variance", mean_variance, Family::classical},
     Implementation{"max-sharpe", max_sharpe, Family::classical},
+    Implementation{"target", target, Family::given, false},
     Implementation{"nsrdmm", nsrdmm, Family::learned_forecast},
     Implementation{"nsrdmm-paper", learned_policy, Family::learned_policy, false},
     Implementation{"ddpg", learned_policy, Family::learned_policy, false},

@@ -7,10 +7,13 @@
 
 namespace ballast::strategy {
 
+void check_asset_count(std::size_t count) {
+  if (count > kMostAssets)
+    throw TooLarge("TOO_MANY_ASSETS", "the portfolio has {} assets; the limit is {}", count, kMostAssets);
+}
+
 std::vector<market::SeriesPtr> universe(const market::PriceHistory& history, std::vector<std::string> names) {
-  if (names.size() > kMostAssets) {
-    throw TooLarge("TOO_MANY_ASSETS", "the portfolio has {} assets; the limit is {}", names.size(), kMostAssets);
-  }
+  check_asset_count(names.size());
   std::ranges::sort(names);
   return history.assets(names);
 }

@@ -20,6 +20,9 @@ inline constexpr std::size_t kMostAssets = 2000;
   return 1e6 + 1e5 * n + 150 * n * n;
 }
 
+/// Throws TooLarge for more than kMostAssets.
+void check_asset_count(std::size_t count);
+
 /// The named assets, sorted by name. Throws TooLarge for more than kMostAssets, and what PriceHistory::assets throws.
 [[nodiscard]] std::vector<market::SeriesPtr> universe(const market::PriceHistory& history,
                                                       std::vector<std::string> names);

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/mandate/linear_form.h"
-#include "core/trade/rounding.h"
+#include "core/trade/exact_search.h"
 
 namespace ballast::trade {
 namespace {
@@ -11,14 +11,14 @@ using mandate::Constraint;
 using mandate::Measure;
 using solve::Terms;
 
-/// Beyond this many assets the search could take minutes.
-constexpr Index kMaxAssets = 150;
+/// With more assets the local search has enough freedom to succeed, and this one can take seconds.
+constexpr Index kMaxAssets = 16;
 /// A volatility cap enters by tangents, one round at a time. Each is drawn a thousandth inside the cap, since tangents
 /// on the cap itself would only approach it from outside.
 constexpr int kMaxTangentRounds = 25;
 constexpr double kTangentShare = 0.999;
 
-/// Minimises sum |a_i - target_i|, in the terms of rounding.h. The amounts a are the first variables.
+/// Minimises sum |a_i - target_i|, in the terms of trade_grid.h. The amounts a are the first variables.
 class RoundingProgram {
  public:
   RoundingProgram(const mandate::Problem& problem, const PricedAccount& account, const Vector& target)
@@ -36,7 +36,7 @@ class RoundingProgram {
     Terms gross;
     for (int i = 0; i < n; ++i) {
       const auto [bought, sold] = add_trade(i, 2 * (1 + std::abs(problem.held[i]) + std::abs(target[i])));
-      const double rate = mandate.costs.proportional_rates()[i];
+      const double rate = problem.costs.proportional_rates()[i];
       for (const int side : {bought, sold}) {
         traded.emplace_back(side, 1);
         if (rate > 0) value_and_costs.emplace_back(side, rate);
@@ -125,16 +125,17 @@ class RoundingProgram {
 
   const mandate::Problem& problem_;
   const PricedAccount& account_;
-  solve::LinearProgram program_;
+  solve::LinearProgram program_{{.max_nodes = 1000, .max_improving_solutions = 1}};
   int net_value_;  // The variable V.
 };
 
 }  // namespace
 
-std::optional<Vector> round_by_integer_program(const mandate::Problem& problem, const PricedAccount& account,
-                                               const Vector& target) {
-  if (problem.size() > kMaxAssets) return std::nullopt;
-  return RoundingProgram(problem, account, target).solve();
+std::optional<Vector> round_by_integer_program(const TradeGrid& grid) {
+  if (grid.size() > kMaxAssets) return std::nullopt;
+  std::optional<Vector> trades = RoundingProgram(grid.problem(), grid.account(), grid.wanted()).solve();
+  for (Index i = 0; trades && i < grid.size(); ++i) (*trades)[i] = grid.nearest(i, (*trades)[i]);
+  return trades;
 }
 
 }  // namespace ballast::trade

@@ -6,15 +6,22 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/trade/rounding.h"
+#include "core/trade/starts.h"
 
 namespace ballast::trade {
 namespace {
 
 /// A target below this is not worth a note when nothing of it can be bought.
 constexpr double kNegligibleWeight = 1e-3;
+/// With more than this share of an account misplaced, it is no longer the portfolio that was asked for.
+constexpr double kMostMisplaced = 0.2;
+/// From this share on, the reply says so in words.
+constexpr double kNotablyMisplaced = 0.02;
 
 /// `trades` are in shares.
-Execution execute(const mandate::CostModel& costs, const PricedAccount& account, const Vector& trades) {
+Execution execute(const TradeGrid& grid, const Vector& trades) {
+  const PricedAccount& account = grid.account();
+  const mandate::CostModel& costs = grid.problem().costs;
   Execution execution{.shares = trades, .weights = trades, .cash = account.cash};
   const auto place = [&](const Position& position, double shares, double cost) {
     if (shares == 0) return;
@@ -32,19 +39,11 @@ Execution execute(const mandate::CostModel& costs, const PricedAccount& account,
   if (std::abs(execution.cash) < 1e-12 * account.value)
     execution.cash = 0;  // That is the error of the sums themselves.
   execution.weights /= execution.weights.sum() + execution.cash;
+  const Vector distances = execution.weights - grid.wanted() / grid.value_after_costs();
+  execution.misplaced = (distances.lpNorm<1>() + std::abs(distances.sum())) / 2;
   std::ranges::sort(execution.orders, {},
                     [](const Order& order) { return std::pair(order.shares > 0, std::string_view(order.asset)); });
   return execution;
-}
-
-std::vector<std::string> violations(const mandate::Problem& problem, const PricedAccount& account, const Vector& trades,
-                                    const Execution& execution) {
-  Vector traded = trades;
-  for (Index i = 0; i < trades.size(); ++i) traded[i] *= account.positions[i].price / account.value;
-  std::vector<std::string> violated = violated_limits(problem, execution.weights, traded);
-  if (violated.empty() && execution.cash < 0 && problem.mandate.net().upper <= 1)
-    violated.emplace_back("the cash floor (0%)");
-  return violated;
 }
 
 void note_unaffordable(const PricedAccount& account, const Vector& target, Execution& execution) {
@@ -59,26 +58,129 @@ void note_unaffordable(const PricedAccount& account, const Vector& target, Execu
     execution.notes.push_back("Not bought, since one lot costs more than its target: " + listed(unaffordable) + ".");
 }
 
+/// The trades as shares of the account before costs.
+Vector traded_amounts(const TradeGrid& grid, const Vector& trades) {
+  Vector amounts(grid.size());
+  for (Index i = 0; i < grid.size(); ++i) amounts[i] = grid.amount(i, trades[i]) - grid.problem().held[i];
+  return amounts;
+}
+
+/// The limits that stand in the way of simply rounding each trade to the nearest.
+std::vector<std::string> obstacles(const TradeGrid& grid) {
+  const Vector trades = round_to_nearest(grid);
+  std::vector<std::string> limits =
+      violated_limits(grid.problem(), execute(grid, trades).weights, traded_amounts(grid, trades));
+  if (limits.empty()) limits.emplace_back("the cash floor");
+  return limits;
+}
+
+/// The limits that the orders reach, and those that the target reaches and the orders miss only by rounding.
+std::vector<std::string> binding_after(const TradeGrid& grid, const Vector& trades, const Vector& weights) {
+  constexpr double kMostRoom = 0.01;
+  const mandate::Problem& problem = grid.problem();
+  double lots = 1e-7;
+  for (Index i = 0; i < grid.size(); ++i) lots += grid.lot_amount(i);
+  const Vector traded = traded_amounts(grid, trades);
+  std::vector<std::string> reached = binding_limits(problem, weights, traded);
+  for (std::string& limit :
+       binding_limits(problem, grid.wanted() / grid.value_after_costs(), grid.wanted() - problem.held))
+    reached.push_back(std::move(limit));
+  std::ranges::sort(reached);
+  std::vector<std::string> near = binding_limits(problem, weights, traded, std::min(lots, kMostRoom));
+  std::erase_if(near, [&](const std::string& limit) { return !std::ranges::binary_search(reached, limit); });
+  return near;
+}
+
+void note_forced(const TradeGrid& grid, const Vector& trades, Execution& execution) {
+  std::vector<std::string> forced;
+  for (Index i = 0; i < grid.size(); ++i) {
+    if (std::abs(grid.amount(i, trades[i]) - grid.wanted()[i]) > (1 + 1e-6) * grid.window(i))
+      forced.push_back(grid.account().positions[i].asset);
+  }
+  if (forced.empty()) return;
+  execution.notes.push_back(
+      "To keep " + listed(obstacles(grid), 4) +
+      ", these end more than a board lot or a minimum trade from their target: " + listed(forced) + ".");
+}
+
+/// Whether the account could come near enough to its target if it were `times` as large and had this minimum trade.
+bool would_do(const TradeGrid& grid, const Target& target, double times, double min_trade_value) {
+  PricedAccount larger = grid.account();
+  for (Position& position : larger.positions) position.shares *= times;
+  larger.cash = times * larger.value * (1 - grid.problem().held.sum());
+  larger.liquidations.clear();
+  larger.value *= times;
+  larger.min_trade_value = min_trade_value;
+  const TradeGrid larger_grid(grid.problem(), larger, target);
+  // No rounding is nearer than the nearest, which spares the search where it has no chance.
+  const Vector nearest = traded_amounts(larger_grid, round_to_nearest(larger_grid)) + grid.problem().held;
+  if ((nearest - grid.wanted()).lpNorm<1>() > 2 * kMostMisplaced) return false;
+  const std::optional<Vector> trades = round_to_lots(larger_grid);
+  return trades && execute(larger_grid, *trades).misplaced <= kMostMisplaced;
+}
+
+/// The round figure, one, two or five times a power of ten, that comes next above `value`, or below it.
+double next_round_figure(double value, int direction) {
+  const double power = std::pow(10, std::floor(std::log10(value)));
+  double next = direction > 0 ? 10 * power : power / 2;
+  for (const double figure : {power, 2 * power, 5 * power}) {
+    if ((figure - value) * direction > 0 && (next - figure) * direction > 0) next = figure;
+  }
+  return next;
+}
+
+[[noreturn]] void refuse_as_too_small(const TradeGrid& grid, const Target& target, double misplaced) {
+  constexpr int kMostFigures = 45;  // Fifteen powers of ten.
+  const PricedAccount& account = grid.account();
+  std::string remedies;
+  double size = account.value;
+  for (int figure = 0; figure < kMostFigures && remedies.empty(); ++figure) {
+    size = next_round_figure(size, 1);
+    if (would_do(grid, target, size / account.value, account.min_trade_value))
+      remedies = std::format("an account of {:.0f} would do", size);
+  }
+  double minimum = account.min_trade_value;
+  if (minimum > 0 && would_do(grid, target, 1, 0)) {
+    for (int figure = 0; figure < kMostFigures && !would_do(grid, target, 1, minimum); ++figure)
+      minimum = next_round_figure(minimum, -1);
+    remedies += std::format("{}a minimum trade of {}", remedies.empty() ? "use " : ", and so would ", minimum);
+  } else {
+    remedies += remedies.empty() ? "use" : "; or use";
+    remedies += minimum > 0 ? " fractional shares and a smaller minimum trade" : " fractional shares";
+  }
+  throw Refused(
+      "ACCOUNT_TOO_SMALL",
+      "the best orders in these board lots, with a minimum trade of {}, would leave {} of the account of {:.2f} "
+      "away from its target, and at most {} may be; {}",
+      account.min_trade_value, percent(misplaced), account.value, percent(kMostMisplaced), remedies)
+      .with("sufficient_value", std::format("{:.0f}", size))
+      .with("sufficient_min_trade_value", minimum < account.min_trade_value ? std::format("{}", minimum) : "");
+}
+
 }  // namespace
 
-Execution make_orders(const mandate::Problem& problem, const PricedAccount& account, const Vector& target) {
+Execution make_orders(const mandate::Problem& problem, const PricedAccount& account, const Target& target,
+                      double withdrawal) {
   const mandate::Problem rounding = problem.for_rounding();
-  Vector trades = round_greedily(rounding, account, target);
-  Execution execution = execute(problem.mandate.costs, account, trades);
-  if (const auto violated = violations(rounding, account, trades, execution); !violated.empty()) {
-    const auto found = round_by_integer_program(rounding, account, target);
-    if (found) {
-      trades = round_greedily(rounding, account, target, found);
-      execution = execute(problem.mandate.costs, account, trades);
-    }
-    if (!found || !violations(rounding, account, trades, execution).empty()) {
-      throw Refused("ROUNDING",
-                    "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were "
-                    "found that keep {}; allow fractional shares or smaller trades, or loosen that limit",
-                    listed(violated, 4));
-    }
+  const TradeGrid grid(rounding, account, target);
+  const std::optional<Vector> trades = round_to_lots(grid);
+  if (!trades) {
+    throw Refused("ROUNDING",
+                  "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were "
+                  "found that keep {}; allow fractional shares or smaller trades, or loosen that limit",
+                  listed(obstacles(grid), 4));
   }
-  note_unaffordable(account, target, execution);
+  Execution execution = execute(grid, *trades);
+  // What is withdrawn is where it should be, so that a withdrawal which leaves a remnant is still paid.
+  if (execution.misplaced * account.value > kMostMisplaced * (account.value + withdrawal))
+    refuse_as_too_small(grid, target, execution.misplaced);
+  execution.binding = binding_after(grid, *trades, execution.weights);
+  if (execution.misplaced > kNotablyMisplaced) {
+    execution.notes.push_back("Board lots and the minimum trade leave " + percent(execution.misplaced) +
+                              " of the account away from its target.");
+  }
+  note_forced(grid, *trades, execution);
+  note_unaffordable(account, target.weights, execution);
   return execution;
 }
 

@@ -198,6 +198,7 @@ PricedAccount price_account(const Account& account, const std::vector<std::strin
     check_may_leave(account, mandate, asset);
     if (account.outside == Outside::keep) {
       kept.push_back(printable(asset));
+      priced.kept.push_back({asset, shares});
       continue;
     }
     Position position = priced_position(account, asset, pricing);
@@ -210,7 +211,7 @@ PricedAccount price_account(const Account& account, const std::vector<std::strin
     priced.liquidations.push_back({std::move(position), cost});
   }
   if (!kept.empty())
-    priced.notes.push_back("Kept, and left out of the account's value and weights: " + listed(kept) + ".");
+    priced.notes.push_back("Kept, and left out of the account's value, weights and limits: " + listed(kept) + ".");
   add_value(account, priced);
   check_value(priced, account);
   return priced;

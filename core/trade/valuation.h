@@ -35,7 +35,8 @@ struct PricedAccount {
   std::vector<Position> positions;  ///< One for each asset of the universe, in its order.
   std::vector<Liquidation> liquidations;
   std::map<std::string, double> prices;  ///< Every price that was used, by asset.
-  double cash = 0;                       ///< After the deposit and the open orders, before the liquidations.
+  std::vector<Holding> kept;  ///< The holdings outside the universe that are left alone, and so outside every limit.
+  double cash = 0;            ///< After the deposit and the open orders, before the liquidations.
   double liquidation_cost = 0;
   double value = 0;  ///< Of the positions, the liquidations less their cost, and the cash.
   double min_trade_value = 0;

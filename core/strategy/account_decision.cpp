@@ -1,0 +1,108 @@
+// Limits are on the account after costs, and costs depend on the decision. Let V be the share of the account that they
+// leave. A position that is not traded then weighs held / V, and a cash buffer is buffer / V of the whole. So a
+// decision is made for V = 1, its costs give a new V, and it is made again until V stands still. Each round divides the
+// error by about the rate of cost. Without costs, or without an account, the first round is the last.
+
+#include "core/strategy/account_decision.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "core/mandate/final_check.h"
+#include "core/trade/order_check.h"
+
+namespace ballast::strategy {
+namespace {
+
+/// Enough for a rate of 10%. Rounding absorbs what is left if a band's edge keeps V from settling.
+constexpr int kMaxRounds = 10;
+
+/// A decision, with what it refers to.
+struct Round {
+  double value_after_costs;
+  mandate::CompiledMandate compiled;
+  Vector held;
+  std::optional<Decision> decision;
+};
+
+/// The V that the round's target costs, given that what it leaves alone is not traded.
+double implied_value(const Round& round, const Vector& before) {
+  const Vector& target = round.decision.value().weights;
+  const auto left_alone = target.array() == round.held.array();
+  double value = round.value_after_costs;
+  for (int step = 0; step < 2 * kMaxRounds; ++step)
+    value = 1 - round.compiled.costs.total(left_alone.select(0, value * target - before));
+  return value;
+}
+
+/// V need only be right to a hundredth of the smallest lot.
+double value_tolerance(const trade::PricedAccount& account) {
+  double smallest = 1e-4;
+  for (const trade::Position& position : account.positions)
+    smallest = std::min(smallest, position.board_lot * position.price / account.value);
+  return std::max(smallest / 100, 1e-12);
+}
+
+void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,
+                const mandate::Problem& problem, RebalanceResult& result) {
+  const trade::Account& given = request.account.value();
+  const trade::PricedAccount& account = result.account.value();
+  result.execution = trade::make_orders(problem, account, {round.decision.value().weights, round.value_after_costs},
+                                        std::max(0.0, -given.deposit));
+  std::vector<trade::Holding> orders;
+  orders.reserve(result.execution->orders.size());
+  for (const trade::Order& order : result.execution->orders) orders.push_back({order.asset, order.shares});
+  mandate::require_none(trade::breaches({given, mandate, result.strategy.default_limits, result.assets, account.prices,
+                                         problem.risk, round.compiled.cash_reserve},
+                                        orders));
+}
+
+}  // namespace
+
+void decide_for_account(const RebalanceRequest& request, const mandate::Mandate& mandate,
+                        forecast::ForecastCache& market, const Beliefs& beliefs, RebalanceResult& result) {
+  const std::optional<trade::PricedAccount>& account = result.account;
+  const double buffer = account ? request.account.value().cash_buffer / account->value : 0;
+  const double liquidated = account ? account->liquidated_weight() : 0;
+  const bool ideal_depends_on_value =
+      buffer > 0 || !mandate.frozen.empty() || !mandate.do_not_buy.empty() || !mandate.do_not_sell.empty();
+  const auto decide_at = [&](double value, const std::optional<Vector>& ideal) {
+    auto round = std::make_unique<Round>(
+        Round{value, mandate::compile(mandate, result.assets, result.strategy.default_limits, buffer / value),
+              result.before / value});
+    round->decision.emplace(decide(
+        result.strategy, market,
+        {.mandate = mandate,
+         .compiled = round->compiled,
+         .beliefs = beliefs,
+         .held = round->held,
+         .value_after_costs = value,
+         .liquidated = liquidated,
+         .deposit = account ? request.account.value().deposit / account->value : 0,
+         .cash_reserve = buffer / value,
+         .goal = result.goal ? std::optional(result.goal->goal) : std::nullopt,
+         .target = request.target.empty() ? std::nullopt : std::optional(match_target(request.target, result.assets)),
+         .ideal = ideal_depends_on_value ? std::nullopt : ideal,
+         .allow_in_sample = request.in_sample}));
+    return round;
+  };
+
+  std::unique_ptr<Round> round = decide_at(1, std::nullopt);
+  for (int count = 1; account && !round->compiled.costs.is_free() && count < kMaxRounds; ++count) {
+    const double value = implied_value(*round, result.before);
+    if (std::abs(value - round->value_after_costs) <= value_tolerance(*account)) break;
+    if (!(value > 0)) throw Refused("INFEASIBLE", "the costs of reaching the target would take the whole account");
+    try {
+      round = decide_at(value, round->decision.value().ideal);
+    } catch (const Refused&) {
+      break;  // The limits leave no room for these costs. Orders that trade less may still keep them.
+    }
+  }
+  const Decision& decision = round->decision.value();
+  const mandate::Problem problem(round->compiled, result.before, decision.forecast.risk, liquidated);
+  if (account) add_orders(request, mandate, *round, problem, result);
+  explain(request, beliefs, decision, problem, result);
+}
+
+}  // namespace ballast::strategy

@@ -1,0 +1,119 @@
+#include "core/strategy/result.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/names.h"
+#include "core/base/text.h"
+#include "core/strategy/universe.h"
+
+namespace ballast::strategy {
+namespace {
+
+void explain_risk(const mandate::Problem& problem, RebalanceResult& result) {
+  const forecast::RiskModel& risk = problem.risk;
+  result.risk_contributions = risk.risk_contributions(result.after);
+  result.volatility_before = risk.annual_volatility(result.before);
+  result.volatility = risk.annual_volatility(result.weights);
+  result.volatility_after = result.execution ? risk.annual_volatility(result.after) : result.volatility;
+  if (result.execution) result.tracking_error_to_target = risk.annual_volatility(result.after - result.weights);
+  if (const Vector& benchmark = problem.mandate.benchmark; benchmark.size() > 0) {
+    result.tracking_error = risk.annual_volatility(result.weights - benchmark);
+    result.tracking_error_after = risk.annual_volatility(result.after - benchmark);
+  }
+}
+
+void explain_trading(const mandate::Problem& problem, RebalanceResult& result) {
+  result.shares_before = result.shares_after = Vector::Zero(problem.size());
+  if (!result.execution) {
+    const Vector trades = result.weights - result.before;
+    result.traded = trades.lpNorm<1>();
+    result.cost = problem.costs.total(trades);
+    result.binding = binding_limits(problem, result.weights, trades);
+    return;
+  }
+  const trade::PricedAccount& account = result.account.value();
+  for (Index i = 0; i < problem.size(); ++i) result.shares_before[i] = account.positions[i].shares;
+  result.shares_after = result.execution->shares;
+  for (const trade::Order& order : result.execution->orders)
+    result.traded += std::abs(order.shares) * order.price / account.value;
+  result.cost = result.execution->cost / account.value;
+  result.binding = result.execution->binding;
+}
+
+/// Says which of the caller's inputs were used, and which had no effect.
+void explain_inputs(const RebalanceRequest& request, const Beliefs& beliefs, RebalanceResult& result) {
+  const std::string& name = result.strategy.name;
+  if (!request.beliefs.covariance.empty()) result.own_estimates.emplace_back("covariance");
+  if (result.expected_returns) {
+    if (beliefs.expected_returns) result.own_estimates.emplace_back("expected_returns");
+    if (!beliefs.views.empty()) result.own_estimates.emplace_back("views");
+  } else if (beliefs.expected_returns || !beliefs.views.empty()) {
+    result.notes.push_back(name + " does not use expected returns or views, so those given had no effect.");
+  }
+  if (!result.own_estimates.empty()) {
+    std::string used = listed(result.own_estimates);
+    std::ranges::replace(used, '_', ' ');
+    result.notes.push_back("This rests on your own estimates: " + used + ".");
+  }
+  if (request.goal && !result.goal)
+    result.notes.emplace_back("Only emv pursues a goal, so the one given had no effect.");
+  if (!request.mandate.risk_budgets.empty() && name != "equal-risk")
+    result.notes.emplace_back("Only equal-risk uses risk budgets, so those given had no effect.");
+  if (!request.target.empty() && name != kTargetStrategy)
+    result.notes.push_back("Only the strategy target holds the target weights, so " + name +
+                           " did not follow those given.");
+}
+
+}  // namespace
+
+void explain(const RebalanceRequest& request, const Beliefs& beliefs, const Decision& decision,
+             const mandate::Problem& problem, RebalanceResult& result) {
+  result.ideal = decision.ideal ? *decision.ideal : decision.plan.solve(decision.problem.without_frictions());
+  result.weights = decision.weights;
+  result.after = result.execution ? result.execution->weights : result.weights;
+  result.regime = decision.regime();
+  result.in_sample = decision.in_sample;
+  result.notes = decision.forecast.notes;
+  result.risk_contributions = Vector::Zero(problem.size());
+  if (result.has_risk) explain_risk(problem, result);
+  explain_trading(problem, result);
+  if (result.goal) result.goal->outlook = decision.plan.goal.value().outlook(result.weights, problem.risk);
+  if (const std::optional<Vector>& means = decision.plan.expected_returns) {
+    result.expected_returns = 12 * *means;
+    result.expected_return = 12 * (means->dot(result.after) + beliefs.cash_rate * (1 - result.after.sum()));
+  }
+  explain_inputs(request, beliefs, result);
+  if (!decision.plan.note.empty()) result.notes.push_back(decision.plan.note);
+  if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
+  if (!result.execution) return;
+  for (const auto* notes : {&result.account.value().notes, &result.execution->notes})
+    result.notes.insert(result.notes.end(), notes->begin(), notes->end());
+}
+
+void widen(const std::vector<market::SeriesPtr>& assets, Date as_of, RebalanceResult& result) {
+  std::vector<std::string> names = names_of(assets);
+  std::vector<Index> places;
+  places.reserve(result.assets.size());
+  for (const std::string& asset : result.assets) places.push_back(index_of(names, asset).value());
+  // An asset that played no part does not move the decision's price date.
+  Date latest = Date::min();
+  for (const Index i : places) latest = std::max(latest, assets[i]->last_row(as_of).value_or(market::Row{}).date);
+  for (const market::SeriesPtr& series : assets)
+    result.price_dates.push_back(std::min(latest, series->last_row(as_of).value_or(market::Row{latest}).date));
+  if (names.size() == places.size()) return;
+
+  const auto spread = [&](Vector& values) {
+    Vector wide = Vector::Zero(std::ssize(names));
+    wide(places) = values;
+    values = std::move(wide);
+  };
+  for (Vector* values : {&result.before, &result.ideal, &result.weights, &result.after, &result.shares_before,
+                         &result.shares_after, &result.risk_contributions}) {
+    spread(*values);
+  }
+  if (result.expected_returns) spread(*result.expected_returns);
+  result.assets = std::move(names);
+}
+
+}  // namespace ballast::strategy

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/strategy/decide.h"
+#include "core/strategy/request.h"
+#include "core/trade/orders.h"
+
+namespace ballast::strategy {
+
+/// A decision with its orders and its explanation. Vectors follow `assets`, which is sorted. Returns and volatilities
+/// are annual. Unless a name says otherwise, a figure is that of `after`.
+struct RebalanceResult {
+  Strategy strategy;  ///< The one that decided.
+  std::string fallback_reason;
+  std::vector<std::string> assets;
+  std::vector<Date> price_dates;
+  Vector before;
+  Vector ideal;
+  Vector weights;        ///< The target.
+  Vector after;          ///< Once the orders are filled and paid for; the target if there is no account.
+  Vector shares_before;  ///< Zero, like the next, if there is no account.
+  Vector shares_after;
+  /// False if the prices are too few for a forecast. The figures of risk are then zero or unset.
+  bool has_risk = true;
+  Vector risk_contributions;
+  std::optional<Vector> expected_returns;
+  std::optional<double> expected_return;
+  double volatility_before = 0;
+  double volatility = 0;  ///< Of the target.
+  double volatility_after = 0;
+  std::optional<double> tracking_error;  ///< Of the target, to the benchmark.
+  std::optional<double> tracking_error_after;
+  std::optional<double> tracking_error_to_target;
+  double traded = 0;
+  double cost = 0;  ///< As a share of the account.
+  std::vector<std::string> binding;
+  std::vector<std::string> own_estimates;  ///< Which of "covariance", "expected_returns" and "views" were used.
+  std::optional<forecast::Regime> regime;
+  std::optional<GoalReport> goal;
+  /// These two leave out an asset that is not held and may not be.
+  std::optional<trade::PricedAccount> account;
+  std::optional<trade::Execution> execution;
+  bool in_sample = false;
+  std::vector<std::string> notes;
+};
+
+/// Fills in the figures and notes of a result whose strategy, assets, weights before, account and orders are set.
+/// `problem` has the weights before as its holdings.
+void explain(const RebalanceRequest& request, const Beliefs& beliefs, const Decision& decision,
+             const mandate::Problem& problem, RebalanceResult& result);
+
+/// Widens the result to the sorted `assets`, which include its own, with none held of the others.
+void widen(const std::vector<market::SeriesPtr>& assets, Date as_of, RebalanceResult& result);
+
+}  // namespace ballast::strategy

@@ -1,0 +1,80 @@
+#include "core/trade/rounding.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/trade/exact_search.h"
+#include "core/trade/local_search.h"
+#include "core/trade/starts.h"
+
+namespace ballast::trade {
+namespace {
+
+/// Trading must cut the tracking variance by this factor, which is 4% of the tracking error. Costs change the account a
+/// little between one request and the next, and without such a threshold that alone could call for new orders.
+constexpr double kWorthTrading = 1.08;
+/// A target nearer than this to the holdings in every asset, a cent in a hundred thousand, differs by a solver's error.
+constexpr double kDust = 1e-7;
+/// The margins, in lots, that are tried in turn. Rounding n trades moves a sum by about sqrt(n / 12) lots, which the
+/// last covers for 2,000 assets without any repair.
+constexpr std::array kMargins = {0.0, 0.5, 1.5, 4.0, 12.0, 40.0};
+
+bool is_better(const Candidate& one, const Candidate& other) {
+  const double gap = one.overshoot() - other.overshoot();
+  return std::abs(gap) > 1e-12 ? gap < 0 : one.tracking_variance() < other.tracking_variance();
+}
+
+/// Sets the candidate to some trades near the target that keep the limits, if it finds any.
+bool find_feasible(Candidate& candidate) {
+  const TradeGrid& grid = candidate.grid();
+  const auto repairs = [&](const Vector& start) {
+    candidate.set_trades(start);
+    return repair(candidate);
+  };
+  for (const double margin : kMargins) {
+    if (repairs(round_with_margin(grid, margin, false))) return true;
+    if (margin > 0 && repairs(round_with_margin(grid, margin, true))) return true;
+  }
+  if (repairs(round_to_nearest(grid))) return true;
+  const std::optional<Vector> found = round_by_integer_program(grid);
+  return (found && repairs(*found)) || repairs(Vector::Zero(grid.size()));
+}
+
+}  // namespace
+
+std::optional<Vector> round_to_lots(const TradeGrid& grid) {
+  const Candidate holdings(grid);
+  const bool may_stay = holdings.violation() == 0;
+  if (may_stay && (grid.wanted() - grid.problem().held).cwiseAbs().maxCoeff() < kDust) return holdings.trades();
+
+  Candidate best = holdings;
+  const std::optional<Vector> exact = round_by_enumeration(holdings);
+  if (exact) {
+    best.set_trades(*exact);
+  } else {
+    if (!find_feasible(best)) return std::nullopt;
+    improve(best);
+  }
+  Candidate plain = holdings;
+  plain.set_trades(round_by_largest_remainder(grid));
+  const bool plain_is_feasible = plain.violation() == 0;
+  if (!exact && plain_is_feasible && is_better(plain, best)) {
+    best = plain;
+    improve(best);
+  }
+
+  // A local search may end elsewhere each time, so the holdings are compared with what it makes of them.
+  if (!may_stay || holdings.overshoot() > 1.05 * best.overshoot() || (plain_is_feasible && is_better(plain, holdings)))
+    return best.trades();
+  Candidate rival = best;
+  if (!exact) {
+    rival = holdings;
+    improve(rival);
+  }
+  return holdings.tracking_variance() <= kWorthTrading * rival.tracking_variance() ? holdings.trades()
+         : is_better(rival, best)                                                  ? rival.trades()
+                                                                                   : best.trades();
+}
+
+}  // namespace ballast::trade
