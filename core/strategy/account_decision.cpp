@@ -17,6 +17,8 @@ namespace {
 
 /// Enough for a rate of 10%. Rounding absorbs what is left if a band's edge keeps V from settling.
 constexpr int kMaxRounds = 10;
+/// Ten cents in a billion. It does not depend on the lots, so that neither does the target.
+constexpr double kValueTolerance = 1e-10;
 
 /// A decision, with what it refers to.
 struct Round {
@@ -34,14 +36,6 @@ double implied_value(const Round& round, const Vector& before) {
   for (int step = 0; step < 2 * kMaxRounds; ++step)
     value = 1 - round.compiled.costs.total(left_alone.select(0, value * target - before));
   return value;
-}
-
-/// V need only be right to a hundredth of the smallest lot.
-double value_tolerance(const trade::PricedAccount& account) {
-  double smallest = 1e-4;
-  for (const trade::Position& position : account.positions)
-    smallest = std::min(smallest, position.board_lot * position.price / account.value);
-  return std::max(smallest / 100, 1e-12);
 }
 
 void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,
@@ -91,7 +85,7 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
   std::unique_ptr<Round> round = decide_at(1, std::nullopt);
   for (int count = 1; account && !round->compiled.costs.is_free() && count < kMaxRounds; ++count) {
     const double value = implied_value(*round, result.before);
-    if (std::abs(value - round->value_after_costs) <= value_tolerance(*account)) break;
+    if (std::abs(value - round->value_after_costs) <= kValueTolerance) break;
     if (!(value > 0)) throw Refused("INFEASIBLE", "the costs of reaching the target would take the whole account");
     try {
       round = decide_at(value, round->decision.value().ideal);

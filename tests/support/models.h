@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "core/learn/registry/algorithms.h"
 #include "core/learn/torch/runtime.h"
@@ -11,6 +12,14 @@ namespace ballast::test {
 
 inline strategy::ModelHandle no_models(const std::string& name, const std::string& /*algorithm*/) {
   throw Refused("NO_MODEL", "no model is serving as {}", name);
+}
+
+/// Gives `target` something to hold: weights that rise with the assets' places.
+inline void give_target(strategy::RebalanceRequest& request) {
+  if (request.strategy != strategy::kTargetStrategy) return;
+  const auto n = static_cast<double>(request.assets.size());
+  double place = 0;
+  for (const std::string& asset : request.assets) request.target.weights[asset] = ++place / (n * (n + 1) / 2);
 }
 
 inline strategy::ModelLookup only(strategy::ModelHandle model) {
@@ -33,6 +42,10 @@ inline learn::TrainingResult trained(const std::string& algorithm, const Setting
 inline strategy::ModelHandle handle_of(const learn::Checkpoint& checkpoint, Date last_seen) {
   return {1, checkpoint.algorithm, checkpoint.algorithm, last_seen,
           learn::load_model(learn::decode(learn::encode(checkpoint)))};
+}
+
+inline bool has_fixed_size(const std::string& name) {
+  return std::set<std::string>{"nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic"}.contains(name);
 }
 
 /// Briefly trained models of `small_market`, up to 2021; those of a fixed size take five assets.

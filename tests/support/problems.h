@@ -28,7 +28,7 @@ struct Case {
 
   [[nodiscard]] Vector min_variance() const { return allocate::mean_variance(problem, Vector::Zero(held.size()), 5); }
   [[nodiscard]] Vector equal_risk() const {
-    return allocate::risk_budget(problem, Vector::Constant(held.size(), 1 / static_cast<double>(held.size())), 5);
+    return allocate::risk_budget(problem, Vector::Constant(held.size(), 1 / static_cast<double>(held.size())));
   }
 
   forecast::RiskModel risk;

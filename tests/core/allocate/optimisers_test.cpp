@@ -1,7 +1,6 @@
 #include "core/allocate/cvar.h"
 #include "core/allocate/hierarchical.h"
 #include "core/allocate/minimise.h"
-#include "core/allocate/no_trade_band.h"
 #include "core/base/cholesky.h"
 #include "core/base/random.h"
 #include "core/base/statistics.h"
@@ -160,18 +159,7 @@ TEST(Nearest, MeetsCapsOnVolatilityAndTrackingErrorExactly) {
   const Case tracking(four_assets(), {.max_tracking_error = 0.03, .benchmark = {{"SIM01", 1}}});
   const Vector weights = nearest(tracking.problem, proposal);
   EXPECT_NEAR(tracking.risk.annual_volatility(weights - tracking.limits.benchmark), 0.03, 1e-8);
-  EXPECT_EQ(binding_limits(tracking.problem, weights), std::vector<std::string>{"max_tracking_error (3%)"});
-}
-
-TEST(NoTradeBand, LeavesSmallTradesUnlessALimitNeedsThem) {
-  const auto to_equal = [](const mandate::Problem& problem) { return nearest(problem, Vector::Constant(4, 0.25)); };
-  const Vector held = vector_of({0.255, 0.245, 0.4, 0.1});
-  const Vector weights = with_no_trade_band(Case(four_assets(), {.no_trade_band = 0.02}, held).problem, to_equal);
-  EXPECT_EQ(weights.head(2), held.head(2));
-  EXPECT_NEAR(weights[2], 0.25, 0.01);
-  EXPECT_NEAR(
-      with_no_trade_band(Case(four_assets(), {.max_weight = 0.25, .no_trade_band = 0.02}, held).problem, to_equal)[1],
-      0.25, 1e-9);
+  EXPECT_EQ(binding_limits(tracking.problem, weights, weights), std::vector<std::string>{"max_tracking_error (3%)"});
 }
 
 }  // namespace

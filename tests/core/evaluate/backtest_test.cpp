@@ -65,13 +65,14 @@ TEST(Backtest, PaysTheCashRateAndMeasuresSharpeRatiosAboveIt) {
 TEST(Backtest, GivesEachMonthTheWeightsThatARebalanceWould) {
   for (const std::string& name : strategy::strategy_names()) {
     const std::string text = name == "emv" ? "emv:horizon_months=1" : name;  // so that no goal is under way
-    const BacktestRequest request{.strategies = {text},
-                                  .portfolios = {first_names(5)},
-                                  .from = day("2023-01-01"),
-                                  .to = day("2023-06-30"),
-                                  .lag_days = 0,
-                                  .mandate = {.max_weight = 0.3, .max_traded = 0.2, .cost_bps = 5},
-                                  .keep_weights = true};
+    const BacktestRequest request{
+        .strategies = {text},
+        .portfolios = {first_names(5)},
+        .from = day("2023-01-01"),
+        .to = day("2023-06-30"),
+        .lag_days = 0,
+        .mandate = {.max_weight = 0.3, .max_traded = 0.2, .benchmark = {{"SIM01", 0.6}, {"SIM02", 0.4}}, .cost_bps = 5},
+        .keep_weights = true};
     const BacktestPlan plan = plan_backtest(request, small_market());
     const BacktestPath path = walk(plan, small_models).paths[0][0];
     strategy::RebalanceRequest live{.assets = first_names(5), .strategy = text, .mandate = request.mandate};

@@ -60,7 +60,8 @@ TEST(Compile, ListsEachLimitOnceAndOnlyThoseThatAreSet) {
 TEST(Problem, ExemptsInvestingCashFromTheCapOnTradingButNamesTheStatedLimit) {
   const Case example(four_assets(), {.max_traded = 0.1}, vector_of({0.7, 0, 0, 0}));
   EXPECT_DOUBLE_EQ(example.problem.cap(Measure::traded), 0.4);
-  EXPECT_THAT(binding_limits(example.problem, vector_of({0.65, 0.35, 0, 0})), ElementsAre("max_traded (10%)"));
+  EXPECT_THAT(binding_limits(example.problem, vector_of({0.65, 0.35, 0, 0}), vector_of({-0.05, 0.35, 0, 0})),
+              ElementsAre("max_traded (10%)"));
 }
 
 TEST(CostModel, ChargesAnAssetsOwnRateOrElseTheGeneralOne) {

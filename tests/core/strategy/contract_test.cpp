@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/names.h"
 #include "core/base/random.h"
 #include "tests/core/strategy/feasibility.h"
 #include "tests/support/models.h"
@@ -47,11 +48,10 @@ Mandate random_mandate(const std::vector<std::string>& assets, Random& random) {
 
 RebalanceRequest random_request(const std::string& name, int seed) {
   Random random(seed);
-  const bool fixed_size =
-      std::set<std::string>{"nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic"}.contains(name);
-  RebalanceRequest request{.assets = random.sample(first_names(12), fixed_size ? 5 : 1 + random.below(12)),
+  RebalanceRequest request{.assets = random.sample(first_names(12), has_fixed_size(name) ? 5 : 1 + random.below(12)),
                            .as_of = day("2022-01-31") + Days(random.below(690)),
                            .strategy = name};
+  give_target(request);
   request.mandate = random_mandate(request.assets, random);
   if (name == "emv" && seed % 2 == 0 && !request.mandate.min_net) request.mandate.min_net = 0.5;
   const double wealth = std::pow(10, random.uniform(3.5, 8));
@@ -143,8 +143,17 @@ void check_orders(const RebalanceRequest& request, const trade::Execution& execu
 
 /// In the order of the assets' names.
 Matrix covariance_for(const RebalanceRequest& request) {
-  const market::MarketView view(strategy::universe(small_market(), request.assets), request.as_of);
-  return strategy::make_strategy(request.strategy, small_models).forecaster->forecast(view).risk.dense();
+  const strategy::Strategy made = strategy::make_strategy(request.strategy, small_models);
+  const strategy::RequestUniverse universe = strategy::resolve_universe(request, small_market());
+  const auto active = strategy::active_assets(universe, request, made.default_limits);
+  const market::MarketView view(has_fixed_size(request.strategy) ? universe.assets : active, request.as_of);
+  std::vector<Index> places;
+  for (const std::string& asset : view.names())
+    places.push_back(index_of(strategy::names_of(universe.assets), asset).value());
+  // An asset that can play no part is left out of the forecast.
+  Matrix covariance = Matrix::Zero(std::ssize(universe.assets), std::ssize(universe.assets));
+  covariance(places, places) = made.forecaster->forecast(view).risk.dense();
+  return covariance;
 }
 
 void check_risk(const RebalanceRequest& request, const RebalanceResult& result, Ledger& ledger) {
@@ -186,6 +195,13 @@ void prove_refusal(RebalanceRequest request, const std::string& reason) {
   } else if (reason == "ROUNDING") {
     EXPECT_TRUE(weights.is_linearly_feasible());
     EXPECT_FALSE(Feasibility(request, {.in_lots = true, .may_hold_cash = may_hold_cash}).find(covariance));
+  } else if (reason == "ACCOUNT_TOO_SMALL") {
+    // Only lots that add up to a fifth of the account can misplace that much, and fractional shares then do better.
+    double lots = 0;
+    for (const auto& [asset, price] : account.quotes) lots += account.lot_shares * price / value;
+    EXPECT_GT(lots, 0.2);
+    request.account.value().lot_shares = 0;
+    EXPECT_EQ(attempt(request).index(), 0U);
   } else if (reason == "NO_POSITIVE_RETURN") {
     const RebalanceRequest plain{.assets = request.assets,
                                  .as_of = request.as_of,
@@ -236,7 +252,8 @@ TEST(Feasibility, FindsAPortfolioWhereverOneWasDecided) {
 }
 
 TEST_P(Contract, ChangingEveryPriceAfterTheDateChangesNothing) {
-  const RebalanceRequest request{.assets = first_names(5), .as_of = day("2022-06-15"), .strategy = GetParam()};
+  RebalanceRequest request{.assets = first_names(5), .as_of = day("2022-06-15"), .strategy = GetParam()};
+  give_target(request);
   Random random(1);
   const auto changed = edited(
       small_market(), [&](market::Row& row) { row.adjusted *= row.date > request.as_of ? random.uniform(0.5, 2) : 1; });

@@ -45,9 +45,10 @@ class Feasibility {
     bound(gross, std::nullopt, rules_.max_gross);
     for (const mandate::Group& group : rules_.groups) bound(sum_of(group.assets), group.min_weight, group.max_weight);
 
-    const double ceiling = 1 - rules_.min_cash.value_or(0) - account_.cash_buffer / value_;
+    const double ceiling = rules_.max_net.value_or(1 - rules_.min_cash.value_or(0)) - account_.cash_buffer / value_;
     const double floor = rules_.min_net.value_or(question.may_hold_cash ? 0 : ceiling);
-    bound(sum_of(request.assets), question.in_lots && floor == ceiling ? -kInfinity : floor, ceiling);
+    bound(sum_of(request.assets), question.in_lots && (floor == ceiling || !rules_.min_net) ? -kInfinity : floor,
+          ceiling);
     const double exempt = std::max({0.0, floor - held_.sum(), held_.sum() - ceiling});
     if (question.caps_trading && rules_.max_traded) program_.add_row(traded, 0, *rules_.max_traded + exempt);
   }

@@ -160,7 +160,7 @@ TEST(Orders, KeepTheCashBufferWhenALeveredTargetCostsMoreThanTwiceTheAccountWoul
   const RebalanceResult result = decide(request);
   EXPECT_GT(result.weights.lpNorm<1>(), 7.9);
   EXPECT_GE(result.execution.value().cash, 2e5);
-  EXPECT_LE(result.execution.value().cash, 1.03 * 2e5);
+  EXPECT_LE(result.execution.value().cash, 2e5 + 0.01);
 }
 
 TEST(Orders, SpendCashThatExactlyCoversThemAndTheirCost) {
@@ -173,11 +173,40 @@ TEST(Orders, SpendCashThatExactlyCoversThemAndTheirCost) {
 }
 
 TEST(Orders, SkipAShareThatCostsMoreThanTheAccountOrNameTheLimitThatNeedsIt) {
-  RebalanceRequest request = at_100({.cash = 1000, .quotes = {{"SIM02", 600'000}}});
-  EXPECT_EQ(orders(request), (Shares{{"SIM01", 5}}));
-  EXPECT_THAT(decide(request).notes, Contains(HasSubstr("one lot costs more than its target: SIM02")));
-  request.mandate.min_weight = 0.1;
-  EXPECT_FAILS(decide(request), "ROUNDING", "min_weight of SIM02");
+  RebalanceRequest request = at_100({.cash = 1000, .quotes = {{"SIM10", 600'000}}}, 10);
+  const RebalanceResult result = decide(request);
+  EXPECT_EQ(result.shares_after, vector_of({1, 1, 1, 1, 1, 1, 1, 1, 1, 0}));
+  EXPECT_NEAR(result.execution.value().misplaced, 0.1, 1e-12);
+  EXPECT_THAT(result.notes, Contains(HasSubstr("one lot costs more than its target: SIM10")));
+  EXPECT_THAT(result.notes, Contains(HasSubstr("leave 10% of the account away from its target")));
+  request.mandate.min_weight = 0.05;
+  EXPECT_FAILS(decide(request), "ROUNDING", "min_weight of SIM10");
+}
+
+TEST(Orders, RefuseAnAccountTooSmallForItsTargetAndNameASizeAndAMinimumThatDo) {
+  RebalanceRequest request = at_100({.cash = 1e4, .min_trade_value = 5000}, 10);
+  EXPECT_FAILS(decide(request), "ACCOUNT_TOO_SMALL", "80%", "an account of 50000 would do", "a minimum trade of 1000");
+  request.mandate.min_net = 0.99;
+  EXPECT_FAILS(decide(request), "ACCOUNT_TOO_SMALL", "80%");
+  EXPECT_EQ(decide(at_100({.cash = 5e4, .min_trade_value = 5000}, 10)).shares_after, Vector::Constant(10, 50));
+}
+
+TEST(Orders, RaiseAWithdrawalAndItsCostUnderACapOfZero) {
+  RebalanceRequest request = at_100({.holdings = {{"SIM01", 10}, {"SIM02", 10}}, .deposit = -990});
+  request.mandate = {.max_traded = 0, .cost_bps = 100};
+  EXPECT_EQ(orders(request), (Shares{{"SIM01", -5}, {"SIM02", -5}}));
+}
+
+TEST(Orders, ReportTheirOwnRiskAndNotTheTargets) {
+  RebalanceRequest request = at_100({.cash = 1000, .quotes = {{"SIM02", 400}}});
+  request.mandate.benchmark = {{"SIM01", 0.5}, {"SIM02", 0.5}};
+  request.beliefs = {.covariance_assets = first_names(2), .covariance = {0.04, 0, 0, 0.01}};
+  const RebalanceResult result = decide(request);
+  EXPECT_EQ(result.shares_after, vector_of({5, 1}));
+  EXPECT_NEAR(result.tracking_error.value(), 0, 1e-12);
+  EXPECT_NEAR(result.tracking_error_after.value(), 0.01, 1e-12);
+  EXPECT_NEAR(result.risk_contributions[0], 0.01 / 0.0116, 1e-12);
+  EXPECT_EQ(result.own_estimates, std::vector<std::string>{"covariance"});
 }
 
 TEST(Orders, RefuseAWithdrawalLargerThanTheAccountAndPayOneThatEmptiesIt) {

@@ -1,0 +1,206 @@
+// What must always hold, for every strategy: each test changes a request in a way that should not matter. The assets'
+// volatilities run from 0.2% to 80%, and the accounts from a thousand to a billion.
+
+#include <gmock/gmock.h>
+
+#include "core/base/random.h"
+#include "tests/support/models.h"
+
+namespace ballast::test {
+namespace {
+
+using strategy::RebalanceRequest;
+using strategy::RebalanceResult;
+
+const market::PriceHistory& varied_market() {
+  static const market::PriceHistory history = [] {
+    std::vector<market::Change> changes;
+    for (const auto& [name, series] : small_market().series()) {
+      // The simulated assets have a volatility of about 30%.
+      const double scale = 0.002 / 0.3 * std::pow(400, static_cast<double>(changes.size() * 5 % 12) / 11);
+      changes.push_back({.info = series->info(), .rows = rows_of(small_market(), name)});
+      for (market::Row& row : changes.back().rows) row.close = row.adjusted = std::pow(row.adjusted, scale);
+    }
+    return market::PriceHistory().with(1, std::move(changes));
+  }();
+  return history;
+}
+
+/// SIM12 is never among its assets.
+RebalanceRequest random_request(const std::string& name, int seed) {
+  Random random(seed, 13);
+  const auto chance = [&](double probability) { return random.uniform() < probability; };
+  RebalanceRequest request{.assets = random.sample(first_names(11), has_fixed_size(name) ? 5 : 2 + random.below(9)),
+                           .as_of = day("2022-01-31") + Days(random.below(690)),
+                           .strategy = name};
+  give_target(request);
+  const auto n = static_cast<double>(request.assets.size());
+  mandate::Mandate& mandate = request.mandate;
+  if (chance(0.3)) mandate.min_weight = random.uniform(0.1, 0.5) / n;
+  if (chance(0.4)) mandate.max_weight = std::min(1.0, random.uniform(1.3, 3) / n);
+  if (chance(0.3)) mandate.groups = {{"g", {request.assets[0], request.assets[1]}, {}, {}, std::min(1.0, 2.2 / n)}};
+  if (chance(0.2)) mandate.min_cash = 0.03;
+  if (chance(0.6)) mandate.cost_bps = random.uniform(1, 40);
+  if (chance(0.25)) mandate.no_trade_band = random.uniform(0.01, 0.05);
+  if (chance(0.1)) mandate.relative_band = 0.25;
+  if (chance(0.15)) mandate.frozen = {request.assets.back()};
+
+  const double value = std::pow(10, random.uniform(3, 9));
+  trade::Account& account = request.account.emplace();
+  account.lot_shares = std::array{0.0, 1.0, 1.0, value > 1e6 ? 100.0 : 1.0}[random.below(4)];
+  account.cash = value * random.uniform(0, 0.2);
+  if (chance(0.25)) account.deposit = value * random.uniform(-0.1, 0.2);
+  if (chance(0.2)) account.min_trade_value = value * 0.004;
+  if (chance(0.15)) account.cash_buffer = value * 0.01;
+  for (const std::string& asset : request.assets) {
+    const double price = account.quotes[asset] = random.uniform(2, value > 1e4 ? 100 : 20);
+    account.holdings.push_back({asset, std::round(random.uniform(0.55, 1.2) * value / n / price)});
+  }
+  return request;
+}
+
+RebalanceResult decide(const RebalanceRequest& request, const market::PriceHistory& history = varied_market()) {
+  return strategy::rebalance(request, history, small_models);
+}
+
+class Invariant : public ::testing::TestWithParam<std::string> {
+ protected:
+  /// Runs `check` on each random request and its answer. The contract test proves refusals; here few may be refused.
+  void for_each_case(const std::function<void(RebalanceRequest&, const RebalanceResult&)>& check,
+                     const std::string& settings = {}) {
+    int answered = 0;
+    for (int seed = 0; seed < cases(30) && !HasFailure(); ++seed) {
+      SCOPED_TRACE(std::format("seed {}", seed));
+      RebalanceRequest request = random_request(GetParam(), seed);
+      request.strategy += settings;
+      std::optional<RebalanceResult> result;
+      try {
+        result = decide(request);
+      } catch (const Refused&) {
+        continue;
+      }
+      ++answered;
+      check(request, *result);
+    }
+    EXPECT_TRUE(HasFailure() || answered >= cases(27)) << answered;
+  }
+};
+
+TEST_P(Invariant, OrdersReachTheTargetOrNameTheLimitThatKeepsThemFromIt) {
+  for_each_case([](const RebalanceRequest& request, const RebalanceResult& result) {
+    const trade::Account& account = request.account.value();
+    const double value = result.account.value().value - result.execution.value().cost;
+    double steps = 0;
+    bool within = true;
+    for (Index i = 0; i < result.weights.size(); ++i) {
+      const double step =
+          std::max({account.lot_shares * account.quotes.at(result.assets[i]), account.min_trade_value, 1e-7 * value}) /
+          value;
+      within = within && std::abs(result.after[i] - result.weights[i]) <= 1.02 * step;
+      steps += step;
+    }
+    EXPECT_TRUE(within || std::ranges::any_of(result.notes,
+                                              [](const std::string& note) { return note.starts_with("To keep "); }));
+    EXPECT_LE((result.after - result.weights).lpNorm<1>(), (within ? 1 : 2) * steps);
+  });
+}
+
+TEST_P(Invariant, CostsAndBandsKeepEachWeightBetweenItsHoldingAndItsIdeal) {
+  for_each_case([](const RebalanceRequest& request, const RebalanceResult& result) {
+    if (!request.mandate.cost_bps && !request.mandate.no_trade_band) return;
+    // Paying costs raises the weight of what is not traded.
+    const Vector low = result.before.cwiseMin(result.ideal);
+    const Vector high = (result.before / (1 - 2 * request.mandate.cost_bps.value_or(0) / 1e4)).cwiseMax(result.ideal);
+    EXPECT_TRUE(near(result.weights, result.weights.cwiseMax(low).cwiseMin(high), 1e-9));
+  });
+}
+
+TEST_P(Invariant, AnUnrelatedSeriesChangesNothing) {
+  auto every_day = rows_of(small_market(), "SIM12");
+  for (std::size_t i = 0; i < every_day.size(); ++i) every_day[i].date = day("2018-06-01") + Days(i);
+  const auto history = with_series(varied_market(), "COIN", every_day);
+  for_each_case([&](const RebalanceRequest& request, const RebalanceResult& result) {
+    const RebalanceResult again = decide(request, history);
+    EXPECT_EQ(again.weights, result.weights);
+    EXPECT_EQ(again.shares_after, result.shares_after);
+    EXPECT_EQ(again.regime.value_or(forecast::Regime{}).mean, result.regime.value_or(forecast::Regime{}).mean);
+  });
+}
+
+TEST_P(Invariant, AnAssetThatIsNotHeldAndMayNotBeChangesNothing) {
+  for_each_case([](RebalanceRequest& request, const RebalanceResult& result) {
+    request.assets.emplace_back("SIM12");
+    if (request.mandate.min_weight) {
+      request.mandate.assets.push_back({.asset = "SIM12", .max_weight = 0});
+    } else {
+      request.mandate.do_not_buy.emplace_back("SIM12");
+    }
+    const RebalanceResult again = decide(request);
+    const Index n = result.weights.size();
+    ASSERT_EQ(again.weights.size(), n + 1);
+    EXPECT_EQ(again.weights.head(n), result.weights);
+    EXPECT_EQ(again.shares_after.head(n), result.shares_after);
+    EXPECT_EQ(again.risk_contributions.head(n), result.risk_contributions);
+    EXPECT_EQ(again.volatility_after, result.volatility_after);
+  });
+}
+
+TEST_P(Invariant, OneCostRateForAnAccountInCashChangesNoTarget) {
+  for_each_case([](RebalanceRequest& request, const RebalanceResult&) {
+    request.account = {.cash = 1e6, .quotes = request.account.value().quotes};
+    request.mandate.frozen.clear();
+    request.mandate.cost_bps.reset();
+    const Vector free = decide(request).weights;
+    request.mandate.cost_bps = 30;
+    // Under a band, a holding of nothing may be inside it, and the cash that it leaves pays the costs.
+    if (request.mandate.no_trade_band || request.mandate.relative_band) return;
+    EXPECT_TRUE(near(decide(request).weights, free, 1e-9));
+  });
+}
+
+TEST_P(Invariant, SplittingAndReorderingHoldingsChangesNoOrder) {
+  for_each_case([](RebalanceRequest& request, const RebalanceResult& result) {
+    std::vector<trade::Holding>& holdings = request.account.value().holdings;
+    holdings.push_back({holdings.front().asset, std::floor(holdings.front().shares / 3)});
+    holdings.front().shares -= holdings.back().shares;
+    std::ranges::reverse(holdings);
+    std::ranges::reverse(request.assets);
+    EXPECT_EQ(decide(request).shares_after, result.shares_after);
+  });
+}
+
+TEST_P(Invariant, FilledOrdersAreFollowedByNoMore) {
+  // These policies read the holdings, and have learned a speed of their own.
+  const bool has_speed =
+      std::set<std::string>{"ddpg", "sac", "reinforce", "actor-critic", "dqn", "q-learning"}.contains(GetParam());
+  for_each_case(
+      [&](RebalanceRequest& request, const RebalanceResult& result) {
+        trade::Account& account = request.account.value();
+        for (const trade::Order& order : result.execution.value().orders)
+          account.holdings.push_back({order.asset, order.shares});
+        account.cash = result.execution.value().cash;
+        account.deposit = 0;
+        const RebalanceResult again = decide(request);
+        if (has_speed && again.ideal != result.ideal) return;
+        EXPECT_TRUE(near(again.shares_after, again.shares_before, 0));
+      },
+      GetParam() == "nsrdmm" ? ":speed=1" : "");
+}
+
+TEST_P(Invariant, AThousandTimesTheAccountHasTheSameTargetAndOrdersNoFurtherFromIt) {
+  for_each_case([](RebalanceRequest& request, const RebalanceResult& result) {
+    trade::Account& account = request.account.value();
+    for (double* money : {&account.cash, &account.deposit, &account.cash_buffer, &account.min_trade_value})
+      *money *= 1000;
+    for (trade::Holding& holding : account.holdings) holding.shares *= 1000;
+    const RebalanceResult larger = decide(request);
+    EXPECT_TRUE(near(larger.weights, result.weights, 1e-7));
+    EXPECT_LE(larger.tracking_error_to_target.value(), 1.05 * result.tracking_error_to_target.value() + 1e-7);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Strategies, Invariant, ::testing::ValuesIn(strategy::strategy_names()),
+                         [](const auto& one) { return identifier(one.param); });
+
+}  // namespace
+}  // namespace ballast::test
