@@ -97,6 +97,8 @@ std::optional<std::string> fill_in(std::string_view text, const ErrorFields& fie
 }  // namespace
 
 std::string with_hint(const std::string& message, std::string_view reason, const ErrorFields& fields) {
+  // A failure that only passes on another, as FIRST_MONTH_FAILED does, has that one's reason and fields.
+  if (fields.contains("cause")) reason = fields.at("cause");
   for (const Hint& hint : hints()) {
     if (hint.reason != reason || (hint.applies && !hint.applies(fields))) continue;
     if (const auto text = fill_in(hint.text, fields)) return message + "; " + *text;
