@@ -53,6 +53,7 @@ def test_a_hint_is_given_only_for_the_cause_that_it_mends(shared, tmp_path):
 def test_a_new_store_says_how_to_fill_it(empty, tmp_path):
     assert "`ballast prices import`" in refusal(empty, "train")
     assert "`ballast prices import`" in refusal(empty, *BACKTEST, "hrp", "--random", 1, "--size", 2)
+    prices = pd.read_csv(io.StringIO(empty.run("prices", "simulate", "--assets", 2, "--years", 3)), index_col=0)
     prices[::5].to_csv(tmp_path / "weekly.csv")
     prices.to_csv(tmp_path / "daily.csv")
     empty.run("prices", "import", tmp_path / "weekly.csv")
