@@ -7,3 +7,16 @@ target_link_libraries(continuous_time PRIVATE ballast_learn)
 
 add_executable(time_training time_training.cpp)
 target_link_libraries(time_training PRIVATE ballast_learn)
+
+# For `./run bench product`, which loads Eigen as the project compiles it and as compiled for this processor.
+find_package(Eigen3 REQUIRED NO_MODULE)
+add_executable(time_product time_product.cpp)
+target_link_libraries(time_product PRIVATE ballast_base ${CMAKE_DL_LIBS})
+foreach(module eigen_portable eigen_native)
+  add_library(${module} MODULE eigen_product.cpp)
+  target_link_libraries(${module} PRIVATE ballast_options Eigen3::Eigen)
+  set_target_properties(${module} PROPERTIES CXX_VISIBILITY_PRESET hidden
+                                             LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(time_product ${module})
+endforeach()
+target_compile_options(eigen_native PRIVATE -march=native)

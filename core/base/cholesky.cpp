@@ -29,8 +29,8 @@ void Cholesky::eliminate(Index first) {
     for (Index j = start; j < end; ++j) {
       const Index top = std::max(j, first);
       double* column = &lower_(0, j);
-      multiply(Product<double>{1, size_ - top, j - start, &lower_(j, start), 1, step, &lower_(top, start), step,
-                               column + top, step, Update::subtract});
+      lower_.col(j).segment(top, size_ - top).noalias() -=
+          lower_.block(top, start, size_ - top, j - start) * lower_.row(j).segment(start, j - start).transpose();
       if (j >= first) {
         const double least = std::max(kLeastPivot * std::abs(diagonal[j - start]), 1e-300);
         definite_ = definite_ && column[j] > least;

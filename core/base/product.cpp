@@ -16,9 +16,13 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// A tile of C lives in registers: 24 of AVX-512's 32, or 12 of 16 elsewhere.
+// A tile of C is summed in registers: 24 of AVX-512's 32, or 12 of 16 elsewhere. The rest hold a row of B and one
+// element of A.
 constexpr int kTileRows = 6;
 constexpr int kTileVectors = HWY_MAX_BYTES == 64 ? 4 : 2;
+
+// The sum over the depth is taken this many terms at a time. A strip of B is then 8 KB with AVX2 and 32 KB with
+// AVX-512, and stays in the first-level cache while every tile of rows reads it.
 constexpr Index kDepthBlock = 128;
 
 /// One tile. Unless it is whole, its last vector holds `tail` columns. Without AVX-512 a mask takes a register that the
@@ -59,7 +63,8 @@ HWY_INLINE void tile(const Product<T>& p, const T* a, const T* b, T* c, std::siz
   }
 }
 
-/// The product is copied, so that no store can be taken to change it.
+/// Every tile of one strip of columns. The product is copied, so that the compiler need not reload its fields after
+/// each store to C.
 template <int kVectors, bool kWhole, class T>
 HWY_NOINLINE void tiles(const Product<T>& product, Index first, std::size_t tail) {
   const Product<T> p = product;

@@ -30,7 +30,9 @@ struct Product {
 
 /// Computes the product on the calling thread, with the widest vectors that the processor has.
 ///
-/// Nothing is packed or allocated, which suits the small and thin matrices here better than a BLAS does.
+/// Nothing is packed or allocated, which suits small and thin matrices. It is about three times as fast as Eigen under
+/// the project's portable flags, but no faster for a matrix times a vector, so leave those to Eigen. `./run bench
+/// product` measures both.
 void multiply(const Product<float>& product);
 void multiply(const Product<double>& product);
 

@@ -211,7 +211,7 @@ class ActiveSetSolver {
     compute_residual();
     prices_ = multipliers_ + penalty_ * residual_;
     const Hessian& hessian = program_.hessian;
-    multiply(Product<double>{1, n_, n_, x_.data(), 1, 1, hessian.base.data(), n_, smooth_.data(), n_});
+    smooth_.head(n_).noalias() = hessian.base * x_.head(n_);
     smooth_.head(n_) = scale_ * (hessian.scale * smooth_.head(n_) + hessian.added_diagonal.cwiseProduct(x_.head(n_)) +
                                  program_.linear);
     for (Index k = 0; k < std::ssize(free_); ++k) {
