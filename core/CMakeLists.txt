@@ -47,10 +47,11 @@ ballast_reuse(eigen_headers ballast_market ballast_forecast ballast_learn_base b
 
 if(NOT BALLAST_CORE_ONLY)
   find_package(libpqxx REQUIRED)
+  find_package(PostgreSQL REQUIRED)
   find_package(nlohmann_json REQUIRED)
   find_package(OpenSSL REQUIRED)
   ballast_library(store store ballast_market)
-  target_link_libraries(ballast_store PRIVATE libpqxx::pqxx nlohmann_json::nlohmann_json)
+  target_link_libraries(ballast_store PRIVATE libpqxx::pqxx PostgreSQL::PostgreSQL nlohmann_json::nlohmann_json)
   target_precompile_headers(ballast_store PRIVATE <pqxx/pqxx> <chrono> <format>)
   file(GLOB migrations CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/migrations/*.sql")
   ballast_embed(ballast_store migration_files ${migrations})

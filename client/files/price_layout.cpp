@@ -53,7 +53,8 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
         !(date_column(cells) && !layout.serial_dates)) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
       if (layout.date < above.size() &&
-          std::ranges::count_if(above[layout.date], [](char c) { return c >= '0' && c <= '9'; }) >= 4 &&
+          std::ranges::count_if(
+              above[layout.date], [](char c) { return c >= '0' && c <= '9'; }) >= 4 &&
           above.size() > 1) {
         table.fail(row - 1, "the row is neither a header nor a date with prices");
       }

@@ -43,7 +43,7 @@ bool namespaces_allowed() {
 /// folders. Where that is not allowed, the folders are given to `nobody`.
 std::function<bool()> drop_root(const Path& cluster, const Path& socket) {
   if (geteuid() != 0) return {};
-  struct stat owner {};
+  struct stat owner{};
   if (stat(cluster.c_str(), &owner) == 0 && owner.st_uid != kNobody && namespaces_allowed())
     return enter_user_namespace;
   fs::permissions(cluster.parent_path(), fs::perms::others_exec, fs::perm_options::add);

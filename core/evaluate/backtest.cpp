@@ -230,8 +230,10 @@ BacktestRun walk_forward(const BacktestPlan& plan, const BacktestHooks& hooks) {
     });
     for (std::size_t s = 0; s < texts.size(); ++s) {
       if (!std::ranges::all_of(run.paths[s], &BacktestPath::failed)) continue;
-      throw Refused("FIRST_MONTH_FAILED", "{} failed in its first month: {}", texts[s],
-                    run.paths[s].front().failures.front().message);
+      const auto& cause = run.paths[s].front().failures.front();
+      Refused failure("FIRST_MONTH_FAILED", "{} failed in its first month: {}", texts[s], cause.message);
+      for (const auto& [field, value] : cause.fields) failure = std::move(failure).with(field.c_str(), value);
+      throw std::move(failure).with("cause", cause.reason);
     }
   }
   return run;

@@ -4,7 +4,7 @@
 #include "core/service/catalog.h"
 #include "core/service/performance.h"
 #include "core/store/regimes.h"
-#include "core/strategy/outlook.h"
+#include "core/strategy/regimes.h"
 
 namespace ballast::service {
 namespace {

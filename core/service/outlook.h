@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/service/context.h"
-#include "core/strategy/outlook.h"
+#include "core/strategy/regimes.h"
+#include "core/strategy/scenarios.h"
 
 // What a world model says besides decisions. The API's messages of the same names document the requests' fields.
 namespace ballast::service {

@@ -77,7 +77,7 @@ class Option {
 
   /// The conversion is implicit, so that Options can be written as a list of declarations.
   template <class Declaration>
-  requires requires(Declaration declaration) { declaration.help.size(); }
+    requires requires(Declaration declaration) { declaration.help.size(); }
   Option(const Declaration& declaration) : declaration_(declaration) {}
 
   /// This option, existing only while `other` has `value`. `other` must come earlier in the same Options.

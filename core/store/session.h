@@ -52,14 +52,12 @@ class Session {
 }
 
 /// A bytea column.
-[[nodiscard]] inline std::string bytes_of(pqxx::field_ref field) {
-  return std::string(as_text(field.as<pqxx::bytes>()));
-}
+[[nodiscard]] std::string bytes_of(pqxx::field_ref field);
 
 /// A bytea column of packed numbers.
 template <class Number>
 [[nodiscard]] std::vector<Number> numbers_of(pqxx::field_ref field) {
-  return from_bytes<Number>(as_text(field.as<pqxx::bytes>()));
+  return from_bytes<Number>(bytes_of(field));
 }
 
 /// An array column.

@@ -28,6 +28,9 @@ struct ModelHandle {
 /// The model serving under a name, or the one with an id. Throws if there is none. `algorithm` is what is expected.
 using ModelLookup = std::function<ModelHandle(const std::string& name_or_id, const std::string& algorithm)>;
 
+/// The `nsrdmm` model with that name or id, which defaults to "nsrdmm".
+[[nodiscard]] ModelHandle world_model(const std::string& name_or_id, const ModelLookup& lookup);
+
 /// What the caller knows or believes, by the view's assets and for one month.
 struct Beliefs {
   std::optional<forecast::Forecast> forecast;  ///< From the caller's own covariance. It replaces the strategy's.

@@ -67,6 +67,15 @@ std::shared_ptr<const learn::Model> BuildContext::model(const TextOption& settin
   return handle.model;
 }
 
+ModelHandle world_model(const std::string& name_or_id, const ModelLookup& lookup) {
+  ModelHandle handle = lookup(name_or_id.empty() ? learn::kNsrdmm : name_or_id, learn::kNsrdmm);
+  if (handle.algorithm != learn::kNsrdmm) {
+    throw Refused("WRONG_ALGORITHM", "model {} was trained by {}, and this needs one of nsrdmm", quote(name_or_id),
+                  handle.algorithm);
+  }
+  return handle;
+}
+
 std::string strategy_name(const std::string& text) {
   return lowercase(trim(std::string_view(text).substr(0, text.find(':'))));
 }

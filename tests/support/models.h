@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "core/learn/registry/algorithms.h"
 #include "core/learn/torch/runtime.h"
@@ -33,6 +34,10 @@ inline learn::TrainingResult trained(const std::string& algorithm, const Setting
 inline strategy::ModelHandle handle_of(const learn::Checkpoint& checkpoint, Date last_seen) {
   return {1, checkpoint.algorithm, checkpoint.algorithm, last_seen,
           learn::load_model(learn::decode(learn::encode(checkpoint)))};
+}
+
+inline bool has_fixed_size(const std::string& name) {
+  return std::set<std::string>{"nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic"}.contains(name);
 }
 
 /// Briefly trained models of `small_market`, up to 2021; those of a fixed size take five assets.

@@ -32,6 +32,7 @@ BACKTEST = ("backtest", "--from", "2023-01-01", "--to", LAST, "--strategy")
         (("models", "show", "mine"), "--name mine --promote --wait`"),
         (("rebalance", "--preview", "--assets", TEN, "--as-of", "2020-06-30"), "--in-sample"),
         ((*BACKTEST, "hrp", "--assets", TEN, "--set", "steps=5"), "--retrain-every"),
+        (("backtest", "--strategy", "nsrdmm", "--assets", TEN, "--from", "2020-01-01", "--to", LAST), "--until"),
     ],
 )
 def test_a_refusal_names_the_command_or_option_that_mends_it(shared, command, hint):
@@ -82,6 +83,9 @@ def test_a_quarantined_price_is_settled_by_the_command_shown_wherever_it_is_met(
         for text in (months, " ".join([report["results"][0]["failures"][0]["message"], *report["notes"]])):
             assert hint in text
             assert "`ballast prices alerts`" in text
+        late = ("backtest", "--strategy", "hrp", "--assets", assets, "--from", "2023-08-01", "--to", LAST)
+        assert hint in refusal(stack, *late)
+        assert hint in stack.run("jobs", "show", stack.json("jobs", "list")["jobs"][0]["job_id"])
         assert hint in stack.attempt("benchmarks", "--assets", assets, "--as-of", LAST).stderr
 
         stack.run(*shlex.split(hint))

@@ -99,3 +99,14 @@ def test_a_job_that_nobody_takes_is_stalled_and_labels_are_bounded(empty):
         empty.allocation.Rebalance(simple(portfolio=f"p{n}", as_of="2023-01-31"))
     wait_until(lambda: empty.sql("SELECT count(*) FROM dashboards.portfolios") == [(30,)])
     assert empty.metrics().count("\nballast_portfolio_sharpe{") == 2 * 20
+
+
+def test_an_emptied_table_of_regimes_is_filled_again(empty):
+    load_simulation(empty)
+    empty.train("nsrdmm", "--until", "2020-12-31", "--promote", steps=40)
+    query = "SELECT count(*), sum(stress ORDER BY stress) FROM regimes"
+    wait_until(lambda: empty.sql(query)[0][0] > 0)
+    before = empty.sql(query)
+    empty.sql("DELETE FROM regimes")
+    wait_until(lambda: empty.sql(query)[0][0] > 0)
+    assert empty.sql(query) == before

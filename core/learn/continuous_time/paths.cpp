@@ -6,8 +6,8 @@ namespace {
 Paths sample_segment(Diffusion& diffusion, const BehaviourPolicy& behaviour, Matrix states, Index first, Index steps,
                      Random& random) {
   const Index count = states.rows();
-  Paths paths{.visited = {Vector(steps * count), Matrix(steps * count, states.cols()), {}},
-              .reached = {Vector(count), std::move(states), {}},
+  Paths paths{.visited = Points{Vector(steps * count), Matrix(steps * count, states.cols()), {}},
+              .reached = Points{Vector(count), std::move(states), {}},
               .step_length = diffusion.step_length()};
   Points& now = paths.reached;
   for (Index k = 0; k < steps; ++k) {

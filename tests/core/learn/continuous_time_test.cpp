@@ -139,8 +139,7 @@ TEST(SquaredTemporalDifferenceError, ConvergesToTheWrongValueWhereTheMartingaleL
   TimeScaledValue wrong;
   Random random(1);
   for (int n = 0; n < 300; ++n) {
-    const Paths paths = sample(
-        motion, [](const Points& now, Random&) { return Matrix(now.size(), 0); }, 64, random);
+    const Paths paths = sample(motion, [](const Points& now, Random&) { return Matrix(now.size(), 0); }, 64, random);
     evaluate_policy(right, nullptr, paths, {}, Condition::martingale_loss, StepSizes()(n));
     const auto change = [&](const Vector& values) -> Vector {
       return values.tail(values.size() - paths.count()) - values.head(values.size() - paths.count());

@@ -6,7 +6,7 @@
 #include "core/evaluate/gate.h"
 #include "core/evaluate/scores.h"
 #include "core/forecast/estimators.h"
-#include "core/strategy/outlook.h"
+#include "core/strategy/scenarios.h"
 #include "tests/support/models.h"
 
 namespace ballast::test {

@@ -47,9 +47,7 @@ Mandate random_mandate(const std::vector<std::string>& assets, Random& random) {
 
 RebalanceRequest random_request(const std::string& name, int seed) {
   Random random(seed);
-  const bool fixed_size =
-      std::set<std::string>{"nsrdmm-paper", "ddpg", "sac", "reinforce", "actor-critic"}.contains(name);
-  RebalanceRequest request{.assets = random.sample(first_names(12), fixed_size ? 5 : 1 + random.below(12)),
+  RebalanceRequest request{.assets = random.sample(first_names(12), has_fixed_size(name) ? 5 : 1 + random.below(12)),
                            .as_of = day("2022-01-31") + Days(random.below(690)),
                            .strategy = name};
   request.mandate = random_mandate(request.assets, random);

@@ -35,7 +35,7 @@ template <class T = float>
 
 /// One field of each record, as the rows of a matrix. The field is equally long in all.
 template <class Record>
-[[nodiscard]] Tensor stack(const std::vector<const Record*>& records, std::vector<float> Record::*field,
+[[nodiscard]] Tensor stack(const std::vector<const Record*>& records, std::vector<float> Record::* field,
                            at::Device device) {
   const Tensor rows = at::empty({std::ssize(records), std::ssize(records.front()->*field)}, at::kFloat);
   auto* next = rows.mutable_data_ptr<float>();
