@@ -63,6 +63,7 @@ Vector apply_bands(const mandate::Problem& problem, const BandInputs& inputs) {
 
   const auto is_outside = [&](Index i) {
     const double distance = std::abs((weights[i] == held[i] ? before_costs[i] : weights[i]) - ideal[i]);
+    if (i == cash && distance <= inputs.leftover_cash) return false;
     return distance >
            kEdgeTolerance + std::min(mandate.no_trade_band.value_or(kInfinity),
                                      mandate.relative_band ? *mandate.relative_band * std::abs(ideal[i]) : kInfinity);

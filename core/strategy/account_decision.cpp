@@ -19,6 +19,8 @@ namespace {
 constexpr int kMaxRounds = 10;
 /// Ten cents in a billion. It does not depend on the lots, so that neither does the target.
 constexpr double kValueTolerance = 1e-10;
+/// However large its lots are, no more than this share of an account is put down to rounding.
+constexpr double kMostRemainder = 0.04;
 
 /// A decision, with what it refers to.
 struct Round {
@@ -36,6 +38,38 @@ double implied_value(const Round& round, const Vector& before) {
   for (int step = 0; step < 2 * kMaxRounds; ++step)
     value = 1 - round.compiled.costs.total(left_alone.select(0, value * target - before));
   return value;
+}
+
+bool ideal_depends_on_value(const mandate::CompiledMandate& compiled) {
+  return compiled.cash_reserve > 0 ||
+         std::ranges::count(compiled.may_buy, false) + std::ranges::count(compiled.may_sell, false) > 0;
+}
+
+/// About the most that rounding leaves over in all, as a share of the account: its two largest lots and a minimum
+/// trade.
+double rounding_remainder(const trade::PricedAccount& account) {
+  double largest_lot = 0;
+  for (const trade::Position& position : account.positions)
+    largest_lot = std::max(largest_lot, position.board_lot * position.price);
+  return std::min((2 * largest_lot + account.min_trade_value) / account.value, kMostRemainder);
+}
+
+/// A target that costs hold back is the edge of a region in which no trade is worth making. Filled orders leave the
+/// holdings beside that edge, and the next target would spread the remainder over the cheaper lots, for no gain. So it
+/// is not worth trading to if it is no further off than rounding explains.
+bool is_rounding_remainder(const Round& round, const trade::PricedAccount& account, const Vector& before) {
+  const Decision& decision = round.decision.value();
+  if (round.compiled.has_bands() || round.compiled.costs.is_free() ||
+      !(decision.plan.weigh_costs || decision.plan.step))
+    return false;
+  const Vector trades = (round.value_after_costs * decision.weights - before).cwiseAbs();
+  double beyond_a_step = 0;
+  for (Index i = 0; i < trades.size(); ++i) {
+    const trade::Position& position = account.positions[i];
+    beyond_a_step += std::max(
+        0.0, trades[i] - std::max(position.board_lot * position.price, account.min_trade_value) / account.value);
+  }
+  return trades.sum() <= kMostRemainder && beyond_a_step <= rounding_remainder(account);
 }
 
 void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,
@@ -59,8 +93,6 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
   const std::optional<trade::PricedAccount>& account = result.account;
   const double buffer = account ? request.account.value().cash_buffer / account->value : 0;
   const double liquidated = account ? account->liquidated_weight() : 0;
-  const bool ideal_depends_on_value =
-      buffer > 0 || !mandate.frozen.empty() || !mandate.do_not_buy.empty() || !mandate.do_not_sell.empty();
   const auto decide_at = [&](double value, const std::optional<Vector>& ideal) {
     auto round = std::make_unique<Round>(
         Round{value, mandate::compile(mandate, result.assets, result.strategy.default_limits, buffer / value),
@@ -74,10 +106,11 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
          .value_after_costs = value,
          .liquidated = liquidated,
          .deposit = account ? request.account.value().deposit / account->value : 0,
+         .leftover_cash = account ? rounding_remainder(*account) : 0,
          .cash_reserve = buffer / value,
          .goal = result.goal ? std::optional(result.goal->goal) : std::nullopt,
          .target = request.target.empty() ? std::nullopt : std::optional(match_target(request.target, result.assets)),
-         .ideal = ideal_depends_on_value ? std::nullopt : ideal,
+         .ideal = ideal,
          .allow_in_sample = request.in_sample}));
     return round;
   };
@@ -88,13 +121,20 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
     if (std::abs(value - round->value_after_costs) <= kValueTolerance) break;
     if (!(value > 0)) throw Refused("INFEASIBLE", "the costs of reaching the target would take the whole account");
     try {
-      round = decide_at(value, round->decision.value().ideal);
+      round = decide_at(value, ideal_depends_on_value(round->compiled) ? std::nullopt : round->decision.value().ideal);
     } catch (const Refused&) {
       break;  // The limits leave no room for these costs. Orders that trade less may still keep them.
     }
   }
-  const Decision& decision = round->decision.value();
+  Decision& decision = round->decision.value();
   const mandate::Problem problem(round->compiled, result.before, decision.forecast.risk, liquidated);
+  if (account && request.account.value().deposit == 0 && liquidated == 0 &&
+      is_rounding_remainder(*round, *account, result.before) &&
+      violated_limits(problem.for_rounding(), result.before, Vector::Zero(problem.size())).empty() &&
+      account->cash >= 0) {
+    decision.weights = result.before;
+    round->value_after_costs = 1;
+  }
   if (account) add_orders(request, mandate, *round, problem, result);
   explain(request, beliefs, decision, problem, result);
 }

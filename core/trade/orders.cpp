@@ -91,10 +91,10 @@ std::vector<std::string> binding_after(const TradeGrid& grid, const Vector& trad
   return near;
 }
 
-void note_forced(const TradeGrid& grid, const Vector& trades, Execution& execution) {
+void note_forced(const TradeGrid& grid, Execution& execution) {
   std::vector<std::string> forced;
   for (Index i = 0; i < grid.size(); ++i) {
-    if (std::abs(grid.amount(i, trades[i]) - grid.wanted()[i]) > (1 + 1e-6) * grid.window(i))
+    if (std::abs(execution.weights[i] * grid.value_after_costs() - grid.wanted()[i]) > 1.01 * grid.window(i))
       forced.push_back(grid.account().positions[i].asset);
   }
   if (forced.empty()) return;
@@ -179,7 +179,7 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
     execution.notes.push_back("Board lots and the minimum trade leave " + percent(execution.misplaced) +
                               " of the account away from its target.");
   }
-  note_forced(grid, *trades, execution);
+  note_forced(grid, execution);
   note_unaffordable(account, target.weights, execution);
   return execution;
 }

@@ -1,6 +1,7 @@
 """The server's errors name no command. The command line adds the one that mends each."""
 
 import io
+import json
 import re
 import shlex
 
@@ -78,7 +79,8 @@ def test_a_quarantined_price_is_settled_by_the_command_shown_wherever_it_is_met(
         call = (*DECIDE, assets, "--strategy", "hrp")
         hint = re.search("`ballast (prices accept .*?)`", refusal(stack, *call))[1]
         months = stack.run(*BACKTEST, "hrp", "--assets", assets, "--report", tmp_path / "r.html")
-        for text in (months, (tmp_path / "r.html").read_text()):
+        report = json.loads(re.search('id="data">(.*?)</script>', (tmp_path / "r.html").read_text())[1])
+        for text in (months, " ".join([report["results"][0]["failures"][0]["message"], *report["notes"]])):
             assert hint in text
             assert "`ballast prices alerts`" in text
         late = ("backtest", "--strategy", "hrp", "--assets", assets, "--from", "2023-08-01", "--to", LAST)

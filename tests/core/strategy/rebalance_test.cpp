@@ -185,7 +185,7 @@ TEST(Orders, SkipAShareThatCostsMoreThanTheAccountOrNameTheLimitThatNeedsIt) {
 
 TEST(Orders, RefuseAnAccountTooSmallForItsTargetAndNameASizeAndAMinimumThatDo) {
   RebalanceRequest request = at_100({.cash = 1e4, .min_trade_value = 5000}, 10);
-  EXPECT_FAILS(decide(request), "ACCOUNT_TOO_SMALL", "80%", "an account of 50000 would do", "a minimum trade of 1000");
+  EXPECT_FAILS(decide(request), "ACCOUNT_TOO_SMALL", "an account of 50000 would do", "a minimum trade of 1000");
   request.mandate.min_net = 0.99;
   EXPECT_FAILS(decide(request), "ACCOUNT_TOO_SMALL", "80%");
   EXPECT_EQ(decide(at_100({.cash = 5e4, .min_trade_value = 5000}, 10)).shares_after, Vector::Constant(10, 50));
