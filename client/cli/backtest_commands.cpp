@@ -19,20 +19,20 @@ class Backtest final : public Command {
             {"--from", request_.mutable_from_date(), "The first decision is at this month's last close", kRequired},
             {"--to", request_.mutable_to_date(), "The last return ends here", kRequired},
             {"--assets", &assets_, "A,B,...: one portfolio"},
-            {"--portfolios", &portfolios_, "A file with a portfolio on each line"},
+            input_file("--portfolios", &portfolios_, "A file with a portfolio on each line"),
             {"--random", &random_, "This many random portfolios"},
             {"--size", &size_, "Of this many assets"},
             {"--seed", &seed_, "For the draw and for retraining; by default 0"},
             {"--cost-bps", &cost_, "Charged on what is traded; by default the mandate's, or 10"},
             {"--lag-days", &lag_, "Trading days from a decision to its trades; by default 1"},
-            {"--mandate", &mandate_, "A JSON file of limits"},
+            input_file("--mandate", &mandate_, "A JSON file of limits"),
             {"--cash-series", request_.mutable_cash_series(), "An indicator in percent a year that cash earns"},
             {"--retrain-every", &retrain_, "Retrain learned strategies every so many months"},
             {"--set", &settings_, "KEY=VALUE for that training"},
             {"--in-sample", &in_sample_, "Allow models that have seen these prices"},
-            {"--report", &report_, "Write an HTML report"},
-            {"--returns", &returns_, "Write the monthly returns as CSV"},
-            {"--weights", &weights_, "Write the monthly weights as CSV"},
+            output_file("--report", &report_, "Write an HTML report"),
+            output_file("--returns", &returns_, "Write the monthly returns as CSV"),
+            output_file("--weights", &weights_, "Write the monthly weights as CSV"),
             {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"}};
   }
 
@@ -48,10 +48,10 @@ class Backtest final : public Command {
     const Connection connection(globals);
     const v1::Job job = wait_for(connection, connection.call(&v1::JobService::Stub::StartBacktest, request_).job_id());
     const v1::BacktestResult& result = job.backtest();
-    if (!printed_as_json(globals, result)) print(result);
     if (returns) returns->write([&](std::ostream& out) { report::write_returns(result, out); });
     if (weights) weights->write([&](std::ostream& out) { report::write_weights(result, out); });
     if (report) report->write([&](std::ostream& out) { report::write_html(with_hints(result), out); });
+    if (!printed_as_json(globals, result)) print(result);
   }
 
   void fill_request() {

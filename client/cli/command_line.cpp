@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <utf8_validity.h>
 
+#include "client/files/output_file.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
 
@@ -27,6 +28,24 @@ void declare(CLI::App& app, const Option& option) {
   // An unset shell variable must not quietly drop a mandate or a name.
   if (!std::holds_alternative<bool*>(option.value))
     added->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
+}
+
+void check_outputs(std::vector<Option> options, GlobalOptions& globals) {
+  for (const auto& [name, path] :
+       {std::pair("--token-file", &globals.token_file), std::pair("--ca-file", &globals.ca_file),
+        std::pair("--cert-file", &globals.cert_file), std::pair("--key-file", &globals.key_file)}) {
+    options.push_back(input_file(name, path, {}));
+  }
+  const auto path = [](const Option& option) { return *std::get<std::string*>(option.value); };
+  std::erase_if(options, [&](const Option& option) { return option.file == FileUse::none || path(option).empty(); });
+  for (const Option& output : options) {
+    if (output.file != FileUse::written) continue;
+    for (const Option& other : options) {
+      if (&other == &output || !files::is_same_file(path(output), path(other))) continue;
+      throw InvalidInput("INVALID_ARGUMENT", "{} would overwrite {}, which {} names; give it another file", output.name,
+                         path(other), other.name);
+    }
+  }
 }
 
 /// What bash runs to load the completions, which it then asks this program for.
@@ -96,12 +115,22 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   if (completion->parsed() && typed.empty()) std::cout << kCompletion;
   if (!typed.empty()) complete(app, typed);
   for (const auto& [parser, command] : commands) {
-    if (parser->parsed()) command->run(globals);
+    if (!parser->parsed()) continue;
+    check_outputs(command->options(), globals);
+    command->run(globals);
   }
   if (!std::cout.flush()) throw Unavailable("UNWRITABLE_FILE", "the output could not be written");
 }
 
 }  // namespace
+
+Option input_file(std::string name, std::string* path, std::string help) {
+  return {.name = std::move(name), .value = path, .help = std::move(help), .file = FileUse::read};
+}
+
+Option output_file(std::string name, std::string* path, std::string help) {
+  return {.name = std::move(name), .value = path, .help = std::move(help), .file = FileUse::written};
+}
 
 int run_command(std::vector<std::string> arguments) {
   CLI::App app("Decides what a portfolio should hold, and which orders get it there.", "ballast");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,9 @@
 
 namespace ballast::cli {
 
+/// What a command does with the file that an option names.
+enum class FileUse : std::uint8_t { none, read, written };
+
 /// One option, or a positional argument if its name has no dashes. A `bool` is a flag.
 struct Option {
   std::string name;
@@ -15,7 +19,12 @@ struct Option {
   std::string help;
   bool required = false;
   std::vector<std::string> choices;  ///< If there are any, the value must be one of them.
+  FileUse file = FileUse::none;
 };
+
+/// Options that name files. A command does not run if one of its outputs is also an input, or another output.
+[[nodiscard]] Option input_file(std::string name, std::string* path, std::string help);
+[[nodiscard]] Option output_file(std::string name, std::string* path, std::string help);
 
 inline constexpr bool kRequired = true;
 

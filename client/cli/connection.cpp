@@ -56,6 +56,8 @@ Connection::Connection(const GlobalOptions& globals) : address_(globals.server) 
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Retries would keep a copy of each import.
+  // A new connection then dials at once, and does not wait out the back-off of one that has just failed.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   channel_ = grpc::CreateCustomChannel(address_, credentials(globals, address_), arguments);
 }
 
@@ -80,8 +82,11 @@ void Connection::check(const grpc::Status& status) const {
     std::ignore = details.details(0).UnpackTo(&info);
   // Over TLS a call without a valid token is turned away before it reaches the code that gives reasons.
   if (status.error_code() == grpc::UNAUTHENTICATED && info.reason().empty()) info.set_reason("NO_TOKEN");
+  const grpc::StatusCode code = status.error_code();
+  const bool is_temporary =
+      code == grpc::UNAVAILABLE || code == grpc::ABORTED || code == grpc::CANCELLED || info.reason() == "OVERLOADED";
   throw CallFailed(with_hint(status.error_message(), info.reason(), {info.metadata().begin(), info.metadata().end()}),
-                   info.reason());
+                   info.reason(), is_temporary);
 }
 
 }  // namespace ballast::cli

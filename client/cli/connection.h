@@ -13,9 +13,11 @@ namespace ballast::cli {
 
 /// The server's answer to a call that failed. The message ends with the command line's hint.
 struct CallFailed : std::runtime_error {
-  CallFailed(const std::string& message, std::string why) : std::runtime_error(message), reason(std::move(why)) {}
+  CallFailed(const std::string& message, std::string why, bool temporary)
+      : std::runtime_error(message), reason(std::move(why)), is_temporary(temporary) {}
 
   std::string reason;
+  bool is_temporary;  ///< Whether the same call may succeed in a moment.
 };
 
 /// A channel to the server that --server or BALLAST_SERVER names, or else to the local stack's. Beyond loopback it

@@ -1,8 +1,10 @@
 #include "ballast/v1/allocation_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/decision_output.h"
+#include "client/cli/orders_file.h"
 #include "client/cli/output.h"
 #include "client/files/output_file.h"
+#include "core/base/errors.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -38,14 +40,16 @@ class List final : public Command {
 class Show final : public Command {
   std::vector<Option> options() override {
     return {{"id", request_.mutable_decision_id(), "The decision", kRequired},
-            {"--orders", &orders_, "Write its orders to this CSV file"}};
+            output_file("--orders", &orders_, "Write its orders to this CSV file")};
   }
 
   void run(const GlobalOptions& globals) override {
     const v1::Decision decision = Connection(globals).call(&Stub::GetDecision, request_);
-    if (!orders_.empty())
-      files::OutputFile(orders_).write(
-          [&](std::ostream& out) { write_orders(decision.reply(), decision.portfolio(), out); });
+    if (!orders_.empty()) {
+      check_not_superseded(decision.decision_id(), decision.superseded_by());
+      files::OutputFile file(orders_);
+      write_orders(decision.request(), decision.reply(), file);
+    }
     if (printed_as_json(globals, decision)) return;
     print(decision.reply());
     print_line(std::format("Made at {} for {}, by build {}.", as_time(decision.create_time()), decision.caller(),
@@ -62,16 +66,27 @@ class Replay final : public Command {
 
   void run(const GlobalOptions& globals) override {
     const auto reply = Connection(globals).call(&Stub::ReplayDecision, request_);
-    if (printed_as_json(globals, reply)) return;
+    if (!printed_as_json(globals, reply)) print_replay(reply);
+    if (!reply.identical() && reply.build() == reply.original_build()) {
+      throw Corrupt("REPLAY_DIFFERS",
+                    "the replay differs from decision {}, though the same build made both; the stored decision, prices "
+                    "or model may have been altered",
+                    reply.decision_id());
+    }
+  }
+
+  static void print_replay(const v1::ReplayDecisionResponse& reply) {
     Rows rows = {{"asset", "weight"}};
     for (const v1::Position& position : reply.positions())
       rows.push_back({position.asset(), as_percent(position.weight(), 4)});
     print_table(rows);
-    print_line(
-        reply.identical()
-            ? "Identical to the stored decision."
-            : std::format("Not identical: the weights differ by up to {:.3g}. It was made by {}, and this is {}.",
-                          reply.max_weight_difference(), reply.original_build(), reply.build()));
+    const std::string difference =
+        reply.max_weight_difference() == 0
+            ? "the orders differ"
+            : std::format("the weights differ by up to {:.3g}", reply.max_weight_difference());
+    print_line(reply.identical() ? "Identical to the stored decision."
+                                 : std::format("Not identical: {}. It was made by {}, and this is {}.", difference,
+                                               reply.original_build(), reply.build()));
   }
 
   v1::ReplayDecisionRequest request_;

@@ -1,17 +1,58 @@
 #include "client/cli/decision_output.h"
 
+#include <algorithm>
 #include <cmath>
 #include <format>
 
 #include "client/cli/output.h"
-#include "client/files/csv.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
 namespace {
 
-const char* side(const v1::Order& order) {
-  return order.shares() < 0 ? "sell" : "buy";
+/// Less than this is the ordinary remainder of whole shares, and is not worth a line.
+constexpr double kLeastMisplacedShown = 0.005;
+
+bool has_account(const v1::RebalanceResponse& reply) {
+  return reply.account_value() > 0;
+}
+
+void print_positions(const v1::RebalanceResponse& reply) {
+  Rows rows(reply.positions_size() + 1);
+  const auto add_column = [&](const char* heading, double (v1::Position::*value)() const, int decimals) {
+    rows.front().emplace_back(heading);
+    for (int i = 0; i < reply.positions_size(); ++i)
+      rows[i + 1].push_back(as_percent((reply.positions(i).*value)(), decimals));
+  };
+  rows.front() = {"asset"};
+  for (int i = 0; i < reply.positions_size(); ++i) rows[i + 1] = {reply.positions(i).asset()};
+  add_column("before", &v1::Position::weight_before, 2);
+  if (std::ranges::all_of(reply.positions(), &v1::Position::has_ideal_weight))
+    add_column("ideal", &v1::Position::ideal_weight, 2);
+  add_column("target", &v1::Position::weight, 2);
+  if (has_account(reply)) add_column("after", &v1::Position::weight_after, 2);
+  if (!reply.risk_unknown()) add_column("risk share", &v1::Position::risk_contribution, 1);
+  print_table(rows);
+}
+
+void print_risk(const v1::RebalanceResponse& reply) {
+  print_line(std::format("Forecast volatility {} before, {} after.", as_percent(reply.forecast_volatility_before()),
+                         as_percent(reply.forecast_volatility_after())));
+  if (reply.has_forecast_tracking_error_after()) {
+    print_line("Forecast tracking error to the benchmark " + as_percent(reply.forecast_tracking_error_after(), 2) +
+               " after.");
+  } else if (reply.has_forecast_tracking_error()) {  // Release 0.1.0 stored only the target's.
+    print_line("Forecast tracking error of the target " + as_percent(reply.forecast_tracking_error(), 2) + ".");
+  }
+}
+
+void print_kept(const v1::RebalanceResponse& reply) {
+  if (reply.kept_holdings().empty()) return;
+  Rows rows = {{"kept outside", "shares"}};
+  for (const v1::Holding& holding : reply.kept_holdings())
+    rows.push_back({holding.asset(), as_plain(holding.shares())});
+  print_line("");
+  print_table(rows);
 }
 
 void print_orders(const v1::RebalanceResponse& reply) {
@@ -23,12 +64,22 @@ void print_orders(const v1::RebalanceResponse& reply) {
   }
   print_line("");
   rows.size() == 1 ? print_line("No orders.") : print_table(rows);
+  print_kept(reply);
   print_line("");
   print_line(std::format("Account value {:.2f}; traded {}; expected cost {:.2f}; cash after {:.2f}.",
                          reply.account_value(), as_percent(reply.traded()), reply.expected_cost(), reply.cash_after()));
+  if (reply.misplaced_weight() < kLeastMisplacedShown) return;
+  std::string line = "Misplaced " + as_percent(reply.misplaced_weight());
+  if (reply.has_tracking_error_to_target())
+    line += "; tracking error to the target " + as_percent(reply.tracking_error_to_target(), 2);
+  print_line(line + ".");
 }
 
 }  // namespace
+
+const char* side(const v1::Order& order) {
+  return order.shares() < 0 ? "sell" : "buy";
+}
 
 std::string describe(const v1::Regime& regime) {
   std::vector<std::string> latent;
@@ -45,20 +96,10 @@ void print(const v1::RebalanceResponse& reply) {
   print_line(basis);
   if (!reply.fallback_reason().empty()) print_line("This is the fallback, because " + reply.fallback_reason());
   print_line("");
-  const bool has_account = reply.account_value() > 0;
-  Rows rows = {{"asset", "before", "target", has_account ? "after" : "", "risk share"}};
-  for (const v1::Position& position : reply.positions()) {
-    rows.push_back({position.asset(), as_percent(position.weight_before(), 2), as_percent(position.weight(), 2),
-                    has_account ? as_percent(position.weight_after(), 2) : "",
-                    as_percent(position.risk_contribution())});
-  }
-  print_table(rows);
-  has_account ? print_orders(reply) : print_line("");
-  print_line(std::format("Forecast volatility {} before, {} after.", as_percent(reply.forecast_volatility_before()),
-                         as_percent(reply.forecast_volatility_after())));
+  print_positions(reply);
+  has_account(reply) ? print_orders(reply) : print_line("");
+  if (!reply.risk_unknown()) print_risk(reply);
   if (reply.has_expected_return()) print_line("Expected return " + as_percent(reply.expected_return()) + " a year.");
-  if (reply.has_forecast_tracking_error())
-    print_line("Forecast tracking error " + as_percent(reply.forecast_tracking_error()) + ".");
   if (const v1::GoalOutlook& goal = reply.goal(); reply.has_goal()) {
     print_line(std::format("Goal: from {:.2f} on {} to {:.2f} on {}, which the model gives a chance of {}.",
                            goal.start_wealth(), goal.start_date(), goal.target_wealth(), goal.end_date(),
@@ -70,15 +111,6 @@ void print(const v1::RebalanceResponse& reply) {
   if (!reply.binding_limits().empty())
     print_line("Limits that bind: " + listed({reply.binding_limits().begin(), reply.binding_limits().end()}, 12) + ".");
   print_notes(reply.notes());
-}
-
-void write_orders(const v1::RebalanceResponse& reply, const std::string& account, std::ostream& out) {
-  out << "account,order_id,asset,side,shares,price,price_date\n";
-  for (const v1::Order& order : reply.orders()) {
-    out << std::format("{},{},{},{},{},{},{}\n", files::csv_text(account), order.order_id(),
-                       files::csv_text(order.asset()), side(order), as_plain(std::abs(order.shares())),
-                       as_plain(order.price()), order.price_date());
-  }
 }
 
 }  // namespace ballast::cli

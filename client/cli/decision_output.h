@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ostream>
 #include <string>
 
 #include "ballast/v1/rebalance.pb.h"
@@ -12,7 +11,7 @@ void print(const v1::RebalanceResponse& reply);
 /// The regime in a few words.
 [[nodiscard]] std::string describe(const v1::Regime& regime);
 
-/// Writes CSV with the columns account,order_id,asset,side,shares,price,price_date
-void write_orders(const v1::RebalanceResponse& reply, const std::string& account, std::ostream& out);
+/// "buy" or "sell".
+[[nodiscard]] const char* side(const v1::Order& order);
 
 }  // namespace ballast::cli

@@ -11,6 +11,7 @@
 #include "client/cli/output.h"
 #include "client/cli/price_alerts.h"
 #include "client/cli/price_simulation.h"
+#include "client/files/output_file.h"
 #include "client/stack/stack.h"
 #include "core/base/date.h"
 #include "core/base/errors.h"
@@ -22,6 +23,8 @@ namespace {
 constexpr int kAssets = 10;
 constexpr int kBacktestMonths = 60;
 constexpr int kTrainingMonths = 72;  // Left for training before the backtest, where the history allows.
+constexpr const char* kOrdersFile = "ballast-demo-orders.csv";
+constexpr const char* kReportFile = "ballast-demo-report.html";
 
 /// Shows a command and runs it.
 void show_and_run(const std::vector<std::string>& arguments) {
@@ -90,15 +93,15 @@ void tour(const std::string& prices, const std::string& server) {
   // Named by its id, so that the tour goes on, having said so, even if the gate turned the model down.
   const std::string strategy = "nsrdmm:model=1";
   show_and_run({"rebalance", "--strategy", strategy, "--assets", portfolio.assets, "--as-of", last, "--cash", "1000000",
-                "--portfolio", "demo", "--orders", "ballast-demo-orders.csv"});
+                "--portfolio", "demo", "--orders", kOrdersFile});
   const auto decisions = connection.call(&v1::AllocationService::Stub::ListDecisions, v1::ListDecisionsRequest());
   show_and_run(
       {"benchmarks", "--assets", portfolio.assets, "--as-of", last, "--beside", decisions.decisions(0).decision_id()});
   make_past_decisions(connection, strategy, portfolio, until);
   show_and_run({"performance", "demo"});
   show_and_run({"backtest", "--strategy", strategy, "equal-risk", "min-variance", "--assets", portfolio.assets,
-                "--from", to_string(until + Days(1)), "--to", last, "--report", "ballast-demo-report.html"});
-  std::cout << "\nThe orders are in ballast-demo-orders.csv and the report is ballast-demo-report.html.\n";
+                "--from", to_string(until + Days(1)), "--to", last, "--report", kReportFile});
+  std::cout << "\nThe orders are in " << kOrdersFile << " and the report is " << kReportFile << ".\n";
 }
 
 /// Runs `work` in a child process, and returns whether it succeeded. An interrupt ends the child, and not this
@@ -130,6 +133,10 @@ class Demo final : public Command {
   }
 
   void run(const GlobalOptions& /*globals*/) override {
+    for (const char* output : {kOrdersFile, kReportFile}) {
+      if (!prices_.empty() && files::is_same_file(output, prices_))
+        throw InvalidInput("INVALID_ARGUMENT", "the demo would overwrite {}; give the prices another name", prices_);
+    }
     sigset_t awaited;
     sigemptyset(&awaited);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD}) sigaddset(&awaited, signal);

@@ -56,6 +56,15 @@ std::vector<Hint> hints() {
       {"NEEDS_DAILY_PRICES", "import some with `ballast prices import`", field_is("stored", "none")},
       // Decisions
       {"HOLDING_OUTSIDE_UNIVERSE", "use --outside sell or --outside keep", field_is("field", "outside_holdings")},
+      {"ACCOUNT_TOO_SMALL",
+       "--fractional allows those, --min-trade sets the minimum, and --deposit can bring the account to "
+       "{sufficient_value}",
+       field_is("sufficient_min_trade_value", "")},
+      {"ACCOUNT_TOO_SMALL",
+       "use --min-trade {sufficient_min_trade_value}, or --deposit to bring the account to {sufficient_value}"},
+      {"ROUNDING", "try --fractional, or a smaller --min-trade"},
+      {"INVALID_TARGET", "`ballast rebalance` takes --target FILE or --benchmark", field_is("missing", "target")},
+      {"INVALID_TARGET", "--target takes a file of asset,weight, which may have a row for cash"},
       {"ALREADY_DECIDED", "pass --supersedes {decision_id}"},
       {"UNKNOWN_DECISION", "`ballast decisions list` shows them"},
       {"UNKNOWN_PORTFOLIO", "name it with `ballast rebalance --portfolio`"},

@@ -3,10 +3,14 @@
 #include "client/cli/decision_output.h"
 #include "client/cli/hints.h"
 #include "client/cli/json_file.h"
+#include "client/cli/orders_file.h"
 #include "client/cli/output.h"
+#include "client/cli/retry.h"
 #include "client/files/holdings.h"
 #include "client/files/output_file.h"
 #include "client/files/request_tables.h"
+#include "client/files/weights.h"
+#include "core/base/system.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -31,64 +35,85 @@ void add_holdings(google::protobuf::RepeatedPtrField<v1::Holding>& holdings, con
 
 class Rebalance final : public Command {
   std::vector<Option> options() override {
-    return {{"--assets", &assets_, "A,B,...; by default what is held"},
-            {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
-            {"--strategy", request_.mutable_strategy(), "NAME[:key=value,...]; by default nsrdmm"},
-            {"--fallback", request_.mutable_fallback_strategy(), "A strategy to use if that one is refused"},
-            {"--mandate", &mandate_, "A JSON file of limits"},
-            {"--holdings", &holdings_, "A file of asset,shares or asset,weight, or a broker's export"},
-            {"--account", &account_, "Which account of that file"},
-            {"--cash", &cash_, "Cash in the account, if the holdings file has none"},
-            {"--deposit", &deposit_, "Money arriving"},
-            {"--withdraw", &withdrawal_, "Money leaving"},
-            {"--open-orders", &open_orders_, "A file of orders still working, such as an earlier --orders"},
-            {"--quotes", &quotes_, "A file of asset,price to trade at"},
-            {"--fractional", &fractional_, "Allow fractional shares"},
-            {"--lots", &lots_, "A file of asset,lot: each board lot in shares; 0 is fractional"},
-            {"--min-trade", &min_trade_, "The value of the smallest order"},
-            {"--cash-buffer", &cash_buffer_, "Money to leave in cash"},
-            {"--outside", &outside_, "What to do with holdings that are not among --assets", false, {"sell", "keep"}},
-            {"--covariance", &covariance_, "A file of your own annual covariances"},
-            {"--expected-returns", &expected_returns_, "A file of asset,return for a year"},
-            {"--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"},
-            {"--cash-rate", &cash_rate_, "What cash earns in a year, as a fraction"},
-            {"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
-            {"--goal-months", &goal_months_, "How long it runs; by default 12"},
-            {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
-            {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
-            {"--wealth", &wealth_, "The present value, if the holdings are weights"},
-            {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
-            {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
-            {"--request-id", request_.mutable_request_id(), "Makes a retry return the first answer"},
-            {"--preview", &preview_, "Record nothing"},
-            {"--in-sample", &in_sample_, "Allow a model that has seen later prices"},
-            {"--max-price-age", &max_age_, "In calendar days; by default 4"},
-            {"--orders", &orders_, "Write the orders to this CSV file"}};
+    return {
+        {"--assets", &assets_, "A,B,...; by default what is held or in the target"},
+        {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
+        {"--strategy", request_.mutable_strategy(), "NAME[:key=value,...]; by default nsrdmm, or target with --target"},
+        input_file("--target", &target_, "A file of asset,weight to hold, with or without a row for cash"),
+        input_file("--benchmark", &benchmark_, "SPY, or SPY=0.6,AGG=0.4, or a file of asset,weight"),
+        {"--fallback", request_.mutable_fallback_strategy(), "A strategy to use if that one is refused"},
+        input_file("--mandate", &mandate_, "A JSON file of limits"),
+        input_file("--holdings", &holdings_, "A file of asset,shares or asset,weight, or a broker's export"),
+        {"--account", &account_, "Which account of that file"},
+        {"--cash", &cash_, "Cash in the account, if the holdings file has none"},
+        {"--deposit", &deposit_, "Money arriving"},
+        {"--withdraw", &withdrawal_, "Money leaving"},
+        input_file("--open-orders", &open_orders_, "A file of orders still working, such as an earlier --orders"),
+        input_file("--quotes", &quotes_, "A file of asset,price to trade at"),
+        {"--fractional", &fractional_, "Allow fractional shares"},
+        input_file("--lots", &lots_, "A file of asset,lot: each board lot in shares; 0 is fractional"),
+        {"--min-trade", &min_trade_, "The value of the smallest order"},
+        {"--cash-buffer", &cash_buffer_, "Money to leave in cash"},
+        {"--outside", &outside_, "What to do with holdings that are not among --assets", false, {"sell", "keep"}},
+        input_file("--covariance", &covariance_, "A file of your own annual covariances"),
+        input_file("--expected-returns", &expected_returns_, "A file of asset,return for a year"),
+        input_file("--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"),
+        {"--cash-rate", &cash_rate_, "What cash earns in a year, as a fraction"},
+        {"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
+        {"--goal-months", &goal_months_, "How long it runs; by default 12"},
+        {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
+        {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
+        {"--wealth", &wealth_, "The present value, if the holdings are weights"},
+        {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
+        {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
+        {"--request-id", request_.mutable_request_id(), "Makes a later run return the first answer"},
+        {"--preview", &preview_, "Record nothing"},
+        {"--in-sample", &in_sample_, "Allow a model that has seen later prices"},
+        {"--max-price-age", &max_age_, "In calendar days; by default 4"},
+        output_file("--orders", &orders_, "Write the orders to this CSV file")};
   }
 
   void run(const GlobalOptions& globals) override {
     for (const std::string& asset : split(assets_, ',')) request_.add_assets(asset);
     if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
+    read_target_and_benchmark();
     read_account();
     read_beliefs();
     read_goal();
     request_.set_preview(preview_);
     request_.set_in_sample(in_sample_);
     if (max_age_) request_.set_max_price_age_days(*max_age_);
+    if (!preview_ && request_.request_id().empty()) request_.set_request_id(random_hex(16));
+    if (preview_ && !orders_.empty()) check_preview_may_replace(orders_);
     std::optional<files::OutputFile> orders;
     if (!orders_.empty()) orders.emplace(orders_);
 
     const v1::RebalanceResponse reply = call(globals);
+    check_not_superseded(reply.decision_id(), reply.superseded_by());
+    if (orders) save_orders(reply, *orders);
     if (!printed_as_json(globals, reply)) print(reply);
-    if (orders)
-      orders->write(
-          [&](std::ostream& out) { write_orders(reply, account_.empty() ? request_.portfolio() : account_, out); });
+  }
+
+  /// The decision stands even if its file cannot be written, so that failure says how to get the orders.
+  void save_orders(const v1::RebalanceResponse& reply, files::OutputFile& file) const {
+    if (preview_) check_preview_may_replace(orders_);  // Another command may have written it during the call.
+    try {
+      write_orders(request_, reply, file);
+    } catch (const std::exception& error) {
+      if (preview_) throw;
+      throw Unavailable("UNWRITABLE_FILE",
+                        "{}; the decision is stored, and `ballast decisions show {} --orders FILE` writes its orders",
+                        error.what(), reply.decision_id());
+    }
   }
 
   /// With no model to decide, offers the same command with a strategy that needs none.
   [[nodiscard]] v1::RebalanceResponse call(const GlobalOptions& globals) const {
     try {
-      return Connection(globals).call(&Stub::Rebalance, request_);
+      v1::RebalanceResponse reply;
+      with_retries(globals, preview_ ? "" : request_.request_id(),
+                   [&](const Connection& connection) { reply = connection.call(&Stub::Rebalance, request_); });
+      return reply;
     } catch (const CallFailed& failure) {
       if (failure.reason != "NO_MODEL") throw;
       std::string command = "ballast";
@@ -99,6 +124,21 @@ class Rebalance final : public Command {
       }
       throw Refused("NO_MODEL", "{}, or use a classical strategy: `{} --strategy equal-risk`", failure.what(), command);
     }
+  }
+
+  void read_target_and_benchmark() {
+    if (!target_.empty()) {
+      const files::Weights target = files::read_weights(files::read_table(target_));
+      request_.mutable_target()->insert(target.assets.begin(), target.assets.end());
+      request_.set_target_cash(target.cash);
+    }
+    if (benchmark_.empty()) return;
+    if (!request_.mandate().benchmark().empty())
+      throw InvalidInput("INVALID_ARGUMENT", "{} has a benchmark already; take it out, or leave out --benchmark",
+                         mandate_);
+    const files::Weights benchmark = files::parse_weights("--benchmark", benchmark_);
+    if (benchmark.assets.empty()) throw InvalidInput("INVALID_ARGUMENT", "--benchmark names no asset");
+    request_.mutable_mandate()->mutable_benchmark()->insert(benchmark.assets.begin(), benchmark.assets.end());
   }
 
   void read_holdings(v1::Account& account) {
@@ -124,8 +164,10 @@ class Rebalance final : public Command {
     if (withdrawal_ && *withdrawal_ < 0) throw InvalidInput("INVALID_ARGUMENT", "--withdraw takes a positive amount");
     account.set_cash(cash_.value_or(0));
     account.set_deposit(deposit_.value_or(0) - withdrawal_.value_or(0));
-    if (!open_orders_.empty())
-      add_holdings(*account.mutable_open_orders(), files::read_holdings(files::read_table(open_orders_), account_));
+    if (!open_orders_.empty()) {
+      add_holdings(*account.mutable_open_orders(),
+                   files::read_open_orders(files::read_table(open_orders_), account_, request_.portfolio()));
+    }
     read_values_into(*account.mutable_quotes(), quotes_, {"price", "quote", "last", "lastprice", "mid", "close"});
     read_values_into(*account.mutable_asset_lot_shares(), lots_, {"lot", "lots", "lotsize", "shares"});
     if (fractional_) account.set_lot_shares(0);
@@ -137,6 +179,7 @@ class Rebalance final : public Command {
     if (wants_orders && (!request_.held_weights().empty() || (!cash_ && !deposit_))) {
       throw InvalidInput("INVALID_ARGUMENT", "orders need an account: --holdings in shares, not weights, or --cash");
     }
+    account.set_name(account_);
     if (wants_orders) *request_.mutable_account() = std::move(account);
   }
 
@@ -163,8 +206,8 @@ class Rebalance final : public Command {
 
   v1::RebalanceRequest request_;
   v1::Goal goal_;
-  std::string assets_, mandate_, holdings_, account_, open_orders_, quotes_, lots_, outside_, covariance_,
-      expected_returns_, views_, orders_;
+  std::string assets_, target_, benchmark_, mandate_, holdings_, account_, open_orders_, quotes_, lots_, outside_,
+      covariance_, expected_returns_, views_, orders_;
   std::optional<double> cash_, deposit_, withdrawal_, min_trade_, cash_buffer_, cash_rate_, goal_return_, start_wealth_,
       wealth_;
   std::optional<int> max_age_, goal_months_;

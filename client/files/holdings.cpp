@@ -128,7 +128,10 @@ class HoldingsReader {
           return is_number(cell(column)) || (!cell(column).empty() && cell(column).find(' ') == std::string_view::npos);
         });
     const bool has_symbol = !cell(columns_.asset).empty() && cell(columns_.asset).find(' ') == std::string_view::npos;
-    return cells_[0].starts_with('#') || (!has_numbers && !has_symbol && std::ranges::count(cells_[0], ' ') >= 2);
+    // An order starts with its portfolio's name, which may be "#1".
+    const bool is_order = columns_.side && columns_.account == 0U && has_numbers;
+    return (cells_[0].starts_with('#') && !is_order) ||
+           (!has_numbers && !has_symbol && std::ranges::count(cells_[0], ' ') >= 2);
   }
 
   void read_row(std::size_t row) {
@@ -190,24 +193,45 @@ class HoldingsReader {
   std::vector<std::string> skipped_;
 };
 
-}  // namespace
+std::string listed_names(const std::map<std::string, HoldingsFile>& accounts) {
+  std::vector<std::string> names;
+  names.reserve(accounts.size());
+  for (const auto& entry : accounts) names.push_back(quote(entry.first));
+  return listed(names, 20);
+}
 
-HoldingsFile read_holdings(const Table& table, const std::string& account) {
-  std::map<std::string, HoldingsFile> accounts = HoldingsReader(table).read();
+HoldingsFile choose_account(const Table& table, std::map<std::string, HoldingsFile> accounts,
+                            const std::string& account) {
   const bool unnamed = accounts.size() == 1 && accounts.contains("");
   const auto chosen = (account.empty() && accounts.size() == 1) || unnamed ? accounts.begin() : accounts.find(account);
   if (chosen == accounts.end() || (chosen->first.empty() && !unnamed)) {
-    std::vector<std::string> names;
-    names.reserve(accounts.size());
-    for (const auto& entry : accounts) names.push_back(quote(entry.first));
     throw InvalidInput("INVALID_FILE", "{} has the accounts {}; choose one with --account", table.name(),
-                       listed(names, 20));
+                       listed_names(accounts));
   }
   if (!unnamed && accounts.contains(""))
     throw InvalidInput("INVALID_FILE", "{}: some rows name no account, so they may belong to another one",
                        table.name());
   chosen->second.account = unnamed ? account : chosen->first;
   return std::move(chosen->second);
+}
+
+}  // namespace
+
+HoldingsFile read_holdings(const Table& table, const std::string& account) {
+  return choose_account(table, HoldingsReader(table).read(), account);
+}
+
+HoldingsFile read_open_orders(const Table& table, const std::string& account, const std::string& portfolio) {
+  std::map<std::string, HoldingsFile> accounts = HoldingsReader(table).read();
+  const bool by_account = portfolio.empty() || (!account.empty() && !accounts.contains(portfolio));
+  const std::string& owner = by_account ? account : portfolio;
+  if (!owner.empty() && !accounts.contains(owner) && !accounts.contains("")) {
+    throw InvalidInput(
+        "INVALID_FILE",
+        "{} has the orders of {}, not of {}; give this portfolio's own, or name its account with --account",
+        table.name(), listed_names(accounts), quote(owner));
+  }
+  return choose_account(table, std::move(accounts), owner);
 }
 
 }  // namespace ballast::files

@@ -26,4 +26,9 @@ struct HoldingsFile {
 /// where there are several. Throws InvalidInput, naming the line, for any row that it cannot account for.
 [[nodiscard]] HoldingsFile read_holdings(const Table& table, const std::string& account = {});
 
+/// Reads the orders that are still working for the account and the portfolio of these names, either of which may be
+/// empty. Throws InvalidInput if the file says that its orders are another's, and as `read_holdings` does.
+[[nodiscard]] HoldingsFile read_open_orders(const Table& table, const std::string& account,
+                                            const std::string& portfolio);
+
 }  // namespace ballast::files

@@ -34,4 +34,12 @@ void OutputFile::write(const std::function<void(std::ostream&)>& contents) {
   if (draft_ != path_) std::filesystem::rename(draft_, path_);
 }
 
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  if (fs::exists(one, unknown)) return fs::is_regular_file(one, unknown) && fs::equivalent(one, other, unknown);
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(one), unknown);
+  return !unknown && resolved == fs::weakly_canonical(fs::absolute(other), unknown);
+}
+
 }  // namespace ballast::files

@@ -21,4 +21,8 @@ class OutputFile {
   std::filesystem::path draft_;  // Written first, and then renamed to path_.
 };
 
+/// Whether writing to one path would replace the file at the other, by whatever links or spellings, and whether or not
+/// it exists yet. Devices and pipes are never replaced.
+[[nodiscard]] bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
 }  // namespace ballast::files

@@ -67,7 +67,8 @@ bool is_fraction(const std::string& cell) {
 
 }  // namespace
 
-std::map<std::string, double> read_named_values(const Table& table, std::initializer_list<std::string_view> keys) {
+std::vector<NamedValue> read_named_rows(const Table& table, std::initializer_list<std::string_view> keys,
+                                        std::string_view what) {
   const std::size_t first = find_first_value_row(table, keys);
   if (first == table.rows())
     throw InvalidInput("INVALID_FILE", "{} has no row with an asset and a number", table.name());
@@ -76,24 +77,31 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
   const std::size_t names = find_asset_column(header).value_or(0);
   const std::size_t width = std::max<std::size_t>(header.size(), 2);
   const std::optional<std::size_t> headed = find_column(header, keys);
-  if (!headed && width > 2)
-    table.fail(first - 1, std::format("cannot tell which column to use; head it {}", *keys.begin()));
+  if (!headed && width > 2) table.fail(first - 1, std::format("cannot tell which column to use; head it {}", what));
   const std::size_t column = headed.value_or(1 - names);
   if (column == names) table.fail(first - 1, "no column names the assets");
   const char mark = find_decimal_mark(table, first, std::array{column});
 
-  std::map<std::string, double> values;
+  std::vector<NamedValue> rows;
   for (std::size_t row = first; row < table.rows(); ++row) {
     std::vector<std::string> cells = table.cells(row);
     if (is_free_text(cells) || cells == header) continue;
     if (cells.size() > width) table.fail(row, "the row has too many cells; is a comma in a number unquoted?");
     cells.resize(width);
     if (cells[names].empty()) table.fail(row, "the row names no asset");
-    if (cells[column].empty()) table.fail(row, std::format("{} has no {}", quote(cells[names]), *keys.begin()));
+    if (cells[column].empty()) table.fail(row, std::format("{} has no {}", quote(cells[names]), what));
     const double value = read_number(table, row, cells[column], mark);
-    if (is_total(cells[names], value, values)) continue;
-    if (values.emplace(table.name_in(row, cells[names]), value).first->second != value)
-      table.fail(row, std::format("{} has two different values", quote(cells[names])));
+    rows.push_back({row, table.name_in(row, cells[names]), value, cells[column].ends_with('%')});
+  }
+  return rows;
+}
+
+std::map<std::string, double> read_named_values(const Table& table, std::initializer_list<std::string_view> keys) {
+  std::map<std::string, double> values;
+  for (const NamedValue& entry : read_named_rows(table, keys, *keys.begin())) {
+    if (is_total(entry.name, entry.value, values)) continue;
+    if (values.emplace(entry.name, entry.value).first->second != entry.value)
+      table.fail(entry.row, std::format("{} has two different values", quote(entry.name)));
   }
   return values;
 }

@@ -10,8 +10,19 @@
 // The small tables that go with a request. Each reader throws InvalidInput, naming the line.
 namespace ballast::files {
 
-/// An asset and a number on each row, such as quotes. With more than two columns, the number's is headed by one of
-/// `keys`. A number with a percent sign is divided by 100. A row that totals the others is skipped.
+struct NamedValue {
+  std::size_t row = 0;
+  std::string name;
+  double value = 0;  ///< Already divided by 100 if it has a percent sign.
+  bool has_percent_sign = false;
+};
+
+/// Every row that has a name and a number. With more than two columns, the number's is headed by one of `keys`.
+/// Messages call the number `what`.
+[[nodiscard]] std::vector<NamedValue> read_named_rows(const Table& table, std::initializer_list<std::string_view> keys,
+                                                      std::string_view what);
+
+/// Those rows by asset, for a table such as one of quotes. A row that totals the others is skipped.
 [[nodiscard]] std::map<std::string, double> read_named_values(const Table& table,
                                                               std::initializer_list<std::string_view> keys);
 

@@ -41,6 +41,7 @@ class ReplyCodec {
   [[nodiscard]] virtual EncodedReply encode(const store::Token& token) const = 0;
 
   [[nodiscard]] virtual RecordedDecision decode_decision(const store::DecisionRecord& record) const = 0;
+  [[nodiscard]] virtual std::string decode_decision_id(const EncodedReply& reply) const = 0;
 };
 
 /// The stored form of jobs' requests and results, and of a model's details.

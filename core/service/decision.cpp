@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "core/base/names.h"
 
@@ -10,28 +11,42 @@ namespace ballast::service {
 void fill_defaults(const Context& context, DecisionRequest& request) {
   request.rebalance.as_of = request.as_of ? *request.as_of : context.today();
   request.rebalance.max_age_days = request.max_price_age_days.value_or(context.max_price_age_days);
-  if (request.rebalance.strategy.empty()) request.rebalance.strategy = strategy::kDefaultStrategy;
+  if (request.rebalance.strategy.empty())
+    request.rebalance.strategy =
+        request.rebalance.target.empty() ? strategy::kDefaultStrategy : strategy::kTargetStrategy;
 }
 
 std::size_t asset_count(const strategy::RebalanceRequest& request) {
-  if (!request.assets.empty()) return request.assets.size();
-  const auto& account = request.account;
-  return request.held_weights.size() + (account ? account->holdings.size() + account->open_orders.size() : 0);
+  std::set<std::string_view> names(request.assets.begin(), request.assets.end());
+  const auto insert_keys = [&](const std::map<std::string, double>& weights) {
+    for (const auto& entry : weights) names.insert(entry.first);
+  };
+  insert_keys(request.target.weights);
+  insert_keys(request.mandate.benchmark);
+  if (!request.assets.empty()) return names.size();
+  insert_keys(request.held_weights);
+  if (!request.account) return names.size();
+  for (const auto* list : {&request.account->holdings, &request.account->open_orders}) {
+    for (const trade::Holding& holding : *list) names.insert(holding.asset);
+  }
+  return names.size();
 }
 
 Decision::Decision(std::string decision_id, const strategy::RebalanceRequest& request, std::int64_t revision,
                    strategy::RebalanceResult decided)
     : id(std::move(decision_id)), as_of(request.as_of), price_revision(revision), result(std::move(decided)) {
-  for (const std::string& asset : request.assets.empty() ? result.assets : request.assets)
+  std::vector<bool> named(result.assets.size());
+  for (const std::string& asset : request.assets) {
     positions.push_back(index_of(result.assets, asset).value());
+    named[positions.back()] = true;
+  }
+  for (Index i = 0; i < std::ssize(named); ++i) {
+    if (!named[i]) positions.push_back(i);
+  }
 }
 
 Date Decision::price_date() const {
   return std::ranges::max(result.price_dates);
-}
-
-const Vector& Decision::weights_after() const {
-  return result.execution ? result.execution->weights : result.weights;
 }
 
 std::string Decision::order_id(int number) const {

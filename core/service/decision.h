@@ -25,7 +25,7 @@ struct DecisionRequest {
 /// Sets the date, the strategy and the age limit of `request.rebalance`, using the defaults where none was given.
 void fill_defaults(const Context& context, DecisionRequest& request);
 
-/// An upper bound on the number of assets that the request decides on.
+/// An upper bound on the number of assets that the request decides on or tracks.
 [[nodiscard]] std::size_t asset_count(const strategy::RebalanceRequest& request);
 
 struct Decision {
@@ -35,9 +35,6 @@ struct Decision {
   /// The latest of the assets' price dates.
   [[nodiscard]] Date price_date() const;
 
-  /// The weights once the orders are filled, or the target if there is no account.
-  [[nodiscard]] const Vector& weights_after() const;
-
   /// The id of an order, counted from 1. It is empty if the decision has no id.
   [[nodiscard]] std::string order_id(int number) const;
 
@@ -45,7 +42,8 @@ struct Decision {
   Date as_of;
   std::int64_t price_revision;
   strategy::RebalanceResult result;
-  std::vector<Index> positions;  ///< Indices into the result's assets, in the order in which the caller named them.
+  /// Indices into the result's assets: those that the caller named, in that order, and then the others.
+  std::vector<Index> positions;
 };
 
 }  // namespace ballast::service

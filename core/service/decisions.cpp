@@ -1,5 +1,6 @@
 #include "core/service/decisions.h"
 
+#include <cmath>
 #include <format>
 
 #include "core/base/errors.h"
@@ -12,6 +13,8 @@ namespace {
 
 /// How often a decision is tried while the prices or the serving models keep changing under it.
 constexpr int kMostAttempts = 10;
+/// Stands for the series of an asset that has only a quote. No stored series has this id, so a track counts it as cash.
+constexpr std::int64_t kNoSeries = 0;
 
 /// A UUID of version 4: random, except for the digits that give its version and variant.
 std::string random_uuid() {
@@ -37,31 +40,52 @@ store::DecisionRecord to_record(const Context& context, const DecisionCall& call
   return record;
 }
 
+/// Whether the asset is in the decision only as a member of its target or benchmark, and is no part of the portfolio.
+bool is_only_tracked(const strategy::RebalanceRequest& request, const Decision& decision, std::size_t position) {
+  if (!request.assets.empty()) return position >= request.assets.size();
+  const strategy::RebalanceResult& result = decision.result;
+  const Index i = decision.positions[position];
+  return request.mandate.benchmark.contains(result.assets[i]) && !request.target.weights.contains(result.assets[i]) &&
+         result.before[i] == 0 && result.ideal[i] == 0 && result.after[i] == 0;
+}
+
 /// Stores what the decision has its named portfolio hold, from which the portfolio's performance is tracked.
-void add_allocation(store::Session& session, const store::DecisionRecord& record, const Decision& decision,
+void add_allocation(store::Session& session, const store::DecisionRecord& record,
+                    const strategy::RebalanceRequest& request, const Decision& decision,
                     const market::PriceHistory& prices) {
   const strategy::RebalanceResult& result = decision.result;
-  evaluate::Allocation allocation{.forecast_volatility = result.volatility_after,
+  evaluate::Allocation allocation{.forecast_volatility = result.has_risk ? result.volatility_after : NAN,
                                   .cost_rate = result.traded > 0 ? result.cost / result.traded : 0};
   std::vector<std::string> assets;
-  for (const Index i : decision.positions) {
+  for (std::size_t position = 0; position < decision.positions.size(); ++position) {
+    if (is_only_tracked(request, decision, position)) continue;
+    const Index i = decision.positions[position];
+    const market::SeriesPtr series = prices.find(result.assets[i]);
     assets.push_back(result.assets[i]);
-    allocation.series.push_back(prices.get(result.assets[i])->info().id);
-    allocation.weights.push_back(decision.weights_after()[i]);
+    allocation.series.push_back(series ? series->info().id : kNoSeries);
+    allocation.weights.push_back(result.after[i]);
   }
   store::add_allocation(session, record, allocation, assets, result.in_sample);
 }
 
+/// The answer to a retry.
+StoredReply repeat_reply(const Context& context, store::Session& session, EncodedReply reply) {
+  std::string superseded_by = store::superseding_decision(session, context.replies.decode_decision_id(reply));
+  return {std::move(reply), std::move(superseded_by)};
+}
+
 /// Throws Interrupted if `snapshot` is no longer current.
-EncodedReply record_decision(const Context& context, const DecisionCall& call, const Decision& decision,
-                             const Snapshot& snapshot) {
+StoredReply record_decision(const Context& context, const DecisionCall& call, const Decision& decision,
+                            const Snapshot& snapshot) {
   const store::DecisionRecord record = to_record(context, call, decision);
   return context.database.transaction([&](store::Session& session) {
-    return store::reply_once(session, call.call, [&] {
+    EncodedReply reply = store::reply_once(session, call.call, [&] {
       store::add_decision(session, record, snapshot.version);
-      if (!record.portfolio.empty()) add_allocation(session, record, decision, snapshot.prices);
+      if (!record.portfolio.empty()) add_allocation(session, record, call.request.rebalance, decision, snapshot.prices);
       return record.reply;
     });
+    // Another call with the same request id may have been answered while this one was deciding.
+    return reply == record.reply ? StoredReply{std::move(reply)} : repeat_reply(context, session, std::move(reply));
   });
 }
 
@@ -74,9 +98,10 @@ DecisionReply decide(const Context& context, DecisionCall call) {
     throw InvalidInput("INVALID_ARGUMENT", "supersedes needs the portfolio's name too");
   fill_defaults(context, request);
   for (int attempt = 1;; ++attempt) {
-    std::optional<EncodedReply> stored;
+    std::optional<StoredReply> stored;
     const std::shared_ptr<const Snapshot> snapshot = context.database.autocommit([&](store::Session& session) {
-      stored = request.preview ? std::nullopt : store::find_reply(session, call.call);
+      if (auto reply = request.preview ? std::nullopt : store::find_reply(session, call.call))
+        stored = repeat_reply(context, session, std::move(*reply));
       return stored ? nullptr : context.catalog.current(session);
     });
     if (stored) return std::move(*stored);

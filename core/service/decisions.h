@@ -20,8 +20,14 @@ struct DecisionCall {
   std::function<std::string(const strategy::RebalanceRequest& with_defaults)> encode_request;
 };
 
+/// The reply that was stored with a decision, and what has become of the decision since.
+struct StoredReply {
+  EncodedReply reply;
+  std::string superseded_by;  ///< Only a retry can find it set.
+};
+
 /// A preview is the decision itself. A recorded decision is the reply that was stored for it.
-using DecisionReply = std::variant<Decision, EncodedReply>;
+using DecisionReply = std::variant<Decision, StoredReply>;
 
 /// Decides and, unless the request is a preview, commits the decision before returning it. If the prices or the serving
 /// models change meanwhile, it decides again. A retry gets the stored reply, even when the server has no memory free.

@@ -105,6 +105,11 @@ DecisionRecord get_decision(Session& session, const std::string& id) {
   throw NotFound("UNKNOWN_DECISION", "there is no decision {}", quote(id));
 }
 
+std::string superseding_decision(Session& session, const std::string& id) {
+  const pqxx::result later = session("SELECT id FROM decisions WHERE supersedes = $1", id);
+  return later.empty() ? std::string() : later[0][0].as<std::string>();
+}
+
 std::vector<DecisionRecord> list_decisions(Session& session, const std::string& portfolio, const Page& page) {
   const char* filter = portfolio.empty() ? "$1 = ''" : "portfolio = $1 AND portfolio <> ''";
   std::vector<DecisionRecord> decisions;

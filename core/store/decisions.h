@@ -42,6 +42,9 @@ void add_allocation(Session& session, const DecisionRecord& decision, const eval
 /// Throws NotFound.
 [[nodiscard]] DecisionRecord get_decision(Session& session, const std::string& id);
 
+/// The id of the decision that has superseded this one, or an empty text if it still stands.
+[[nodiscard]] std::string superseding_decision(Session& session, const std::string& id);
+
 /// The decisions without their requests and replies. An empty `portfolio` lists those of all.
 [[nodiscard]] std::vector<DecisionRecord> list_decisions(Session& session, const std::string& portfolio,
                                                          const Page& page);

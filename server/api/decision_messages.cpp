@@ -85,12 +85,13 @@ void add_positions(const service::Decision& decision, v1::RebalanceResponse& rep
     position.set_asset(result.assets[i]);
     position.set_weight(result.weights[i] + 0.0);
     position.set_weight_before(result.before[i]);
-    position.set_weight_after(decision.weights_after()[i]);
+    position.set_ideal_weight(result.ideal[i] + 0.0);
+    position.set_weight_after(result.after[i] + 0.0);
     position.set_risk_contribution(result.risk_contributions[i] + 0.0);
     position.set_price_date(to_string(result.price_dates[i]));
     if (result.expected_returns) position.set_expected_return((*result.expected_returns)[i]);
-    if (result.account) position.set_shares_before(result.account->positions[i].shares);
-    if (result.execution) position.set_shares_after(result.execution->shares[i]);
+    position.set_shares_before(result.shares_before[i]);
+    position.set_shares_after(result.shares_after[i]);
   }
 }
 
@@ -108,6 +109,16 @@ void add_orders(const service::Decision& decision, v1::RebalanceResponse& reply)
   }
   reply.set_cash_after(execution.cash);
   reply.set_expected_cost(execution.cost);
+  reply.set_misplaced_weight(execution.misplaced);
+}
+
+void add_account(const trade::PricedAccount& account, v1::RebalanceResponse& reply) {
+  reply.set_account_value(account.value + account.liquidation_cost);
+  for (const trade::Holding& holding : account.kept) {
+    v1::Holding& message = *reply.add_kept_holdings();
+    message.set_asset(holding.asset);
+    message.set_shares(holding.shares);
+  }
 }
 
 void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceResponse& reply) {
@@ -116,13 +127,17 @@ void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceRespo
   for (const auto& [asked_as, model] : result.strategy.models)
     *reply.add_models() = server::to_message(asked_as, model);
   reply.set_in_sample(result.in_sample);
-  if (result.account) reply.set_account_value(result.account->value + result.account->liquidation_cost);
+  if (result.account) add_account(*result.account, reply);
   reply.set_expected_cost_bps(1e4 * result.cost);
   reply.set_traded(result.traded);
   reply.set_forecast_volatility(result.volatility);
   reply.set_forecast_volatility_before(result.volatility_before);
   reply.set_forecast_volatility_after(result.volatility_after);
   if (result.tracking_error) reply.set_forecast_tracking_error(*result.tracking_error);
+  if (result.tracking_error_after) reply.set_forecast_tracking_error_after(*result.tracking_error_after);
+  if (result.tracking_error_to_target) reply.set_tracking_error_to_target(*result.tracking_error_to_target);
+  reply.set_risk_unknown(!result.has_risk);
+  reply.mutable_own_estimates()->Assign(result.own_estimates.begin(), result.own_estimates.end());
   if (result.expected_return) reply.set_expected_return(*result.expected_return);
   reply.mutable_binding_limits()->Assign(result.binding.begin(), result.binding.end());
   if (result.regime) *reply.mutable_regime() = server::to_message(*result.regime);
@@ -151,6 +166,8 @@ service::DecisionRequest from_message(const v1::RebalanceRequest& message) {
   rebalance.beliefs = from_message(message.beliefs());
   rebalance.in_sample = message.in_sample();
   if (message.has_goal()) rebalance.goal = from_message(message.goal());
+  rebalance.target.weights = to_map(message.target());
+  rebalance.target.cash = message.target_cash();
   return request;
 }
 
@@ -195,7 +212,10 @@ v1::RebalanceResponse to_message(const service::Decision& decision) {
 
 v1::RebalanceResponse to_message(const service::DecisionReply& reply) {
   if (const auto* preview = std::get_if<service::Decision>(&reply)) return to_message(*preview);
-  return parse<v1::RebalanceResponse>(std::get<service::EncodedReply>(reply));
+  const auto& stored = std::get<service::StoredReply>(reply);
+  auto message = parse<v1::RebalanceResponse>(stored.reply);
+  message.set_superseded_by(stored.superseded_by);
+  return message;
 }
 
 v1::Outcome to_message(const service::BenchmarkAllocation& allocation) {

@@ -34,6 +34,9 @@ class ProtobufReplyCodec final : public service::ReplyCodec {
   [[nodiscard]] service::RecordedDecision decode_decision(const store::DecisionRecord& record) const override {
     return from_message(to_message(record));
   }
+  [[nodiscard]] std::string decode_decision_id(const service::EncodedReply& reply) const override {
+    return parse<v1::RebalanceResponse>(reply).decision_id();
+  }
 };
 
 }  // namespace

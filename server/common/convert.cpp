@@ -59,6 +59,7 @@ mandate::Mandate from_message(const v1::Mandate& message) {
       .cost_bps = if_set(message.has_cost_bps(), message.cost_bps()),
       .no_trade_band = if_set(message.has_no_trade_band(), message.no_trade_band()),
       .risk_budgets = to_map(message.risk_budgets()),
+      .relative_band = if_set(message.has_relative_band(), message.relative_band()),
   };
   for (const v1::AssetRule& rule : message.assets()) {
     converted.assets.push_back({rule.asset(), if_set(rule.has_min_weight(), rule.min_weight()),

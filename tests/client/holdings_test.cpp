@@ -62,5 +62,20 @@ TEST(Holdings, WithInchMarksInTheirDescriptionsStaySeparate) {
             "shares SAW=40 TV=3 LP=9");
 }
 
+TEST(OpenOrders, MustBeThoseOfTheAccountOrThePortfolio) {
+  const auto read = [](const std::string& label, const char* account, const char* portfolio) {
+    const Table table("o.csv", "account,order_id,asset,side,shares\n" + label + ",7-1,A,sell,5\n");
+    return read_open_orders(table, account, portfolio).positions.at(0).amount;
+  };
+  EXPECT_EQ(read("pension", "", "pension"), -5);
+  EXPECT_EQ(read("pension", "Z1", "pension"), -5);
+  EXPECT_EQ(read("Z1", "Z1", "pension"), -5);
+  EXPECT_EQ(read("#1", "", "#1"), -5);
+  EXPECT_EQ(read("pension", "", ""), -5);
+  EXPECT_EQ(read("", "Z1", "pension"), -5);
+  EXPECT_FAILS(read("trust", "", "pension"), "INVALID_FILE", "'trust', not of 'pension'");
+  EXPECT_FAILS(read("Z2", "Z1", "pension"), "INVALID_FILE", "'Z2', not of 'Z1'");
+}
+
 }  // namespace
 }  // namespace ballast::test

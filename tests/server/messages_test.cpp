@@ -60,7 +60,7 @@ TEST(Messages, EachLimitOfAMandateReachesItsOwnField) {
       "max_tracking_error: 9 cost_bps: 10 no_trade_band: 11 do_not_buy: 'B' do_not_sell: 'S' frozen: 'F' "
       "benchmark { key: 'A' value: 12 } risk_budgets { key: 'A' value: 13 } "
       "assets { asset: 'A' min_weight: 14 max_weight: 15 cost_bps: 16 } "
-      "groups { name: 'G' assets: 'A' relative_to: 'R' min_weight: 17 max_weight: 18 }"));
+      "groups { name: 'G' assets: 'A' relative_to: 'R' min_weight: 17 max_weight: 18 } relative_band: 19"));
   const auto& rule = limits.assets.at(0);
   const auto& group = limits.groups.at(0);
   const std::vector<std::optional<double>> numbers = {limits.min_weight,
@@ -80,7 +80,8 @@ TEST(Messages, EachLimitOfAMandateReachesItsOwnField) {
                                                       rule.max_weight,
                                                       rule.cost_bps,
                                                       group.min_weight,
-                                                      group.max_weight};
+                                                      group.max_weight,
+                                                      limits.relative_band};
   for (std::size_t i = 0; i < numbers.size(); ++i) EXPECT_EQ(numbers[i], static_cast<double>(i + 1));
   EXPECT_EQ(limits.do_not_buy.at(0) + limits.do_not_sell.at(0) + limits.frozen.at(0) + rule.asset + group.name +
                 group.assets.at(0) + group.relative_to.at(0),

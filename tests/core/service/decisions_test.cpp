@@ -8,6 +8,7 @@
 #include "core/service/performance.h"
 #include "core/service/price_amendments.h"
 #include "core/service/replay.h"
+#include "core/service/status.h"
 #include "server/api/decision_messages.h"
 #include "server/common/convert.h"
 #include "tests/support/service.h"
@@ -107,6 +108,57 @@ TEST_F(Decisions, APortfolioHasOneStandingDecisionForADate) {
   const auto has_id = [](const std::string& id) { return testing::Field(&store::DecisionRecord::id, id); };
   EXPECT_THAT(list_decisions(context, "pension", {}), ElementsAre(has_id(second), has_id(first)));
   EXPECT_EQ(get_performance(context, "pension").allocations.simulated.size(), 1U);
+}
+
+TEST_F(Decisions, ARetryOfASupersededDecisionIsTheFirstAnswerAndNamesItsSuccessor) {
+  request.set_portfolio("pension");
+  request.set_request_id("first");
+  const v1::RebalanceRequest original = request;
+  v1::RebalanceResponse first = rebalance();
+  EXPECT_EQ(rebalance().superseded_by(), "");
+  request.set_request_id("second");
+  request.set_supersedes(first.decision_id());
+  first.set_superseded_by(rebalance().decision_id());
+  EXPECT_EQ(rebalance().superseded_by(), "");
+  request = original;
+  EXPECT_EQ(rebalance().SerializeAsString(), first.SerializeAsString());
+}
+
+TEST_F(Decisions, ABenchmarkMemberThatIsOnlyTrackedIsCountedAndListedLastButIsNotAllocated) {
+  request.clear_assets();
+  request.add_assets("SIM03");
+  request.add_assets("SIM02");
+  request.mutable_mandate()->mutable_benchmark()->insert({{"SIM01", 0.5}, {"SIM02", 0.5}});
+  request.set_portfolio("pension");
+  EXPECT_EQ(asset_count(server::from_message(request).rebalance), 3U);
+  const v1::RebalanceResponse reply = rebalance();
+  ASSERT_EQ(reply.positions_size(), 3);
+  EXPECT_EQ(reply.positions(2).asset(), "SIM01");
+  EXPECT_EQ(reply.positions(2).weight(), 0);
+  EXPECT_EQ(sql("SELECT assets::text FROM allocations"), "{SIM03,SIM02}");
+  EXPECT_TRUE(replay_decision(context, reply.decision_id()).identical);
+}
+
+TEST_F(Decisions, AnAssetWithOnlyAQuoteIsRecordedAndIsTrackedAsCash) {
+  request.Clear();
+  request.mutable_target()->insert({{"SIM01", 0.5}, {"NEW", 0.5}});
+  request.mutable_account()->set_cash(1e6);
+  request.mutable_account()->mutable_quotes()->insert({{"SIM01", 100.0}, {"NEW", 10.0}});
+  request.set_portfolio("pension");
+  request.set_as_of("2023-06-30");
+  const v1::RebalanceResponse reply = rebalance();
+  EXPECT_THAT(reply.strategy(), testing::StartsWith("target"));
+  EXPECT_TRUE(reply.risk_unknown());
+  EXPECT_EQ(reply.positions(0).shares_after(), 50'000);
+  EXPECT_TRUE(replay_decision(context, reply.decision_id()).identical);
+
+  const market::SeriesPtr series = test::small_market().get("SIM01");
+  const double growth = series->rows().back().adjusted / series->last_row(day("2023-06-30")).value().adjusted;
+  const evaluate::Track track = get_performance(context, "pension").simulated;
+  EXPECT_NEAR(track.own.total_return, (growth - 1) / 2, 1e-9);
+  EXPECT_TRUE(std::isnan(track.forecast_volatility));
+  EXPECT_TRUE(refresh_some_tracks(context, *catalog.current()));
+  EXPECT_EQ(get_status(context).overview.portfolios.at(0).name, "pension");
 }
 
 TEST_F(Decisions, ABatchNumbersItsRequestIdsAndOneBadAccountFailsAlone) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "client/files/table.h"
+
+// A model portfolio or a benchmark, as people write one.
+namespace ballast::files {
+
+/// Fractions, which with the cash add up to one to within rounding.
+struct Weights {
+  std::map<std::string, double> assets;
+  double cash = 0;
+};
+
+/// Reads `asset,weight`, with or without a row for cash and one for the total. Numbers without a percent sign are
+/// fractions, or percentages if that is how they add up. Throws InvalidInput, naming the line, for an asset that is
+/// given twice; and with their sum for weights that do not add up.
+[[nodiscard]] Weights read_weights(const Table& table);
+
+/// Reads one asset's name, a list such as `SPY=0.6,AGG=0.4`, or the name of a file for `read_weights`. The same rules
+/// hold for the list as for a file. `source` says in messages where the text came from.
+[[nodiscard]] Weights parse_weights(const std::string& source, const std::string& text);
+
+}  // namespace ballast::files
