@@ -59,7 +59,8 @@ def test_exported_weights_are_what_rebalance_returns(shared, tmp_path):
     prices = pd.read_csv(shared.home / "prices.csv", index_col=0)[table.columns]
     before, date = table.index[20:22]
     drifted = table.loc[before] * prices.loc[date] / prices.loc[before]
-    (drifted / prices.loc[date]).rename("shares").rename_axis("asset").mul(1e6).to_csv(tmp_path / "h.csv")
+    # A backtest decides on weights. The target for an account is a share of what its costs leave, and differs slightly.
+    (drifted / drifted.sum()).rename("weight").rename_axis("asset").to_csv(tmp_path / "h.csv")
     live = shared.json("rebalance", *common, "--as-of", date, "--holdings", tmp_path / "h.csv", "--preview")
     assert weights(live) == pytest.approx(table.loc[date].to_dict(), abs=1e-9)
     returns = pd.read_csv(tmp_path / "r.csv").query("strategy == 'nsrdmm'")["return"]

@@ -208,6 +208,6 @@ def test_vendors_returns_and_hourly_bars_are_refused(shared, data):
 )
 def test_each_brokers_holdings_are_read(shared, data, name, options, shares, cash):
     command = ("rebalance", "--strategy", "hrp", "--assets", "SIM01", "--as-of", "2023-12-29", "--outside", "keep")
-    reply = shared.json(*command, "--holdings", data / f"formats/holdings_{name}.csv", *options)
+    reply = shared.json(*command, "--fractional", "--holdings", data / f"formats/holdings_{name}.csv", *options)
     account = shared.json("decisions", "show", reply["decision_id"])["request"]["account"]
     assert ({holding["asset"]: holding["shares"] for holding in account["holdings"]}, account["cash"]) == (shares, cash)

@@ -146,17 +146,57 @@ def test_every_model_gives_the_releases_weights(release):
         assert weights(new) == pytest.approx(weights(old), abs=1e-5), where
 
 
-def test_replays_give_the_stored_weights(release):
-    for decision, replay in replays(release):
-        tolerance = 1e-5 if decision["models"] else 1e-9
-        assert weights(replay) == pytest.approx(weights(decision), abs=tolerance), decision["strategy"]
+def stored_requests(stack):
+    records = [call["reply"] for call in stack.answers["decisions"] if call["method"] == "GetDecision"]
+    return {record["decision_id"]: record["request"] for record in records}
 
 
-def test_replays_of_classical_strategies_give_the_stored_orders(release):
-    # A learned strategy's weights vary enough between processors to round to another share.
+def costly_decisions(stack):
+    """The ids of the decisions whose mandate has costs, which 0.1.0 weighed in another way."""
+    return {key for key, request in stored_requests(stack).items() if request.get("mandate", {}).get("cost_bps")}
+
+
+def test_replays_without_costs_give_the_stored_weights(release):
+    costly = costly_decisions(release)
     for decision, replay in replays(release):
-        if not decision["models"]:
-            assert_kept(decision["orders"], replay["orders"], decision["strategy"], tolerance=1e-9)
+        if decision["decision_id"] not in costly:
+            tolerance = 1e-5 if decision["models"] else 1e-9
+            assert weights(replay) == pytest.approx(weights(decision), abs=tolerance), decision["strategy"]
+
+
+def test_replays_with_costs_stop_between_the_holdings_and_the_ideal(release):
+    costly = costly_decisions(release)
+    assert costly
+    for decision, replay in replays(release):
+        if decision["decision_id"] in costly:
+            assert replay["orders"]
+            left = 1 - sum(order["expected_cost"] for order in replay["orders"]) / decision["account_value"]
+            for position in replay["positions"]:
+                low, high = sorted((position["weight_before"] / left, position["ideal_weight"]))
+                assert low - 1e-6 <= position["weight"] <= high + 1e-6, position
+
+
+def test_replayed_orders_are_at_the_stored_prices_and_keep_the_one_lot_rule(release):
+    # 0.1.0 rounded in another way, so an order may differ from the stored one by a share.
+    costly = costly_decisions(release)
+    for decision, replay in replays(release):
+        if not decision["orders"]:
+            assert not replay["orders"], decision["strategy"]
+            continue
+        stored = {order["asset"]: order for order in decision["orders"]}
+        positions = {position["asset"]: position for position in replay["positions"]}
+        value = decision["account_value"] - sum(order["expected_cost"] for order in replay["orders"])
+        account = stored_requests(release)[decision["decision_id"]]["account"]
+        for order in replay["orders"]:
+            assert order["price"] == stored[order["asset"]]["price"]
+            position = positions[order["asset"]]
+            worth = (position["shares_before"] + order["shares"]) * order["price"]
+            lot = account["asset_lot_shares"].get(order["asset"], account["lot_shares"]) * order["price"]
+            assert abs(worth - position["weight"] * value) < max(lot, account["min_trade_value"])
+        # A learned strategy's weights vary enough between processors to round to one share more.
+        if not decision["models"] and decision["decision_id"] not in costly:
+            shares = {order["asset"]: order["shares"] for order in replay["orders"]}
+            assert shares == pytest.approx({asset: order["shares"] for asset, order in stored.items()}, abs=1)
 
 
 def test_tracks_are_the_releases(release):
