@@ -56,6 +56,7 @@ std::vector<Hint> hints() {
       {"NEEDS_DAILY_PRICES", "import some with `ballast prices import`", field_is("stored", "none")},
       // Decisions
       {"HOLDING_OUTSIDE_UNIVERSE", "use --outside sell or --outside keep", field_is("field", "outside_holdings")},
+      {"ACCOUNT_TOO_SMALL", "try --fractional, or a smaller --min-trade", field_is("sufficient_value", "")},
       {"ACCOUNT_TOO_SMALL",
        "--fractional allows those, --min-trade sets the minimum, and --deposit can bring the account to "
        "{sufficient_value}",

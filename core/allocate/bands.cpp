@@ -63,10 +63,14 @@ Vector apply_bands(const mandate::Problem& problem, const BandInputs& inputs) {
 
   const auto is_outside = [&](Index i) {
     const double distance = std::abs((weights[i] == held[i] ? before_costs[i] : weights[i]) - ideal[i]);
-    if (i == cash && distance <= inputs.leftover_cash) return false;
-    return distance >
-           kEdgeTolerance + std::min(mandate.no_trade_band.value_or(kInfinity),
-                                     mandate.relative_band ? *mandate.relative_band * std::abs(ideal[i]) : kInfinity);
+    double absolute = mandate.no_trade_band.value_or(kInfinity);
+    double relative = mandate.relative_band ? *mandate.relative_band * std::abs(ideal[i]) : kInfinity;
+    // The ideal often has no cash, and so no relative band around it. An absolute one gives way only to a single lot.
+    if (i == cash) {
+      absolute = std::max(absolute, inputs.leftover_cash / 4);
+      relative = std::max(relative, inputs.leftover_cash);
+    }
+    return distance > kEdgeTolerance + std::min(absolute, relative);
   };
   std::vector<Index> outside;
   for (Index i = 0; i < cash; ++i) {

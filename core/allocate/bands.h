@@ -7,7 +7,7 @@ namespace ballast::allocate {
 struct BandInputs {
   const Vector& ideal;
   double flow = 0;               ///< Positive after a deposit, and negative after a withdrawal.
-  double leftover_cash = 0;      ///< Cash this near its ideal is what rounding leaves, and is inside any band.
+  double leftover_cash = 0;      ///< The cash that rounding may leave, about four lots, which is no reason to trade.
   double value_after_costs = 1;  ///< As in Problem. Bands are measured on the weights before costs.
 };
 

@@ -172,7 +172,7 @@ Track track(const market::PriceHistory& history, std::span<const Allocation> all
                  std::min(next, end.value_or(next)));
   }
   Track result = builder.finish();
-  if (lost) result.notes.emplace_back("The prices of some holdings have been removed, so those count as cash.");
+  if (lost) result.notes.emplace_back("Some holdings have no stored prices, so those count as cash.");
   return result;
 }
 

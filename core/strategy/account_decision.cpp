@@ -45,13 +45,17 @@ bool ideal_depends_on_value(const mandate::CompiledMandate& compiled) {
          std::ranges::count(compiled.may_buy, false) + std::ranges::count(compiled.may_sell, false) > 0;
 }
 
-/// About the most that rounding leaves over in all, as a share of the account: its two largest lots and a minimum
-/// trade.
+/// The least that an asset can trade, as a share of the account.
+double step_of(const trade::Position& position, const trade::PricedAccount& account) {
+  return std::max(position.board_lot * position.price, account.min_trade_value) / account.value;
+}
+
+/// About the most that rounding leaves over in all, as a share of the account. Its errors mostly offset one another, so
+/// that is a few of the largest steps however many assets there are.
 double rounding_remainder(const trade::PricedAccount& account) {
-  double largest_lot = 0;
-  for (const trade::Position& position : account.positions)
-    largest_lot = std::max(largest_lot, position.board_lot * position.price);
-  return std::min((2 * largest_lot + account.min_trade_value) / account.value, kMostRemainder);
+  double largest = 0;
+  for (const trade::Position& position : account.positions) largest = std::max(largest, step_of(position, account));
+  return std::min(4 * largest, kMostRemainder);
 }
 
 /// A target that costs hold back is the edge of a region in which no trade is worth making. Filled orders leave the
@@ -64,12 +68,9 @@ bool is_rounding_remainder(const Round& round, const trade::PricedAccount& accou
     return false;
   const Vector trades = (round.value_after_costs * decision.weights - before).cwiseAbs();
   double beyond_a_step = 0;
-  for (Index i = 0; i < trades.size(); ++i) {
-    const trade::Position& position = account.positions[i];
-    beyond_a_step += std::max(
-        0.0, trades[i] - std::max(position.board_lot * position.price, account.min_trade_value) / account.value);
-  }
-  return trades.sum() <= kMostRemainder && beyond_a_step <= rounding_remainder(account);
+  for (Index i = 0; i < trades.size(); ++i)
+    beyond_a_step += std::max(0.0, trades[i] - step_of(account.positions[i], account));
+  return trades.sum() <= kMostRemainder && beyond_a_step <= rounding_remainder(account) / 2;
 }
 
 void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,

@@ -82,9 +82,11 @@ class Improvement {
         grid_(candidate.grid()),
         check_work_(kWorkPerCheck + kWorkPerConstraint * std::ssize(grid_.problem().constraints)) {}
 
-  /// Sweeps the assets with moves of at least `size`, until none helps.
-  void run(double size) {
+  /// Sweeps the assets with moves of at least `size`, until none helps. Unless `may_switch`, no order is added or
+  /// dropped.
+  void run(double size, bool may_switch) {
     size_ = size;
+    may_switch_ = may_switch;
     moves_.assign(2 * grid_.size(), {});
     for (Index i = 0; i < grid_.size(); ++i) refresh(i);
     for (bool improved = true; improved && work_ < kMaxWork;) {
@@ -105,7 +107,9 @@ class Improvement {
     const double size = fractional ? std::max(size_, kFinestFractionalMove) : size_;
     for (const int side : {0, 1}) {
       const double trade = grid_.step(i, candidate_.trades()[i], 2 * side - 1, size);
-      const bool allowed = grid_.asset_violation(i, trade, grid_.value_after_costs()) == 0;
+      const bool switches = (trade == 0) != (candidate_.trades()[i] == 0);
+      const bool allowed =
+          (may_switch_ || !switches) && grid_.asset_violation(i, trade, grid_.value_after_costs()) == 0;
       moves_[2 * i + side] = allowed ? candidate_.move_to(i, trade) : Move{};
     }
   }
@@ -171,6 +175,7 @@ class Improvement {
   std::int64_t check_work_;
   std::int64_t work_ = 0;
   double size_ = 0;
+  bool may_switch_ = true;
   std::vector<Move> moves_;                        // Two for each asset.
   std::vector<std::pair<Move, double>> partners_;  // With the variance that each would add.
 };
@@ -199,11 +204,15 @@ void improve(Candidate& candidate) {
     finest = std::min(finest, std::max(grid.lot_amount(i), kFinestFractionalMove));
   }
   Improvement improvement(candidate);
-  for (double size = coarsest; size > 2 * finest;) {
-    improvement.run(size);
-    size /= 3;
+  // With a minimum trade, the orders that there are get their best sizes before one is weighed against having none.
+  for (const bool may_switch : {false, true}) {
+    if (!may_switch && grid.min_trade_amount() == 0) continue;
+    for (double size = coarsest; size > 2 * finest;) {
+      improvement.run(size, may_switch);
+      size /= 3;
+    }
+    improvement.run(0, may_switch);
   }
-  improvement.run(0);
 }
 
 }  // namespace ballast::trade

@@ -115,8 +115,11 @@ bool would_do(const TradeGrid& grid, const Target& target, double times, double 
   // No rounding is nearer than the nearest, which spares the search where it has no chance.
   const Vector nearest = traded_amounts(larger_grid, round_to_nearest(larger_grid)) + grid.problem().held;
   if ((nearest - grid.wanted()).lpNorm<1>() > 2 * kMostMisplaced) return false;
-  const std::optional<Vector> trades = round_to_lots(larger_grid);
-  return trades && execute(larger_grid, *trades).misplaced <= kMostMisplaced;
+  const auto near_enough = [&](const std::optional<Vector>& trades) {
+    return trades && execute(larger_grid, *trades).misplaced <= kMostMisplaced;
+  };
+  // The quick search keeps a hopeless size cheap, and the full one makes the claim true.
+  return near_enough(round_quickly(larger_grid)) && near_enough(round_to_lots(larger_grid));
 }
 
 /// The round figure, one, two or five times a power of ten, that comes next above `value`, or below it.
@@ -129,32 +132,33 @@ double next_round_figure(double value, int direction) {
   return next;
 }
 
-[[noreturn]] void refuse_as_too_small(const TradeGrid& grid, const Target& target, double misplaced) {
-  constexpr int kMostFigures = 45;  // Fifteen powers of ten.
+/// Throws Refused, with `problem` and then a size of account or a minimum trade that would do.
+[[noreturn]] void refuse(const char* reason, const std::string& problem, const TradeGrid& grid, const Target& target) {
+  constexpr int kMostFigures = 18;  // Six powers of ten.
   const PricedAccount& account = grid.account();
-  std::string remedies;
-  double size = account.value;
-  for (int figure = 0; figure < kMostFigures && remedies.empty(); ++figure) {
-    size = next_round_figure(size, 1);
-    if (would_do(grid, target, size / account.value, account.min_trade_value))
-      remedies = std::format("an account of {:.0f} would do", size);
-  }
-  double minimum = account.min_trade_value;
-  if (minimum > 0 && would_do(grid, target, 1, 0)) {
-    for (int figure = 0; figure < kMostFigures && !would_do(grid, target, 1, minimum); ++figure)
-      minimum = next_round_figure(minimum, -1);
-    remedies += std::format("{}a minimum trade of {}", remedies.empty() ? "use " : ", and so would ", minimum);
+  const auto first_that_does = [&](double figure, int direction, const auto& does) -> std::string {
+    for (int tried = 0; tried < kMostFigures; ++tried) {
+      figure = next_round_figure(figure, direction);
+      if (does(figure)) return figure < 1 ? std::format("{:g}", figure) : std::format("{:.0f}", figure);
+    }
+    return {};
+  };
+  const double minimum = account.min_trade_value;
+  const auto does_at_size = [&](double size) { return would_do(grid, target, size / account.value, minimum); };
+  const auto does_at_minimum = [&](double smaller) { return would_do(grid, target, 1, smaller); };
+  const std::string size = first_that_does(account.value, 1, does_at_size);
+  const std::string smaller = minimum > 0 && does_at_minimum(0) ? first_that_does(minimum, -1, does_at_minimum) : "";
+
+  std::string remedy = size.empty() ? "" : "an account of " + size + " would do";
+  if (!smaller.empty()) {
+    remedy += (size.empty() ? "use" : ", and so would") + (" a minimum trade of " + smaller);
   } else {
-    remedies += remedies.empty() ? "use" : "; or use";
-    remedies += minimum > 0 ? " fractional shares and a smaller minimum trade" : " fractional shares";
+    remedy += std::string(size.empty() ? "" : "; or ") + "allow fractional shares" +
+              (minimum > 0 ? " and smaller trades" : "");
   }
-  throw Refused(
-      "ACCOUNT_TOO_SMALL",
-      "the best orders in these board lots, with a minimum trade of {}, would leave {} of the account of {:.2f} "
-      "away from its target, and at most {} may be; {}",
-      account.min_trade_value, percent(misplaced), account.value, percent(kMostMisplaced), remedies)
-      .with("sufficient_value", std::format("{:.0f}", size))
-      .with("sufficient_min_trade_value", minimum < account.min_trade_value ? std::format("{}", minimum) : "");
+  throw Refused(reason, "{}; {}", problem, remedy)
+      .with("sufficient_value", size)
+      .with("sufficient_min_trade_value", smaller);
 }
 
 }  // namespace
@@ -165,15 +169,22 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
   const TradeGrid grid(rounding, account, target);
   const std::optional<Vector> trades = round_to_lots(grid);
   if (!trades) {
-    throw Refused("ROUNDING",
-                  "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were "
-                  "found that keep {}; allow fractional shares or smaller trades, or loosen that limit",
-                  listed(obstacles(grid), 4));
+    refuse("ROUNDING",
+           "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were found that "
+           "keep " +
+               listed(obstacles(grid), 4),
+           grid, target);
   }
   Execution execution = execute(grid, *trades);
   // What is withdrawn is where it should be, so that a withdrawal which leaves a remnant is still paid.
-  if (execution.misplaced * account.value > kMostMisplaced * (account.value + withdrawal))
-    refuse_as_too_small(grid, target, execution.misplaced);
+  if (execution.misplaced * account.value > kMostMisplaced * (account.value + withdrawal)) {
+    refuse(
+        "ACCOUNT_TOO_SMALL",
+        std::format("the best orders in these board lots, with a minimum trade of {}, would leave {} of the account of "
+                    "{:.2f} away from its target, and at most {} may be",
+                    account.min_trade_value, percent(execution.misplaced), account.value, percent(kMostMisplaced)),
+        grid, target);
+  }
   execution.binding = binding_after(grid, *trades, execution.weights);
   if (execution.misplaced > kNotablyMisplaced) {
     execution.notes.push_back("Board lots and the minimum trade leave " + percent(execution.misplaced) +

@@ -34,7 +34,8 @@ struct Execution {
 /// as its holdings. `withdrawal` is the money that is leaving, or zero.
 ///
 /// Throws Refused: ROUNDING, naming the limit, if board lots and the minimum trade do not let it be kept; and
-/// ACCOUNT_TOO_SMALL, with a size or a minimum trade that would do, if over a fifth of the account would be misplaced.
+/// ACCOUNT_TOO_SMALL if over a fifth of the account would be misplaced. Both give a size or a minimum trade that would
+/// do.
 [[nodiscard]] Execution make_orders(const mandate::Problem& problem, const PricedAccount& account, const Target& target,
                                     double withdrawal = 0);
 

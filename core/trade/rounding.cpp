@@ -11,14 +11,21 @@
 namespace ballast::trade {
 namespace {
 
-/// Trading must cut the tracking variance by this factor, which is 4% of the tracking error. Costs change the account a
-/// little between one request and the next, and without such a threshold that alone could call for new orders.
-constexpr double kWorthTrading = 1.08;
+/// To be worth orders, trades must cut the tracking error by this share and by a basis point. Costs change the account
+/// a little between one request and the next, and without such a threshold that alone could call for new orders.
+constexpr double kLeastRelativeGain = 0.04;
+constexpr double kLeastGain = 1e-4;
+/// Tracking errors within this share of each other are a tie.
+constexpr double kTie = 1e-3;
 /// A target nearer than this to the holdings in every asset, a cent in a hundred thousand, differs by a solver's error.
 constexpr double kDust = 1e-7;
 /// The margins, in lots, that are tried in turn. Rounding n trades moves a sum by about sqrt(n / 12) lots, which the
 /// last covers for 2,000 assets without any repair.
 constexpr std::array kMargins = {0.0, 0.5, 1.5, 4.0, 12.0, 40.0};
+
+double tracking_error(const Candidate& candidate) {
+  return forecast::annualise_variance(candidate.tracking_variance());
+}
 
 bool is_better(const Candidate& one, const Candidate& other) {
   const double gap = one.overshoot() - other.overshoot();
@@ -43,6 +50,12 @@ bool find_feasible(Candidate& candidate) {
 
 }  // namespace
 
+std::optional<Vector> round_quickly(const TradeGrid& grid) {
+  Candidate candidate(grid);
+  candidate.set_trades(round_with_margin(grid, 0, false));
+  return repair(candidate) ? std::optional(candidate.trades()) : std::nullopt;
+}
+
 std::optional<Vector> round_to_lots(const TradeGrid& grid) {
   const Candidate holdings(grid);
   const bool may_stay = holdings.violation() == 0;
@@ -64,17 +77,17 @@ std::optional<Vector> round_to_lots(const TradeGrid& grid) {
     improve(best);
   }
 
+  const double present = tracking_error(holdings);
+  const bool plain_beats_holdings =
+      plain_is_feasible && plain.overshoot() == 0 && present > (1 + kTie) * tracking_error(plain);
+  if (!may_stay || holdings.overshoot() > 1.05 * best.overshoot() || plain_beats_holdings) return best.trades();
+
   // A local search may end elsewhere each time, so the holdings are compared with what it makes of them.
-  if (!may_stay || holdings.overshoot() > 1.05 * best.overshoot() || (plain_is_feasible && is_better(plain, holdings)))
-    return best.trades();
-  Candidate rival = best;
-  if (!exact) {
-    rival = holdings;
-    improve(rival);
-  }
-  return holdings.tracking_variance() <= kWorthTrading * rival.tracking_variance() ? holdings.trades()
-         : is_better(rival, best)                                                  ? rival.trades()
-                                                                                   : best.trades();
+  Candidate rival = exact ? best : holdings;
+  if (!exact) improve(rival);
+  const double gain = present - tracking_error(rival);
+  if (gain <= std::max(kLeastRelativeGain * tracking_error(rival), kLeastGain)) return holdings.trades();
+  return is_better(rival, best) ? rival.trades() : best.trades();
 }
 
 }  // namespace ballast::trade

@@ -13,4 +13,7 @@ namespace ballast::trade {
 /// Holdings that are about as good as that are left as they are, so that orders once filled are not followed by more.
 [[nodiscard]] std::optional<Vector> round_to_lots(const TradeGrid& grid);
 
+/// Some trades near the target that keep the limits, if the first and cheapest search finds any.
+[[nodiscard]] std::optional<Vector> round_quickly(const TradeGrid& grid);
+
 }  // namespace ballast::trade

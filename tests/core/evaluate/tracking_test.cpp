@@ -31,7 +31,7 @@ TEST(Tracking, CountsAHoldingWhosePricesAreGoneAsCashAndSaysSo) {
   const std::vector<evaluate::Allocation> allocations = {{{2, 9}, {0.5, 0.5}, 0.2, 0, day("2024-01-29")}};
   const evaluate::Track track = evaluate::track(two_assets(), allocations);
   EXPECT_DOUBLE_EQ(track.own.total_return, 0.5);
-  EXPECT_THAT(track.notes, ::testing::Contains(::testing::HasSubstr("removed")));
+  EXPECT_THAT(track.notes, ::testing::Contains(::testing::HasSubstr("no stored prices")));
 }
 
 }  // namespace
