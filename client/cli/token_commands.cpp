@@ -1,3 +1,4 @@
+#include <array>
 #include <format>
 
 #include "ballast/v1/operations_service.grpc.pb.h"
@@ -10,8 +11,12 @@ namespace {
 
 using Stub = v1::OperationsService::Stub;
 
+/// By their numbers in the API. Asking Protobuf for the names would build its descriptors, and add a tenth to the start
+/// of every command.
+constexpr std::array<const char*, v1::Role_ARRAYSIZE> kRoleNames = {"unspecified", "read", "allocate", "operate"};
+
 std::string role_name(int role) {
-  return lowercase(std::string_view(v1::Role_Name(role)).substr(std::string_view("ROLE_").size()));
+  return kRoleNames.at(v1::Role_IsValid(role) ? role : v1::ROLE_UNSPECIFIED);
 }
 
 class Create final : public Command {
