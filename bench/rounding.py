@@ -27,18 +27,19 @@ def main(first: str = "0", end: str = "2000") -> None:
         "over a lot from the target, and no limit named": answered[
             (answered.furthest > 1.02) & (answered.names_limit == 0)
         ],
-        "sum of distances over the sum of lots, not forced": answered[
-            too_far & (answered.least_distance <= answered.lots)
-        ],
+        "sum of distances over the sum of lots, and no limit named": answered[too_far & (answered.names_limit == 0)],
         "tracking error above largest-remainder rounding's": answered[
             answered.tracking_error > 1.001 * answered.plain_tracking_error + 1e-12
         ],
     }
     rows = [(name, len(found), " ".join(map(str, found.seed[:12]))) for name, found in faults.items()]
-    forced = answered[too_far & (answered.least_distance > answered.lots)]
-    rows.append(("sum of distances over the sum of lots, forced by floors", len(forced), ""))
     table("Faults", ("kind", "cases", "seeds"), rows)
 
+    forced = too_far & (answered.least_distance > answered.lots)
+    print(
+        f"\nIn {too_far.sum()} cases a named limit puts the sum of distances over the sum of lots. "
+        f"In {forced.sum()} of them the floors alone show that no orders could do better."
+    )
     compared = answered[answered.plain_tracking_error.between(1e-12, 1)]
     ratio = (compared.tracking_error / compared.plain_tracking_error).median()
     print(f"\nThe median tracking error is {ratio:.2f} times largest-remainder rounding's, on {len(compared)} cases.")

@@ -12,6 +12,8 @@ namespace {
 
 /// A weight that is on the edge of its band, but for rounding error, is inside.
 constexpr double kEdgeTolerance = 1e-9;
+/// The ideal often has no cash, and a relative band of no width would have every cent of it invested at once.
+constexpr double kLeastRelativeCashBand = 0.01;
 
 /// The assets' weights, and then the cash's.
 Vector with_cash(const Vector& weights) {
@@ -62,15 +64,7 @@ Vector apply_bands(const mandate::Problem& problem, const BandInputs& inputs) {
   if (moves_cash) return_to_ideal({cash}, ideal, weights);
 
   const auto is_outside = [&](Index i) {
-    const double distance = std::abs((weights[i] == held[i] ? before_costs[i] : weights[i]) - ideal[i]);
-    double absolute = mandate.no_trade_band.value_or(kInfinity);
-    double relative = mandate.relative_band ? *mandate.relative_band * std::abs(ideal[i]) : kInfinity;
-    // The ideal often has no cash, and so no relative band around it. An absolute one gives way only to a single lot.
-    if (i == cash) {
-      absolute = std::max(absolute, inputs.leftover_cash / 4);
-      relative = std::max(relative, inputs.leftover_cash);
-    }
-    return distance > kEdgeTolerance + std::min(absolute, relative);
+    return is_outside_band(mandate, ideal[i], weights[i] == held[i] ? before_costs[i] : weights[i], i == cash);
   };
   std::vector<Index> outside;
   for (Index i = 0; i < cash; ++i) {
@@ -84,6 +78,12 @@ Vector apply_bands(const mandate::Problem& problem, const BandInputs& inputs) {
 }
 
 }  // namespace
+
+bool is_outside_band(const mandate::CompiledMandate& mandate, double ideal, double weight, bool is_cash) {
+  double relative = mandate.relative_band ? *mandate.relative_band * std::abs(ideal) : kInfinity;
+  if (is_cash) relative = std::max(relative, kLeastRelativeCashBand);
+  return std::abs(weight - ideal) > kEdgeTolerance + std::min(mandate.no_trade_band.value_or(kInfinity), relative);
+}
 
 Vector rebalance_to_bands(const mandate::Problem& problem, const BandInputs& inputs) {
   Vector proposal = apply_bands(problem, inputs);

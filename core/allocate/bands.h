@@ -7,9 +7,12 @@ namespace ballast::allocate {
 struct BandInputs {
   const Vector& ideal;
   double flow = 0;               ///< Positive after a deposit, and negative after a withdrawal.
-  double leftover_cash = 0;      ///< The cash that rounding may leave, about four lots, which is no reason to trade.
   double value_after_costs = 1;  ///< As in Problem. Bands are measured on the weights before costs.
 };
+
+/// False if the mandate has no band.
+[[nodiscard]] bool is_outside_band(const mandate::CompiledMandate& mandate, double ideal, double weight,
+                                   bool is_cash = false);
 
 /// The target under the mandate's bands, which are measured from the ideal, with cash counting as an asset.
 ///

@@ -43,7 +43,7 @@ ProjectionSummary project(const Vector& point, const Vector& lower, const Vector
                          options.tolerance / 2)
                    .at;
         if (std::abs(value_at(next) - wanted) > 2 * options.tolerance) {
-          return {false, (unclamped).cwiseMax(lower).cwiseMin(upper)};
+          return {false, unclamped.cwiseMax(lower).cwiseMin(upper)};
         }
       }
       unclamped += (multiplier - next) * row.coefficients;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <memory>
 
 #include "core/mandate/final_check.h"
@@ -45,40 +46,40 @@ bool ideal_depends_on_value(const mandate::CompiledMandate& compiled) {
          std::ranges::count(compiled.may_buy, false) + std::ranges::count(compiled.may_sell, false) > 0;
 }
 
-/// The least that an asset can trade, as a share of the account.
-double step_of(const trade::Position& position, const trade::PricedAccount& account) {
-  return std::max(position.board_lot * position.price, account.min_trade_value) / account.value;
-}
+/// Under bands or costs the target depends on the holdings. Filled orders leave those a little off it, and the next
+/// target would spread that remainder anew, for no gain. This tells whether a target is such a one.
+enum class Remainder : std::uint8_t {
+  no,
+  within_a_step,  ///< Each asset is less than a board lot or the minimum trade from it.
+  in_all,         ///< Costs hold it back, and what lies beyond that adds up to no more than two of the largest steps.
+};
 
-/// About the most that rounding leaves over in all, as a share of the account. Its errors mostly offset one another, so
-/// that is a few of the largest steps however many assets there are.
-double rounding_remainder(const trade::PricedAccount& account) {
-  double largest = 0;
-  for (const trade::Position& position : account.positions) largest = std::max(largest, step_of(position, account));
-  return std::min(4 * largest, kMostRemainder);
-}
-
-/// A target that costs hold back is the edge of a region in which no trade is worth making. Filled orders leave the
-/// holdings beside that edge, and the next target would spread the remainder over the cheaper lots, for no gain. So it
-/// is not worth trading to if it is no further off than rounding explains.
-bool is_rounding_remainder(const Round& round, const trade::PricedAccount& account, const Vector& before) {
+Remainder as_remainder(const Round& round, const trade::PricedAccount& account, const Vector& before) {
   const Decision& decision = round.decision.value();
-  if (round.compiled.has_bands() || round.compiled.costs.is_free() ||
-      !(decision.plan.weigh_costs || decision.plan.step))
-    return false;
+  const bool banded = round.compiled.has_bands();
+  const bool held_back =
+      !banded && !round.compiled.costs.is_free() && (decision.plan.weigh_costs || decision.plan.step);
   const Vector trades = (round.value_after_costs * decision.weights - before).cwiseAbs();
-  double beyond_a_step = 0;
-  for (Index i = 0; i < trades.size(); ++i)
-    beyond_a_step += std::max(0.0, trades[i] - step_of(account.positions[i], account));
-  return trades.sum() <= kMostRemainder && beyond_a_step <= rounding_remainder(account) / 2;
+  if (!(banded || held_back) || trades.sum() > kMostRemainder) return Remainder::no;
+  double largest = 0;
+  double beyond = 0;
+  for (Index i = 0; i < trades.size(); ++i) {
+    const trade::Position& position = account.positions[i];
+    const double step = std::max(position.board_lot * position.price, account.min_trade_value) / account.value;
+    largest = std::max(largest, step);
+    beyond += std::max(0.0, trades[i] - step);
+  }
+  if (beyond == 0) return Remainder::within_a_step;
+  return held_back && beyond <= 2 * largest ? Remainder::in_all : Remainder::no;
 }
 
 void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,
-                const mandate::Problem& problem, RebalanceResult& result) {
+                const mandate::Problem& problem, bool worth_trading, RebalanceResult& result) {
   const trade::Account& given = request.account.value();
   const trade::PricedAccount& account = result.account.value();
-  result.execution = trade::make_orders(problem, account, {round.decision.value().weights, round.value_after_costs},
-                                        std::max(0.0, -given.deposit));
+  result.execution =
+      trade::make_orders(problem, account, {round.decision.value().weights, round.value_after_costs, worth_trading},
+                         std::max(0.0, -given.deposit));
   std::vector<trade::Holding> orders;
   orders.reserve(result.execution->orders.size());
   for (const trade::Order& order : result.execution->orders) orders.push_back({order.asset, order.shares});
@@ -107,7 +108,6 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
          .value_after_costs = value,
          .liquidated = liquidated,
          .deposit = account ? request.account.value().deposit / account->value : 0,
-         .leftover_cash = account ? rounding_remainder(*account) : 0,
          .cash_reserve = buffer / value,
          .goal = result.goal ? std::optional(result.goal->goal) : std::nullopt,
          .target = request.target.empty() ? std::nullopt : std::optional(match_target(request.target, result.assets)),
@@ -129,14 +129,14 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
   }
   Decision& decision = round->decision.value();
   const mandate::Problem problem(round->compiled, result.before, decision.forecast.risk, liquidated);
-  if (account && request.account.value().deposit == 0 && liquidated == 0 &&
-      is_rounding_remainder(*round, *account, result.before) &&
-      violated_limits(problem.for_rounding(), result.before, Vector::Zero(problem.size())).empty() &&
-      account->cash >= 0) {
+  const bool may_stay = account && request.account.value().deposit == 0 && liquidated == 0 && account->cash >= 0 &&
+                        violated_limits(problem.for_rounding(), result.before, Vector::Zero(problem.size())).empty();
+  const Remainder remainder = may_stay ? as_remainder(*round, *account, result.before) : Remainder::no;
+  if (remainder == Remainder::in_all) {
     decision.weights = result.before;
     round->value_after_costs = 1;
   }
-  if (account) add_orders(request, mandate, *round, problem, result);
+  if (account) add_orders(request, mandate, *round, problem, remainder == Remainder::no, result);
   explain(request, beliefs, decision, problem, result);
 }
 

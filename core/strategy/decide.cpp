@@ -32,8 +32,8 @@ Vector find_target(const mandate::Problem& problem, const Plan& plan, const Deci
   if (plan.step && !banded && !costly) return plan.step(problem);
   if (!ideal) ideal = costly || capped ? plan.solve(problem.without_frictions()) : plan.solve(problem);
   if (banded)
-    return allocate::rebalance_to_bands(
-        problem, {*ideal, request.deposit + request.liquidated, request.leftover_cash, request.value_after_costs});
+    return allocate::rebalance_to_bands(problem,
+                                        {*ideal, request.deposit + request.liquidated, request.value_after_costs});
   if (costly && (plan.step || plan.weigh_costs)) {
     return allocate::between_holdings_and(*ideal, problem, [&](const mandate::Problem& narrowed) {
       return plan.step ? plan.step(narrowed) : plan.weigh_costs(narrowed, *ideal);

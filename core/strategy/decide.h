@@ -15,10 +15,9 @@ struct DecisionRequest {
   /// weights over `value_after_costs`.
   const Vector& held;
   double value_after_costs = 1;
-  double liquidated = 0;     ///< The weight of the holdings outside the view that are being sold.
-  double deposit = 0;        ///< As a share of the account; negative for a withdrawal.
-  double leftover_cash = 0;  ///< The share of the account that rounding to lots may leave in cash.
-  double cash_reserve = 0;   ///< The share of the account that is set aside for a cash buffer.
+  double liquidated = 0;    ///< The weight of the holdings outside the view that are being sold.
+  double deposit = 0;       ///< As a share of the account; negative for a withdrawal.
+  double cash_reserve = 0;  ///< The share of the account that is set aside for a cash buffer.
   std::optional<Goal> goal;
   std::optional<Vector> target;  ///< The caller's model portfolio.
   std::optional<Vector> ideal;   ///< If it is known already, which saves solving for it.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
+#include "core/allocate/bands.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/strategy/universe.h"
@@ -39,6 +41,25 @@ void explain_trading(const mandate::Problem& problem, RebalanceResult& result) {
     result.traded += std::abs(order.shares) * order.price / account.value;
   result.cost = result.execution->cost / account.value;
   result.binding = result.execution->binding;
+}
+
+/// The weights before are shares of the account once money has moved, so that they can be compared with the target. Its
+/// risk before is that of the account as it stood.
+void explain_flow(const RebalanceRequest& request, RebalanceResult& result) {
+  if (!result.account || request.account.value().deposit == 0) return;
+  const double deposit = request.account.value().deposit;
+  const double value = result.account->value;
+  result.volatility_before *= value > deposit ? value / (value - deposit) : 0;
+  result.notes.push_back(std::format("The weights before are shares of the account after the {} of {:.2f}.",
+                                     deposit > 0 ? "deposit" : "withdrawal", std::abs(deposit)));
+}
+
+void note_outside_bands(const mandate::CompiledMandate& mandate, RebalanceResult& result) {
+  std::vector<std::string> outside;
+  for (Index i = 0; i < result.after.size(); ++i) {
+    if (allocate::is_outside_band(mandate, result.ideal[i], result.after[i])) outside.push_back(result.assets[i]);
+  }
+  if (!outside.empty()) result.notes.push_back("Still outside their bands: " + listed(outside) + ".");
 }
 
 /// Says which of the caller's inputs were used, and which had no effect.
@@ -84,6 +105,8 @@ void explain(const RebalanceRequest& request, const Beliefs& beliefs, const Deci
     result.expected_return = 12 * (means->dot(result.after) + beliefs.cash_rate * (1 - result.after.sum()));
   }
   explain_inputs(request, beliefs, result);
+  explain_flow(request, result);
+  note_outside_bands(problem.mandate, result);
   if (!decision.plan.note.empty()) result.notes.push_back(decision.plan.note);
   if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
   if (!result.execution) return;

@@ -17,7 +17,7 @@ constexpr int kMaxRepairMoves = 300;
 constexpr Index kMaxAssetsForPairRepair = 40;
 /// The work of an improvement, in pairs of moves looked at: about a fifth of a second. Checking a pair against a
 /// constraint counts as a few. Up to several hundred assets the search ends long before.
-constexpr std::int64_t kMaxWork = 100'000'000;
+constexpr std::int64_t kMaxWork = 60'000'000;
 constexpr std::int64_t kWorkPerConstraint = 3;
 constexpr std::int64_t kWorkPerCheck = 15;
 /// A smaller change in how far the one-lot rule is broken is rounding error.
@@ -29,9 +29,10 @@ constexpr double kLeastGain = 1e-5;
 constexpr double kFinestFractionalMove = 1e-6;
 
 /// Each asset's next trade down and up, at least `size` away.
-std::vector<Move> neighbours(const Candidate& candidate, double size) {
+std::vector<Move> neighbours(const Candidate& candidate, double size, Index pinned) {
   std::vector<Move> moves;
   for (Index i = 0; i < candidate.trades().size(); ++i) {
+    if (i == pinned) continue;
     for (const int direction : {-1, 1})
       moves.push_back(candidate.move_to(i, candidate.grid().step(i, candidate.trades()[i], direction, size)));
   }
@@ -40,10 +41,10 @@ std::vector<Move> neighbours(const Candidate& candidate, double size) {
 
 /// Makes the move, or pair of them, that adds the least distance for the violation that it removes. False if none
 /// helps. A variance is of the order of a lot squared and an overshoot of a lot, so the one-lot rule comes first.
-bool make_best_repair(Candidate& candidate, double size, bool in_pairs) {
+bool make_best_repair(Candidate& candidate, double size, bool in_pairs, Index pinned) {
   const double of_assets = candidate.asset_violations();
   const double violation = candidate.violation();
-  const std::vector<Move> moves = neighbours(candidate, size);
+  const std::vector<Move> moves = neighbours(candidate, size, pinned);
   double best = kInfinity;
   std::pair<Move, Move> choice;
   const auto consider = [&](const Move& first, const Move& second) {
@@ -77,9 +78,10 @@ bool make_best_repair(Candidate& candidate, double size, bool in_pairs) {
 
 class Improvement {
  public:
-  explicit Improvement(Candidate& candidate)
+  Improvement(Candidate& candidate, Index pinned)
       : candidate_(candidate),
         grid_(candidate.grid()),
+        pinned_(pinned),
         check_work_(kWorkPerCheck + kWorkPerConstraint * std::ssize(grid_.problem().constraints)) {}
 
   /// Sweeps the assets with moves of at least `size`, until none helps. Unless `may_switch`, no order is added or
@@ -109,7 +111,7 @@ class Improvement {
       const double trade = grid_.step(i, candidate_.trades()[i], 2 * side - 1, size);
       const bool switches = (trade == 0) != (candidate_.trades()[i] == 0);
       const bool allowed =
-          (may_switch_ || !switches) && grid_.asset_violation(i, trade, grid_.value_after_costs()) == 0;
+          i != pinned_ && (may_switch_ || !switches) && grid_.asset_violation(i, trade, grid_.value_after_costs()) == 0;
       moves_[2 * i + side] = allowed ? candidate_.move_to(i, trade) : Move{};
     }
   }
@@ -172,6 +174,7 @@ class Improvement {
 
   Candidate& candidate_;
   const TradeGrid& grid_;
+  Index pinned_;
   std::int64_t check_work_;
   std::int64_t work_ = 0;
   double size_ = 0;
@@ -182,20 +185,24 @@ class Improvement {
 
 }  // namespace
 
-bool repair(Candidate& candidate) {
+bool repair(Candidate& candidate, Index pinned) {
   for (int moves = 0; moves < kMaxRepairMoves; ++moves) {
     const double violation = candidate.violation();
     if (violation == 0) return true;
     // A move is first sized to remove a share of the violation, which matters where lots are tiny, and then made one
     // lot.
-    if (make_best_repair(candidate, violation / 4, false) || make_best_repair(candidate, 0, false)) continue;
-    if (candidate.trades().size() > kMaxAssetsForPairRepair || !make_best_repair(candidate, 0, true)) return false;
+    if (make_best_repair(candidate, violation / 4, false, pinned) || make_best_repair(candidate, 0, false, pinned))
+      continue;
+    // With an asset pinned this is one trial of many, and not worth the pairs.
+    if (pinned >= 0 || candidate.trades().size() > kMaxAssetsForPairRepair ||
+        !make_best_repair(candidate, 0, true, pinned))
+      return false;
   }
   return candidate.violation() == 0;
 }
 
 // Where the minimum trade is many lots, or a limit has pushed positions many lots away, coarse moves come first.
-void improve(Candidate& candidate) {
+void improve(Candidate& candidate, Index pinned) {
   const TradeGrid& grid = candidate.grid();
   double coarsest = grid.min_trade_amount();
   double finest = kInfinity;
@@ -203,7 +210,7 @@ void improve(Candidate& candidate) {
     coarsest = std::max(coarsest, grid.overshoot(i, candidate.trades()[i]) / 4);
     finest = std::min(finest, std::max(grid.lot_amount(i), kFinestFractionalMove));
   }
-  Improvement improvement(candidate);
+  Improvement improvement(candidate, pinned);
   // With a minimum trade, the orders that there are get their best sizes before one is weighed against having none.
   for (const bool may_switch : {false, true}) {
     if (!may_switch && grid.min_trade_amount() == 0) continue;

@@ -167,7 +167,7 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
                       double withdrawal) {
   const mandate::Problem rounding = problem.for_rounding();
   const TradeGrid grid(rounding, account, target);
-  const std::optional<Vector> trades = round_to_lots(grid);
+  const std::optional<Vector> trades = target.worth_trading ? round_to_lots(grid) : Vector::Zero(grid.size()).eval();
   if (!trades) {
     refuse("ROUNDING",
            "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were found that "
@@ -180,9 +180,10 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
   if (execution.misplaced * account.value > kMostMisplaced * (account.value + withdrawal)) {
     refuse(
         "ACCOUNT_TOO_SMALL",
-        std::format("the best orders in these board lots, with a minimum trade of {}, would leave {} of the account of "
-                    "{:.2f} away from its target, and at most {} may be",
-                    account.min_trade_value, percent(execution.misplaced), account.value, percent(kMostMisplaced)),
+        std::format(
+            "the best orders that can be placed would leave {} of the account of {:.2f} away from its target, and at "
+            "most {} may be",
+            percent(execution.misplaced), account.value, percent(kMostMisplaced)),
         grid, target);
   }
   execution.binding = binding_after(grid, *trades, execution.weights);

@@ -19,6 +19,8 @@ constexpr double kLeastGain = 1e-4;
 constexpr double kTie = 1e-3;
 /// A target nearer than this to the holdings in every asset, a cent in a hundred thousand, differs by a solver's error.
 constexpr double kDust = 1e-7;
+/// Trying the other rounding of each of this many assets takes a few milliseconds.
+constexpr Index kMostAssetsToVary = 40;
 /// The margins, in lots, that are tried in turn. Rounding n trades moves a sum by about sqrt(n / 12) lots, which the
 /// last covers for 2,000 assets without any repair.
 constexpr std::array kMargins = {0.0, 0.5, 1.5, 4.0, 12.0, 40.0};
@@ -46,6 +48,36 @@ bool find_feasible(Candidate& candidate) {
   if (repairs(round_to_nearest(grid))) return true;
   const std::optional<Vector> found = round_by_integer_program(grid);
   return (found && repairs(*found)) || repairs(Vector::Zero(grid.size()));
+}
+
+/// Leaves a local optimum by rounding one asset the other way, or with a minimum trade by adding or dropping its order,
+/// and letting the rest adjust. Each trial is a whole search, so it suits only a few dozen assets.
+void try_other_roundings(Candidate& best) {
+  const TradeGrid& grid = best.grid();
+  const bool has_minimum = grid.min_trade_amount() > 0;
+  if (grid.size() > (has_minimum ? kMostAssetsToVary / 2 : kMostAssetsToVary)) return;
+  for (Index i = 0; i < grid.size(); ++i) {
+    const double trade = best.trades()[i];
+    const int toward_target = grid.amount(i, trade) < grid.wanted()[i] ? 1 : -1;
+    const Move move = best.move_to(i, has_minimum && trade != 0 ? 0 : grid.step(i, trade, toward_target));
+    if (move.overshoot > 0 || grid.lot_amount(i) + grid.min_trade_amount() < kDust) continue;
+    Candidate trial = best;
+    trial.make(move);
+    if (!repair(trial, i)) continue;
+    improve(trial, i);
+    if (!is_better(trial, best)) continue;
+    improve(trial);
+    best = std::move(trial);
+  }
+}
+
+/// Whether the trades keep the one-lot rule about as well as `best` does. Costs move its edge a little.
+bool is_as_near(const Candidate& candidate, const Candidate& best) {
+  const TradeGrid& grid = candidate.grid();
+  double overshoot = 0;
+  for (Index i = 0; i < grid.size(); ++i)
+    overshoot += std::max(0.0, grid.overshoot(i, candidate.trades()[i]) - 0.005 * grid.window(i));
+  return overshoot <= 1.05 * best.overshoot();
 }
 
 }  // namespace
@@ -76,11 +108,12 @@ std::optional<Vector> round_to_lots(const TradeGrid& grid) {
     best = plain;
     improve(best);
   }
+  if (!exact) try_other_roundings(best);
 
   const double present = tracking_error(holdings);
   const bool plain_beats_holdings =
       plain_is_feasible && plain.overshoot() == 0 && present > (1 + kTie) * tracking_error(plain);
-  if (!may_stay || holdings.overshoot() > 1.05 * best.overshoot() || plain_beats_holdings) return best.trades();
+  if (!may_stay || !is_as_near(holdings, best) || plain_beats_holdings) return best.trades();
 
   // A local search may end elsewhere each time, so the holdings are compared with what it makes of them.
   Candidate rival = exact ? best : holdings;

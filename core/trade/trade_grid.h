@@ -16,8 +16,9 @@ namespace ballast::trade {
 
 /// The weights to be reached.
 struct Target {
-  const Vector& weights;     ///< As shares of the account after costs,
-  double value_after_costs;  ///< which leave this share of it.
+  const Vector& weights;      ///< As shares of the account after costs,
+  double value_after_costs;   ///< which leave this share of it.
+  bool worth_trading = true;  ///< If not, the holdings keep the limits and are near enough.
 };
 
 /// The trades that can be placed, and how far each leaves its asset from the target. It refers to its arguments.

@@ -95,6 +95,7 @@ inline RoundingCase random_rounding_case(Random& random, const market::PriceHist
     if (!invested) continue;
     account.holdings.push_back({asset, lot * std::floor(random.uniform(0.65, 1.3) * value / n / price / lot)});
     account.cash -= account.holdings.back().shares * price;
+    if (account.holdings.back().shares == 0) std::erase(request.mandate.frozen, asset);
   }
   for (auto& entry : request.target.weights) entry.second /= total;
   account.cash = std::max(account.cash, 0.0);

@@ -118,6 +118,19 @@ TEST(Bands, GiveWayToALimit) {
   EXPECT_EQ(trades(account_of({63, 37}, {60, 40}, grouped)), vector_of({-1, 1}));
 }
 
+TEST(Bands, ThatOrdersCannotReachAreNamed) {
+  RebalanceRequest request = account_of({64, 36}, {60, 40}, {.no_trade_band = 0.03});
+  request.account.value().min_trade_value = 10'000;
+  EXPECT_TRUE(trades(request).isZero(0));
+  EXPECT_THAT(decide(request).notes, Contains("Still outside their bands: SIM01, SIM02."));
+}
+
+TEST(Flows, LeaveTheRiskBeforeAsItWas) {
+  const double as_it_stood = decide(account_of({60, 40}, {60, 40})).volatility_before;
+  for (const double deposit : {1e5, -5e4})
+    EXPECT_NEAR(decide(account_of({60, 40}, {60, 40}, {}, deposit)).volatility_before, as_it_stood, 1e-12);
+}
+
 TEST(Costs, StopWhereTheGainFromTradingMeetsThem) {
   // Two uncorrelated assets of monthly variance v: 5 v (w^2 + (1 - w)^2) + 2 c |w - held| is least at 1/2 + c / (10 v).
   RebalanceRequest request{.assets = first_names(2),
