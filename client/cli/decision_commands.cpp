@@ -47,6 +47,7 @@ class Show final : public Command {
     const v1::Decision decision = Connection(globals).call(&Stub::GetDecision, request_);
     if (!orders_.empty()) {
       check_not_superseded(decision.decision_id(), decision.superseded_by());
+      check_decision_may_replace(orders_, decision.request());
       files::OutputFile file(orders_);
       write_orders(decision.request(), decision.reply(), file);
     }

@@ -17,15 +17,25 @@ bool has_account(const v1::RebalanceResponse& reply) {
   return reply.account_value() > 0;
 }
 
+/// What the positions leave of the whole. It is rounded to a millionth, so that round-off does not print as "-0.00%".
+double cash_share(const v1::RebalanceResponse& reply, double (v1::Position::*value)() const) {
+  constexpr double kSteps = 1e6;
+  double invested = 0;
+  for (const v1::Position& position : reply.positions()) invested += (position.*value)();
+  return (kSteps - std::round(invested * kSteps)) / kSteps;
+}
+
 void print_positions(const v1::RebalanceResponse& reply) {
-  Rows rows(reply.positions_size() + 1);
+  Rows rows = {{"asset"}};
+  for (const v1::Position& position : reply.positions()) rows.push_back({position.asset()});
+  rows.push_back({"cash"});
   const auto add_column = [&](const char* heading, double (v1::Position::*value)() const, int decimals) {
     rows.front().emplace_back(heading);
     for (int i = 0; i < reply.positions_size(); ++i)
       rows[i + 1].push_back(as_percent((reply.positions(i).*value)(), decimals));
+    const bool is_risk = value == &v1::Position::risk_contribution;
+    rows.back().push_back(as_percent(is_risk ? 0 : cash_share(reply, value), decimals));
   };
-  rows.front() = {"asset"};
-  for (int i = 0; i < reply.positions_size(); ++i) rows[i + 1] = {reply.positions(i).asset()};
   add_column("before", &v1::Position::weight_before, 2);
   if (std::ranges::all_of(reply.positions(), &v1::Position::has_ideal_weight))
     add_column("ideal", &v1::Position::ideal_weight, 2);

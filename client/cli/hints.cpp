@@ -57,12 +57,8 @@ std::vector<Hint> hints() {
       // Decisions
       {"HOLDING_OUTSIDE_UNIVERSE", "use --outside sell or --outside keep", field_is("field", "outside_holdings")},
       {"ACCOUNT_TOO_SMALL", "try --fractional, or a smaller --min-trade", field_is("sufficient_value", "")},
-      {"ACCOUNT_TOO_SMALL",
-       "--fractional allows those, --min-trade sets the minimum, and --deposit can bring the account to "
-       "{sufficient_value}",
-       field_is("sufficient_min_trade_value", "")},
-      {"ACCOUNT_TOO_SMALL",
-       "use --min-trade {sufficient_min_trade_value}, or --deposit to bring the account to {sufficient_value}"},
+      {"ACCOUNT_TOO_SMALL", "see --deposit, --fractional and --min-trade", field_is("sufficient_min_trade_value", "")},
+      {"ACCOUNT_TOO_SMALL", "see --deposit and --min-trade"},
       {"ROUNDING", "try --fractional, or a smaller --min-trade"},
       {"INVALID_TARGET", "`ballast rebalance` takes --target FILE or --benchmark", field_is("missing", "target")},
       {"INVALID_TARGET", "--target takes a file of asset,weight, which may have a row for cash"},

@@ -1,5 +1,8 @@
 #include "client/cli/price_import.h"
 
+#include <algorithm>
+#include <span>
+
 #include "ballast/v1/market_data_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/output.h"
@@ -14,11 +17,26 @@ namespace {
 constexpr std::size_t kRowsPerMessage = 100'000;
 constexpr int kMostListed = 12;
 
+/// Quarantined prices stop decisions, so they come first. Within each kind the most recent do.
+void print_alerts(std::vector<v1::PriceAlert> alerts) {
+  if (alerts.empty()) return;
+  std::ranges::stable_sort(alerts, [](const v1::PriceAlert& a, const v1::PriceAlert& b) {
+    return is_quarantined(a) != is_quarantined(b) ? is_quarantined(a) : a.date() > b.date();
+  });
+  const std::size_t shown = std::min<std::size_t>(alerts.size(), kMostListed);
+  Rows rows = {{"asset", "date", "state", "finding"}};
+  for (const v1::PriceAlert& alert : std::span(alerts).first(shown))
+    rows.push_back({alert.asset(), alert.date(), state_in_words(alert), alert.finding()});
+  print_line(std::format("{} new alerts; `ballast prices alerts` lists them all:", alerts.size()));
+  print_table(rows);
+  if (shown < alerts.size()) print_line(std::format("And {} more.", alerts.size() - shown));
+}
+
 void print(const v1::ImportPricesResponse& reply, bool dry_run) {
   std::string first = "9999-12-31";
   std::string last;
   std::map<std::string, std::vector<std::string>> assets_by_note;
-  Rows alerts = {{"asset", "date", "state", "finding"}};
+  std::vector<v1::PriceAlert> alerts;
   std::vector<std::string> names;
   for (const v1::ImportedSeries& series : reply.series()) {
     const v1::Asset& asset = series.asset();
@@ -31,18 +49,13 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
     if (series.rescaled_by() != 1)
       assets_by_note["Stored history rescaled to join the new prices"].push_back(
           std::format("{} by {:.4g}", asset.asset(), series.rescaled_by()));
-    for (const v1::PriceAlert& alert : asset.alerts())
-      alerts.push_back({alert.asset(), alert.date(), state_in_words(alert), alert.finding()});
+    alerts.insert(alerts.end(), asset.alerts().begin(), asset.alerts().end());
   }
   print_line(std::format("{} series from {} to {}: {}", names.size(), first, last, listed(names)));
   print_line(std::format("{} new prices, {} corrected, {} already stored.", reply.rows_added(), reply.rows_corrected(),
                          reply.rows_unchanged()));
   for (const auto& [what, assets] : assets_by_note) print_line(what + ": " + listed(assets));
-  if (alerts.size() > 1) {
-    print_line(std::format("{} new alerts; `ballast prices alerts` lists them all:", alerts.size() - 1));
-    alerts.resize(std::min<std::size_t>(alerts.size(), kMostListed + 1));
-    print_table(alerts);
-  }
+  print_alerts(std::move(alerts));
   if (reply.stored()) {
     print_line(std::format("Stored as revision {}.", reply.price_revision()));
   } else {

@@ -84,7 +84,7 @@ class Rebalance final : public Command {
     request_.set_in_sample(in_sample_);
     if (max_age_) request_.set_max_price_age_days(*max_age_);
     if (!preview_ && request_.request_id().empty()) request_.set_request_id(random_hex(16));
-    if (preview_ && !orders_.empty()) check_preview_may_replace(orders_);
+    if (!orders_.empty()) check_may_replace_orders();
     std::optional<files::OutputFile> orders;
     if (!orders_.empty()) orders.emplace(orders_);
 
@@ -94,10 +94,14 @@ class Rebalance final : public Command {
     if (!printed_as_json(globals, reply)) print(reply);
   }
 
+  void check_may_replace_orders() const {
+    preview_ ? check_preview_may_replace(orders_) : check_decision_may_replace(orders_, request_);
+  }
+
   /// The decision stands even if its file cannot be written, so that failure says how to get the orders.
   void save_orders(const v1::RebalanceResponse& reply, files::OutputFile& file) const {
-    if (preview_) check_preview_may_replace(orders_);  // Another command may have written it during the call.
     try {
+      check_may_replace_orders();  // Another command may have written it during the call.
       write_orders(request_, reply, file);
     } catch (const std::exception& error) {
       if (preview_) throw;
@@ -107,7 +111,7 @@ class Rebalance final : public Command {
     }
   }
 
-  /// With no model to decide, offers the same command with a strategy that needs none.
+  /// Adds the hints that depend on the request, which a failure's reason and fields cannot give.
   [[nodiscard]] v1::RebalanceResponse call(const GlobalOptions& globals) const {
     try {
       v1::RebalanceResponse reply;
@@ -115,15 +119,31 @@ class Rebalance final : public Command {
                    [&](const Connection& connection) { reply = connection.call(&Stub::Rebalance, request_); });
       return reply;
     } catch (const CallFailed& failure) {
-      if (failure.reason != "NO_MODEL") throw;
-      std::string command = "ballast";
-      for (std::size_t i = 0; i < globals.arguments.size(); ++i) {
-        const std::string& word = globals.arguments[i];
-        i += word == "--strategy" ? 1 : 0;
-        if (!word.starts_with("--strategy")) command += " " + shell_word(word);
-      }
-      throw Refused("NO_MODEL", "{}, or use a classical strategy: `{} --strategy equal-risk`", failure.what(), command);
+      if (failure.reason == "NO_MODEL") refuse_for_want_of_model(globals, failure.what());
+      const std::string_view message = failure.what();
+      const bool suggests_spelling = message.ends_with('?');
+      if (failure.reason != "UNKNOWN_ASSET" || !holds_target() || suggests_spelling) throw;
+      throw NotFound("UNKNOWN_ASSET",
+                     "{}; for a fund without stored prices, --quotes is enough unless the mandate limits risk",
+                     message);
     }
+  }
+
+  [[nodiscard]] bool holds_target() const {
+    return request_.strategy().empty() ? !target_.empty() : split(request_.strategy(), ':').front() == "target";
+  }
+
+  /// Offers the same command with a strategy that needs no model.
+  [[noreturn]] void refuse_for_want_of_model(const GlobalOptions& globals, std::string_view message) const {
+    std::string command = "ballast";
+    for (std::size_t i = 0; i < globals.arguments.size(); ++i) {
+      const std::string& word = globals.arguments[i];
+      i += word == "--strategy" ? 1 : 0;
+      if (!word.starts_with("--strategy")) command += " " + shell_word(word);
+    }
+    if (target_.empty() && !request_.mandate().benchmark().empty())
+      throw Refused("NO_MODEL", "{}, or hold the benchmark: `{} --strategy target`", message, command);
+    throw Refused("NO_MODEL", "{}, or use a classical strategy: `{} --strategy equal-risk`", message, command);
   }
 
   void read_target_and_benchmark() {
@@ -158,16 +178,22 @@ class Rebalance final : public Command {
     add_holdings(*account.mutable_holdings(), file);
   }
 
+  void read_open_orders(v1::Account& account) const {
+    const files::Table table = files::read_table(open_orders_);
+    add_holdings(*account.mutable_open_orders(), files::read_open_orders(table, account_, request_.portfolio()));
+    if (has_only_previewed_orders(table)) {
+      print_diagnostic(open_orders_ +
+                       ": these orders have no ids, so they are a preview's; they are taken as filled all the same");
+    }
+  }
+
   void read_account() {
     v1::Account account;
     if (!holdings_.empty()) read_holdings(account);
     if (withdrawal_ && *withdrawal_ < 0) throw InvalidInput("INVALID_ARGUMENT", "--withdraw takes a positive amount");
     account.set_cash(cash_.value_or(0));
     account.set_deposit(deposit_.value_or(0) - withdrawal_.value_or(0));
-    if (!open_orders_.empty()) {
-      add_holdings(*account.mutable_open_orders(),
-                   files::read_open_orders(files::read_table(open_orders_), account_, request_.portfolio()));
-    }
+    if (!open_orders_.empty()) read_open_orders(account);
     read_values_into(*account.mutable_quotes(), quotes_, {"price", "quote", "last", "lastprice", "mid", "close"});
     read_values_into(*account.mutable_asset_lot_shares(), lots_, {"lot", "lots", "lotsize", "shares"});
     if (fractional_) account.set_lot_shares(0);

@@ -15,7 +15,7 @@ using Stub = v1::JobService::Stub;
 class TrainingCommand : public Command {
  protected:
   std::vector<Option> options() override {
-    return {{"--algorithm", training_.mutable_algorithm(), "One of those listed below"},
+    return {{"--algorithm", training_.mutable_algorithm(), "One of those listed below; by default nsrdmm"},
             {"--until", training_.mutable_until(), "The last date that the model may see"},
             {"--assets", &assets_, "A,B,...; by default every daily asset"},
             {"--seed", &seed_, "By default 0"},

@@ -90,3 +90,7 @@ def test_a_quarantined_price_is_settled_by_the_command_shown_wherever_it_is_met(
 
         stack.run(*shlex.split(hint))
         assert [position["asset"] for position in stack.json(*call)["positions"]] == ["SIM01", name]
+
+
+def test_the_help_names_the_default_algorithm(empty):
+    assert re.search(r"--algorithm .*by default\s+nsrdmm", empty.run("train", "--help"))

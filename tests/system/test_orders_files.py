@@ -144,6 +144,38 @@ def test_a_preview_replaces_only_another_previews_file(stack):
         assert path.read_bytes() == real
 
 
+def test_a_decision_replaces_only_its_own_accounts_orders(stack):
+    stack.run(*BUY, "--orders", "orders.csv")  # It names no account, so any may replace it.
+    stack.run(*BUY, "--portfolio", "=ours", "--orders", "orders.csv")
+    theirs = stack.json(*BUY, "--portfolio", "theirs")["decision_id"]
+    Path("copy.csv").write_text(Path("model.csv").read_text())
+    Path("binary.csv").write_bytes(b'"\xff\x00')
+    before = decisions(stack)
+    for name, cause in (
+        ("orders.csv", "has the orders of another account, '=ours'"),
+        ("copy.csv", "exists and is not an orders file"),
+        ("binary.csv", "exists and is not an orders file"),
+    ):
+        contents = Path(name).read_bytes()
+        for command in ((*BUY, "--portfolio", "z"), (*BUY, "--account", "Z1"), BUY, ("decisions", "show", theirs)):
+            assert f"{name} {cause}" in refusal(stack, *command, "--orders", name)
+        assert Path(name).read_bytes() == contents
+    assert decisions(stack) == before
+
+    Path("empty.csv").touch()
+    for name in ("orders.csv", "empty.csv"):
+        stack.run(*DECIDE, "--cash", 1000, "--account", "=ours", "--orders", name)
+        assert trades(name) == [["SIM01", "buy", "6"], ["SIM02", "buy", "4"]]
+
+
+def test_a_previews_file_is_pointed_out_as_open_orders(stack):
+    for options, is_preview in ((("--preview",), True), ((), False)):
+        stack.run(*BUY, *options, "--orders", "orders.csv")
+        result = stack.attempt(*BUY, "--preview", "--open-orders", "orders.csv")
+        assert "No orders." in result.stdout
+        assert ("orders.csv: these orders have no ids, so they are a preview's" in result.stderr) == is_preview
+
+
 def test_another_portfolios_file_is_refused_as_open_orders(stack):
     stack.run(*BUY, "--portfolio", "#1", "--orders", "orders.csv")
     again = (*BUY, "--preview", "--open-orders", "orders.csv")

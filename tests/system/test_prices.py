@@ -141,3 +141,18 @@ def test_unreadable_and_oversized_files_are_refused_by_name(shared, tmp_path):
         message = refusal(shared, "prices", "import", tmp_path / name)
         assert name in message
         assert words in message
+
+
+def test_an_import_lists_the_latest_quarantined_prices_first_and_counts_the_rest(empty, tmp_path):
+    prices = pd.read_csv(io.StringIO(empty.run("prices", "simulate", "--assets", 15, "--years", 5)), index_col=0)
+    for number, asset in enumerate(prices):
+        prices.loc[prices.index[300 + 20 * number] :, asset] /= 4
+    prices.iloc[-30, 0] *= 3  # A later spike, which is set aside and not quarantined.
+    prices.to_csv(tmp_path / "splits.csv")
+    lines = empty.run("prices", "import", tmp_path / "splits.csv").splitlines()
+    alerts = empty.json("prices", "alerts")["alerts"]
+    quarantined = sorted((alert["date"] for alert in alerts if alert["state"] == "held"), reverse=True)
+    assert len(quarantined) > 12
+    assert max(alert["date"] for alert in alerts) > quarantined[0]
+    assert [line.split()[1:3] for line in lines[-14:-2]] == [[date, "quarantined"] for date in quarantined[:12]]
+    assert lines[-2] == f"And {len(alerts) - 12} more."

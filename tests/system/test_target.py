@@ -209,15 +209,74 @@ def test_a_key_may_come_again_in_another_object_in_either_spelling(stack):
     assert weights(reply) == pytest.approx({"SIM01": 0.2, "SIM02": 0.8})
 
 
+@pytest.mark.parametrize(
+    ("limits", "advice"),
+    [
+        ({"no_trade_band": "5%"}, "no_trade_band takes a fraction; for '5%', write 0.05 "),
+        ({"assets": [{"asset": "SIM01", "maxWeight": "7.5 %"}]}, "for '7.5 %', write 0.075 "),
+        ({"benchmark": {"SIM01": "100%"}}, "benchmark takes a fraction; for '100%', write 1 "),
+        ({"cost_bps": "0.1%"}, "cost_bps takes basis points; for '0.1%', write 10 "),
+        ({"max_wieght": 0.5}, "'max_wieght' is unknown; the keys allowed there are min_weight, max_weight, assets,"),
+        (
+            {"assets": [{"name": "SIM01"}]},
+            "'name' is unknown in assets[]; the keys allowed there are asset, min_weight, max_weight, cost_bps",
+        ),
+    ],
+)
+def test_a_mistake_in_a_mandate_is_answered_with_what_to_write(stack, limits, advice):
+    assert advice in refusal(stack, *DECIDE, "--target", "model.csv", *mandate(**limits))
+
+
+def test_a_rule_forbids_one_fund_and_a_name_may_be_a_percentage(stack):
+    group = {"name": "5%", "assets": ["SIM02"], "min_weight": 0.05}
+    limits = mandate(assets=[{"asset": "SIM01", "max_weight": 0}], groups=[group])
+    reply = stack.json(*DECIDE, "--target", "model.csv", *limits)
+    assert weights(reply) == pytest.approx({"SIM01": 0, "SIM02": 1}, abs=1e-7)
+
+
+def test_the_table_has_a_row_for_cash(stack):
+    def cash_row(*options):
+        lines = stack.run(*DECIDE, "--target", "model.csv", *options).splitlines()
+        return next(line.split()[1:] for line in lines if line.startswith("cash "))
+
+    assert cash_row(*holdings(SIM01=7, SIM02=3)) == ["0.00%", "0.00%", "0.00%", "0.00%", "0.0%"]
+    Path("model.csv").write_text("asset,weight\nSIM01,60%\nSIM02,29%\ncash,11%\n")
+    account = (*holdings(SIM01=5, SIM02=2), "--cash", 300)
+    assert cash_row(*account) == ["30.00%", "11.00%", "11.00%", "10.00%", "0.0%"]
+    assert cash_row(*account, *mandate(no_trade_band=0.25)) == ["30.00%", "11.00%", "30.00%", "30.00%", "0.0%"]
+
+
+def test_an_asset_listed_twice_in_the_holdings_is_added_up(stack):
+    account = holdings()
+    Path("holdings.csv").write_text("asset,shares\nSIM01,70\nSIM01,30\n")
+    assert orders(stack.json(*DECIDE, "--target", "model.csv", *account)) == {"SIM01": -40, "SIM02": 40}
+
+
+def test_the_hint_for_a_fund_without_prices_works(stack):
+    Path("model.csv").write_text("asset,weight\nSIM01,60%\nNEW,40%\n")
+    command = (*DECIDE, "--target", "model.csv", "--cash", 100_000)
+    assert "--quotes is enough" in refusal(stack, *command)
+    assert orders(stack.json(*command, "--quotes", "quotes.csv")) == {"SIM01": 600, "NEW": 400}
+    assert "--quotes" not in refusal(stack, *DECIDE, "--strategy", "hrp", "--assets", "SIM01,NEW")
+
+
+def test_a_benchmark_without_a_model_is_offered_the_strategy_that_holds_it(stack):
+    message = refusal(stack, *DECIDE, "--assets", "SIM01,SIM02", "--benchmark", "SIM01=0.7,SIM02=0.3")
+    command = message.split("`")[-2].split()
+    assert command[-2:] == ["--strategy", "target"]
+    assert weights(stack.json(*command[1:])) == pytest.approx({"SIM01": 0.7, "SIM02": 0.3})
+
+
 def test_the_hints_for_an_account_that_is_too_small_work(stack):
     command = (*DECIDE, "--strategy", "equal-weight", "--assets", "SIM01,SIM02,SIM03", "--quotes", "quotes.csv")
     message = refusal(stack, *command, "--cash", 150)
-    size = re.search(r"--fractional .*--deposit .* to (\d+)$", message)[1]
+    size = re.search(r"account of (\d+) would do; .*; see --deposit, --fractional and --min-trade$", message)[1]
     assert stack.json(*command, "--cash", size)["misplaced_weight"] <= 0.2
     assert stack.json(*command, "--cash", 150, "--fractional")["misplaced_weight"] < 1e-5
 
     message = refusal(stack, *command, "--cash", 9000, "--min-trade", 8000)
-    minimum, size = re.search(r"use --min-trade (\d+), or --deposit .* to (\d+)$", message).groups()
+    remedy = r"account of (\d+) would do, and so would a minimum trade of (\d+); see --deposit and --min-trade$"
+    size, minimum = re.search(remedy, message).groups()
     assert stack.json(*command, "--cash", 9000, "--min-trade", minimum)["misplaced_weight"] <= 0.2
     assert stack.json(*command, "--cash", size, "--min-trade", 8000)["misplaced_weight"] <= 0.2
 
