@@ -9,7 +9,7 @@ for name in "$@"; do
   echo "Checking: $name" >&2
   case $name in
     properties)
-      BALLAST_TEST_EFFORT=20 build/release/bin/core_tests --gtest_brief=1 --gtest_filter='Quadratic.*:Strategies/*'
+      BALLAST_TEST_EFFORT=20 build/release/bin/core_tests --gtest_brief=1 --gtest_filter='Quadratic.*:Rounding.*:Strategies/*'
       ;;
     sanitize) (
       export ASAN_OPTIONS=detect_container_overflow=0

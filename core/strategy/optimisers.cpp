@@ -4,6 +4,7 @@
 
 #include "core/allocate/cvar.h"
 #include "core/allocate/mean_variance.h"
+#include "core/allocate/minimise.h"
 #include "core/allocate/risk_budget.h"
 #include "core/base/errors.h"
 #include "core/strategy/builders.h"
@@ -50,10 +51,25 @@ Plan with_costs_inside(const allocate::Allocator& solve) {
 }
 
 /// For one that is not, such as a ratio: the costs are weighed against the tracking error to its ideal.
-Plan with_costs_against_tracking(allocate::Allocator solve, double aversion = option::kRiskAversion.default_value) {
-  return {.solve = std::move(solve), .weigh_costs = [aversion](const Problem& problem, const Vector& ideal) {
-            return allocate::track_at_least_cost(problem, ideal, aversion);
+Plan with_costs_against_tracking(allocate::Allocator solve) {
+  return {.solve = std::move(solve), .weigh_costs = [](const Problem& problem, const Vector& ideal) {
+            return allocate::track_at_least_cost(problem, ideal, option::kRiskAversion.default_value);
           }};
+}
+
+/// The second-order model of risk budgeting's objective at its ideal p, which is
+/// risk_aversion (w - p)'(C + diag(l b / p^2))(w - p) with l = p'Cp, plus the costs. The diagonal is the curvature of
+/// the logarithms. Without it, assets of little risk would hardly ever be worth trading, however wrong their shares
+/// were.
+Vector share_risk_at_least_cost(const Problem& problem, const Vector& ideal, const Vector& budgets,
+                                double risk_aversion) {
+  const double weight = 2 * risk_aversion;
+  const Vector curvature =
+      (ideal.array() > 1e-6)
+          .select(weight * problem.risk.variance(ideal) * budgets.array() / ideal.array().square(), 0);
+  return allocate::minimise(problem,
+                            {weight, -weight * problem.risk.times(ideal) - curvature.cwiseProduct(ideal), 1, curvature},
+                            problem.held);
 }
 
 }  // namespace
@@ -101,13 +117,14 @@ void max_sharpe(const BuildContext& context) {
 }
 
 void equal_risk(const BuildContext& context) {
-  context.strategy.plan = [aversion = context.settings[option::kRiskAversion]](const StrategyInputs&) {
-    return with_costs_against_tracking(
-        [](const Problem& problem) {
-          const Vector& given = problem.mandate.risk_budgets;
-          return allocate::risk_budget(problem, given.size() > 0 ? given : equal_shares(problem.mandate));
-        },
-        aversion);
+  context.strategy.plan = [aversion = context.settings[option::kRiskAversion]](const StrategyInputs& inputs) {
+    const mandate::CompiledMandate& mandate = inputs.problem.mandate;
+    const Vector budgets = mandate.risk_budgets.size() > 0 ? mandate.risk_budgets : equal_shares(mandate);
+    return Plan{.solve = [budgets](const Problem& problem) { return allocate::risk_budget(problem, budgets); },
+                .weigh_costs =
+                    [=](const Problem& problem, const Vector& ideal) {
+                      return share_risk_at_least_cost(problem, ideal, budgets, aversion);
+                    }};
   };
 }
 

@@ -18,7 +18,10 @@ std::vector<double> choices_of(const TradeGrid& grid, Index i, double most) {
   const double below = grid.snap(i, exact, -1);
   for (const int direction : {-1, 1}) {
     double trade = direction < 0 ? below : grid.step(i, below, 1);
-    for (; grid.overshoot(i, trade) == 0; trade = grid.step(i, trade, direction)) choices.push_back(trade);
+    while (grid.overshoot(i, trade) == 0) {
+      choices.push_back(trade);
+      trade = grid.step(i, trade, direction);
+    }
   }
   std::ranges::stable_sort(choices, {}, [&](double trade) { return std::abs(trade - exact); });
   return choices;

@@ -98,8 +98,12 @@ void note_forced(const TradeGrid& grid, Execution& execution) {
       forced.push_back(grid.account().positions[i].asset);
   }
   if (forced.empty()) return;
+  std::vector<std::string> limits = obstacles(grid);
+  for (const std::string& limit : execution.binding) {
+    if (std::ranges::find(limits, limit) == limits.end()) limits.push_back(limit);
+  }
   execution.notes.push_back(
-      "To keep " + listed(obstacles(grid), 4) +
+      "To keep " + listed(limits, 4) +
       ", these end more than a board lot or a minimum trade from their target: " + listed(forced) + ".");
 }
 

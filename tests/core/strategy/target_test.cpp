@@ -138,11 +138,14 @@ TEST(Costs, StopWhereTheGainFromTradingMeetsThem) {
                            .mandate = {.cost_bps = 10},
                            .held_weights = {{"SIM01", 0.9}, {"SIM02", 0.1}},
                            .beliefs = {.covariance_assets = first_names(2), .covariance = {0.012, 0, 0, 0.012}}};
-  for (const char* name : {"min-variance", "equal-risk", "max-diversification", "nsrdmm:risk=sample,speed=1"}) {
+  for (const char* name : {"min-variance", "max-diversification", "nsrdmm:risk=sample,speed=1"}) {
     request.strategy = name;
     EXPECT_TRUE(near(decide(request).ideal, vector_of({0.5, 0.5}), 1e-7)) << name;
     EXPECT_TRUE(near(decide(request).weights, vector_of({0.6, 0.4}), 1e-7)) << name;
   }
+  // The logarithms of risk budgeting are as curved again, which halves the distance.
+  request.strategy = "equal-risk";
+  EXPECT_TRUE(near(decide(request).weights, vector_of({0.55, 0.45}), 1e-7));
 }
 
 TEST(RiskBudgets, OfZeroMeanNoWeight) {
