@@ -19,6 +19,23 @@ Vector part_way(const Vector& held, const Vector& aim, double speed) {
   return aim + std::min(1 - speed, kMaxDistance / std::max(distance, 1e-12)) * (start - aim);
 }
 
+/// Minimises (risk_aversion / speed) (w - aim)'C(w - aim) - tilt . w + costs.
+struct Approach {
+  Vector aim;
+  Vector tilt;  ///< Empty if there is none.
+  double risk_aversion;
+  double speed;
+  bool at_once;  ///< From cash, and for the ideal, the whole of the tilt is taken at once.
+
+  Vector operator()(const mandate::Problem& problem) const {
+    if (tilt.size() == 0 && problem.costs.is_free() && is_feasible(problem, aim)) return aim;
+    const double weight = 2 * risk_aversion / speed;
+    allocate::Objective objective{weight, -weight * problem.risk.times(aim)};
+    if (tilt.size() > 0) objective.linear -= at_once ? Vector(tilt / speed) : tilt;
+    return allocate::minimise(problem, objective, at_once ? aim : problem.held);
+  }
+};
+
 }  // namespace
 
 // The mean is the one that makes the anchor optimal, 2 g C anchor, plus whatever learned tilt survived validation.
@@ -33,17 +50,9 @@ void nsrdmm(const BuildContext& context) {
     const double invested = inputs.problem.mandate.net().upper;
     const Vector anchor = invested * allocate::risk_budget(inputs.problem.risk, equal_shares(inputs.problem.mandate));
     const Vector tilt = tilt_scale > 0 ? Vector(tilt_scale * inputs.forecast.tilt) : Vector();
-    // From cash, and for the ideal, the whole of the tilt is taken at once.
-    const auto toward = [&](const Vector& aim, bool at_once) -> allocate::Allocator {
-      return [=](const mandate::Problem& problem) -> Vector {
-        if (tilt.size() == 0 && problem.costs.is_free() && is_feasible(problem, aim)) return aim;
-        allocate::Objective objective{2 * aversion / speed, -2 * aversion / speed * problem.risk.times(aim)};
-        if (tilt.size() > 0) objective.linear -= at_once ? Vector(tilt / speed) : tilt;
-        return allocate::minimise(problem, objective, at_once ? aim : problem.held);
-      };
-    };
-    Plan plan{.solve = toward(anchor, true),
-              .step = toward(invested > 0 ? part_way(held, anchor, speed) : anchor, held.isZero(0))};
+    Plan plan;
+    plan.solve = Approach{anchor, tilt, aversion, speed, true};
+    plan.step = Approach{invested > 0 ? part_way(held, anchor, speed) : anchor, tilt, aversion, speed, held.isZero(0)};
     if (tilt.size() > 0)
       plan.note = "The model tilts toward returns that it learned, which adds trading; nsrdmm:tilt=0 turns that off.";
     return plan;
