@@ -14,6 +14,8 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)), dra
   std::error_code unknown;
   // A device or a pipe is written directly.
   if (std::filesystem::is_other(std::filesystem::status(path_, unknown))) return;
+  // What a link points to is replaced, and not the link.
+  if (const auto linked = std::filesystem::canonical(path_, unknown); !unknown) draft_ = path_ = linked;
   draft_ += std::format(".{}.part", getpid());
   if (std::filesystem::is_directory(path_, unknown) || !std::ofstream(draft_)) {
     throw InvalidInput("UNWRITABLE_FILE", "cannot write {}; is it a folder, or in one that is missing or read-only?",

@@ -29,6 +29,7 @@ PricePage get_prices(const Context& context, const PriceQuery& query) {
       context.catalog.prices_at(query.revision ? *query.revision : context.catalog.current()->version.revision);
   PricePage page{context.megabytes.reserve(reply_megabytes(query)), prices->revision()};
   std::vector<market::SeriesPtr> wanted;
+  wanted.reserve(query.assets.size());
   for (const std::string& name : query.assets) wanted.push_back(prices->get(name));
   if (wanted.empty()) std::ranges::copy(prices->series() | std::views::values, std::back_inserter(wanted));
 

@@ -257,3 +257,12 @@ def test_a_replay_that_differs_fails_only_on_the_same_build(stack):
         assert "the same build" in result.stderr
     stack.sql("UPDATE decisions SET build = 'another' WHERE id = %s", decision)
     assert "Not identical: the orders differ" in stack.run("decisions", "replay", decision)
+
+
+def test_an_output_that_is_a_link_is_written_through_it(shared, tmp_path):
+    (tmp_path / "real.csv").touch()
+    (tmp_path / "link.csv").symlink_to("real.csv")
+    request = ("--strategy", "equal-weight", "--assets", "SIM01,SIM02", "--as-of", "2023-12-29", "--cash", 100000)
+    shared.run("rebalance", *request, "--orders", tmp_path / "link.csv")
+    assert (tmp_path / "link.csv").is_symlink()
+    assert (tmp_path / "real.csv").read_text().count(",buy,") == 2
