@@ -121,7 +121,7 @@ def test_a_million_in_cash_is_too_little_for_300_stocks_in_trades_of_8000(stack,
     missed = target.nsmallest(175).sum()
     message = refusal(stack, *command, "--cash", 1e6)
     assert float(re.search(r"would leave ([\d.]+)%", message)[1]) / 100 >= missed > 0.2
-    size = re.search(r"bring the account to (\d+)$", message)[1]
+    size = re.search(r"account of (\d+) would do", message)[1]
     assert stack.json(*command, "--cash", size)["misplaced_weight"] <= 0.2
 
 
@@ -146,7 +146,7 @@ def test_ten_thousand_is_too_little_for_ten_stocks_in_trades_of_5000(stack, pric
     command = options("equal-weight", stocks(prices, 10, 0), **limits)
     message = refusal(stack, *command, "--cash", 10_000, "--min-trade", 5000)
     assert float(re.search(r"would leave ([\d.]+)%", message)[1]) >= 80
-    minimum, size = re.search(r"use --min-trade (\d+), or --deposit .* to (\d+)$", message).groups()
+    size, minimum = re.search(r"account of (\d+) would do, and so would a minimum trade of (\d+);", message).groups()
     for cash, min_trade in ((10_000, minimum), (int(size), 5000)):
         account = fill(stack.json(*command, "--cash", cash, "--min-trade", min_trade), prices, cash)
         distance = account["after"] - 0.1
