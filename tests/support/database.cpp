@@ -51,8 +51,12 @@ class Postgres final : public ::testing::Environment {
   int databases_ = 0;
 };
 
-// GoogleTest owns the environment.
-auto* const postgres = static_cast<Postgres*>(::testing::AddGlobalTestEnvironment(new Postgres));
+/// GoogleTest owns the environment.
+Postgres* add_environment() noexcept {
+  return static_cast<Postgres*>(::testing::AddGlobalTestEnvironment(new (std::nothrow) Postgres));
+}
+
+auto* const postgres = add_environment();
 
 }  // namespace
 

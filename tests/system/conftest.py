@@ -77,6 +77,14 @@ def empty():
         yield stack
 
 
+@pytest.fixture(scope="module")
+def stack():
+    """A simulated market and no trainer, for one file's tests."""
+    with running("--no-trainer") as stack:
+        load_simulation(stack)
+        yield stack
+
+
 @pytest.fixture(scope="session")
 def shared():
     """A simulated market and a serving nsrdmm, for tests that change neither."""

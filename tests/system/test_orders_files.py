@@ -7,21 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import LAST, load_simulation, refusal
+from conftest import LAST, refusal
 
 from ballast.v1.rebalance_pb2 import RebalanceRequest, RebalanceResponse
-from harness import BIN, running, wait_until
+from harness import BIN, wait_until
 
 DECIDE = ("rebalance", "--as-of", LAST, "--target", "model.csv", "--quotes", "quotes.csv")
 BUY = (*DECIDE, "--cash", 100_000)
 BACKTEST = ("backtest", "--strategy", "hrp", "--from", "2023-01-01", "--to", LAST)
-
-
-@pytest.fixture(scope="module")
-def stack():
-    with running("--no-trainer") as stack:
-        load_simulation(stack)
-        yield stack
 
 
 @pytest.fixture(autouse=True)

@@ -6,18 +6,11 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import LAST, TEN, load_simulation, refusal, weights
+from conftest import LAST, TEN, refusal, weights
 
-from harness import running, wait_until
+from harness import wait_until
 
 DECIDE = ("rebalance", "--as-of", LAST)
-
-
-@pytest.fixture(scope="module")
-def stack():
-    with running("--no-trainer") as stack:
-        load_simulation(stack)
-        yield stack
 
 
 @pytest.fixture(autouse=True)
