@@ -41,6 +41,23 @@ double implied_value(const Round& round, const Vector& before) {
   return value;
 }
 
+/// The secant method for V = implied(V). That function is linear while the same assets trade, so the third round is
+/// usually the last.
+class ValueSearch {
+ public:
+  double next(double value, double implied) {
+    const double slope = (implied - last_implied_) / (value - last_value_);
+    last_value_ = value;
+    last_implied_ = implied;
+    // There is no slope at first, and a steep one comes from a jump, as at a band's edge.
+    return std::abs(slope) < 0.5 ? value + (implied - value) / (1 - slope) : implied;
+  }
+
+ private:
+  double last_value_ = NAN;
+  double last_implied_ = NAN;
+};
+
 bool ideal_depends_on_value(const mandate::CompiledMandate& compiled) {
   return compiled.cash_reserve > 0 ||
          std::ranges::count(compiled.may_buy, false) + std::ranges::count(compiled.may_sell, false) > 0;
@@ -117,9 +134,11 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
   };
 
   std::unique_ptr<Round> round = decide_at(1, std::nullopt);
+  ValueSearch search;
   for (int count = 1; account && !round->compiled.costs.is_free() && count < kMaxRounds; ++count) {
-    const double value = implied_value(*round, result.before);
-    if (std::abs(value - round->value_after_costs) <= kValueTolerance) break;
+    const double implied = implied_value(*round, result.before);
+    if (std::abs(implied - round->value_after_costs) <= kValueTolerance) break;
+    const double value = search.next(round->value_after_costs, implied);
     if (!(value > 0)) throw Refused("INFEASIBLE", "the costs of reaching the target would take the whole account");
     try {
       round = decide_at(value, ideal_depends_on_value(round->compiled) ? std::nullopt : round->decision.value().ideal);
