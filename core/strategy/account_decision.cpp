@@ -22,6 +22,9 @@ constexpr int kMaxRounds = 10;
 constexpr double kValueTolerance = 1e-10;
 /// However large its lots are, no more than this share of an account is put down to rounding.
 constexpr double kMostRemainder = 0.04;
+/// However small they are, this much may be. A piecewise-linear objective, such as CVaR, can turn one lot of rounding
+/// into tens of lots of trading between weights that are all but equally good.
+constexpr double kLeastTurnover = 5e-4;
 
 /// A decision, with what it refers to.
 struct Round {
@@ -87,7 +90,7 @@ Remainder as_remainder(const Round& round, const trade::PricedAccount& account, 
     beyond += std::max(0.0, trades[i] - step);
   }
   if (beyond == 0) return Remainder::within_a_step;
-  return held_back && beyond <= 2 * largest ? Remainder::in_all : Remainder::no;
+  return held_back && beyond <= std::max(2 * largest, kLeastTurnover) ? Remainder::in_all : Remainder::no;
 }
 
 void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,
