@@ -205,9 +205,12 @@ def relay(listener, stack, lose_reply_to=None):
         sent = b""
         while not (lose_reply_to and lose_reply_to in sent):
             source = select.select([caller, server], [], [])[0][0]
-            if not (data := source.recv(65536)):
+            try:
+                if not (data := source.recv(65536)):
+                    return
+                (server if source is caller else caller).sendall(data)
+            except ConnectionError:  # A caller that exits with bytes unread resets the connection.
                 return
-            (server if source is caller else caller).sendall(data)
             sent += data if source is caller else b""
         wait_until(lambda: decisions(stack) > before)
 
