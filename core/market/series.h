@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,8 +13,13 @@
 namespace ballast::market {
 
 /// An asset can be held in a portfolio. An indicator is a rate or a level, such as the VIX, that models only read.
-enum class Kind : std::uint8_t { asset, indicator };
+/// An exchange rate is named as `EURUSD` is, and holds the units of the second currency that one of the first buys.
+enum class Kind : std::uint8_t { asset, indicator, exchange_rate };
 enum class Frequency : std::uint8_t { daily, weekly, monthly };
+
+/// What the dates of a weekly or monthly series mean in its source. Vendors date a period's last price either on its
+/// own day or on the period's first. Rows of the second sort are moved to the period's end as they are stored.
+enum class Dating : std::uint8_t { unstated, day_of_price, period_start };
 
 [[nodiscard]] const char* to_string(Frequency frequency);
 
@@ -24,7 +30,14 @@ enum class Frequency : std::uint8_t { daily, weekly, monthly };
 /// history, across which no return is taken.
 [[nodiscard]] Days longest_step(Frequency frequency);
 
-enum class AlertKind : std::uint8_t { spike, jump, flat };
+enum class AlertKind : std::uint8_t {
+  spike,
+  jump,
+  flat,
+  unit,        ///< A download rescaled the history by about 100 or 1/100, so its unit may have changed.
+  split,       ///< Shares were split on some day from `date` to `until`. `ratio` is the new price over the old.
+  unadjusted,  ///< The days from `date` to `until` were appended without an overlap, and may lack a dividend.
+};
 
 /// A price, or a run of prices, that looks like an error in the data. market/quality.h finds these.
 struct Alert {
@@ -49,10 +62,15 @@ struct SeriesInfo {
   std::string name;
   Kind kind = Kind::asset;
   Frequency frequency = Frequency::daily;
-  std::string currency;     ///< Empty if not declared.
+  std::string currency;     ///< As declared, so it may be a minor unit such as GBp. Empty if it was not.
   bool price_only = false;  ///< Dividends are not in the adjusted closes.
 
   std::vector<Alert> alerts;
+
+  /// One share is worth this many times its price: 0.01 for a bond in percent of par, 100 for a stock option. It is
+  /// apart from the currency's unit, and unset if it was not declared.
+  std::optional<double> multiplier;
+  Dating dating = Dating::unstated;
 
   bool operator==(const SeriesInfo&) const = default;
 };
@@ -60,8 +78,9 @@ struct SeriesInfo {
 /// One date's prices.
 struct Row {
   Date date;
-  double adjusted;  ///< The adjusted close, or an indicator's level.
-  double close;     ///< The plain close; NaN where the source gave none.
+  double adjusted;      ///< The adjusted close, or an indicator's level.
+  double close;         ///< The plain close; NaN where the source gave none.
+  double volume = NAN;  ///< The shares traded; NaN where the source gave none.
 };
 
 class Series;
