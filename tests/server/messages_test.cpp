@@ -112,8 +112,8 @@ TEST(Messages, AFailureCarriesItsCodeReasonAndFields) {
 TEST(Messages, APieceOfASeriesNeedsColumnsOfOneLength) {
   const std::string dates = "asset: 'A' epoch_days: [-1, 19358] ";
   const auto series = from_message(from_text<v1::PriceSeries>(dates + "adjusted_closes: [1, 2] closes: [3, 4]"));
-  EXPECT_THAT(series.rows,
-              ElementsAre(testing::FieldsAre(day("1969-12-31"), 1, 3), testing::FieldsAre(day("2023-01-01"), 2, 4)));
+  EXPECT_THAT(series.rows, ElementsAre(testing::FieldsAre(day("1969-12-31"), 1, 3, testing::IsNan()),
+                                       testing::FieldsAre(day("2023-01-01"), 2, 4, testing::IsNan())));
   EXPECT_EQ(series.price_only, std::nullopt);
   EXPECT_FAILS(from_message(from_text<v1::PriceSeries>(dates + "adjusted_closes: 1")), "INVALID_PRICE", "2 dates");
 }
