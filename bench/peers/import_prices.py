@@ -7,6 +7,11 @@ import time
 import pandas as pd
 import psycopg
 
+COLUMNS = (
+    "revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, scale_until, days, "
+    "adjusted_closes, closes"
+)
+
 
 def main() -> None:
     with psycopg.connect(sys.argv[2]) as connection:
@@ -15,7 +20,7 @@ def main() -> None:
         start = time.perf_counter()
         prices = pd.read_csv(sys.argv[1], index_col=0, parse_dates=True)
         days = prices.index.to_numpy("datetime64[D]").astype("<i4")
-        with connection.cursor().copy("COPY peer FROM STDIN") as copy:
+        with connection.cursor().copy(f"COPY peer ({COLUMNS}) FROM STDIN") as copy:
             for number, (name, column) in enumerate(prices.items()):
                 quoted = column.notna().to_numpy()
                 rows = (days[quoted].tobytes(), column.to_numpy()[quoted].tobytes(), b"")

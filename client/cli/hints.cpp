@@ -43,6 +43,9 @@ std::vector<Hint> hints() {
       {"UNKNOWN_ASSET", "`ballast prices list` shows what is stored", field_is("suggestion", "")},
       {"UNKNOWN_ALERT", "`ballast prices alerts` lists them"},
       {"PRICE_HELD",
+       "run `ballast prices accept --unit-changed -- {asset}` or `ballast prices accept --split -- {asset}`",
+       field_is("kind", "unit")},
+      {"PRICE_HELD",
        "if it is real, run `ballast prices accept -- {asset} {date}`, and otherwise correct it with `ballast prices "
        "import`",
        asset_looks_like_option},
@@ -50,6 +53,8 @@ std::vector<Hint> hints() {
        "if it is real, run `ballast prices accept {asset} {date}`, and otherwise correct it with `ballast prices "
        "import`"},
       {"INVALID_PRICE", "a series of rates or levels needs --indicator", field_is("field", "kind")},
+      {"SUNDAY_DATES", "--shift-dates moves them a day later, and --dates-as-written keeps them"},
+      {"NOTHING_DECLARED", "use --currency, --multiplier or --dated"},
       {"INCOMPATIBLE_SERIES", "--replace supersedes the stored history"},
       {"STALE_PRICE", "import {indicator} with `ballast prices import --indicator`"},
       {"TOO_FEW_ASSETS", "import some with `ballast prices import`", field_is("missing", "prices")},

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "ballast/v1/market_data_service.grpc.pb.h"
@@ -8,6 +9,7 @@
 #include "client/cli/price_simulation.h"
 #include "client/files/csv.h"
 #include "core/base/date.h"
+#include "core/base/errors.h"
 #include "core/base/text.h"
 
 namespace ballast::cli {
@@ -28,15 +30,24 @@ void print(const GlobalOptions& globals, const v1::Revision& revision) {
                                                           revision.description(), revision.series_changed()));
 }
 
+/// Each argument may be a list with commas.
+void add_assets(const std::vector<std::string>& arguments, auto& request) {
+  for (const std::string& list : arguments) {
+    for (const std::string& name : split(list, ',')) request.add_assets(name);
+  }
+}
+
 class List final : public Command {
   void run(const GlobalOptions& globals) override {
     const auto reply = all_assets(globals);
     if (printed_as_json(globals, reply)) return;
-    Rows rows = {{"asset", "kind", "frequency", "currency", "first", "last", "prices"}};
+    Rows rows = {{"asset", "kind", "frequency", "currency", "first", "last", "prices", "multiplier"}};
     for (const v1::Asset& asset : reply.assets()) {
       const char* kind = asset.price_only() ? "price-only" : "total-return";
-      rows.push_back({asset.asset(), asset.indicator() ? "indicator" : kind, asset.frequency(), asset.currency(),
-                      asset.first_date(), asset.last_date(), std::to_string(asset.rows())});
+      if (asset.indicator()) kind = "indicator";
+      if (asset.exchange_rate()) kind = "exchange-rate";
+      rows.push_back({asset.asset(), kind, asset.frequency(), asset.currency(), asset.first_date(), asset.last_date(),
+                      std::to_string(asset.rows()), asset.has_multiplier() ? as_plain(asset.multiplier()) : ""});
     }
     print_table(rows);
   }
@@ -52,9 +63,7 @@ class Export final : public Command {
 
   void run(const GlobalOptions& globals) override {
     v1::GetPricesRequest request;
-    for (const std::string& list : assets_) {
-      for (const std::string& name : split(list, ',')) request.add_assets(name);
-    }
+    add_assets(assets_, request);
     request.set_from_date(from_);
     request.set_to_date(to_);
     request.set_price_revision(revision_.value_or(0));
@@ -85,7 +94,9 @@ class Export final : public Command {
 };
 
 class Alerts final : public Command {
-  std::vector<Option> options() override { return {{"--all", &all_, "Include those already accepted"}}; }
+  std::vector<Option> options() override {
+    return {{"--all", &all_, "Include splits, unadjusted days and what is accepted"}};
+  }
 
   void run(const GlobalOptions& globals) override {
     const auto reply = all_assets(globals);
@@ -93,7 +104,7 @@ class Alerts final : public Command {
     Rows rows = {{"asset", "date", "kind", "state", "finding"}};
     for (const v1::Asset& asset : reply.assets()) {
       for (const v1::PriceAlert& alert : asset.alerts()) {
-        if (!all_ && alert.state() == "accepted") continue;
+        if (!all_ && (alert.state() == "accepted" || is_noted(alert))) continue;
         *alerts.add_alerts() = alert;
         rows.push_back({alert.asset(), alert.date(), alert.kind(), state_in_words(alert), alert.finding()});
       }
@@ -109,16 +120,46 @@ class Accept final : public Command {
   std::vector<Option> options() override {
     return {{"asset", request_.mutable_asset(), "The asset"},
             {"date", request_.mutable_date(), "The alert's date; by default all that quarantine the asset"},
-            {"--all", &all_, "Everything that is quarantined; spikes stay set aside"}};
+            {"--all", &all_, "Every jump and flat stretch; spikes stay set aside"},
+            {"--unit-changed", &unit_changed_,
+             "The price moved a hundredfold because its unit did, as from pence to pounds"},
+            {"--split", &split_, "The price moved a hundredfold because the shares were split"}};
   }
 
   void run(const GlobalOptions& globals) override {
     request_.set_all(all_);
+    if (unit_changed_ && split_) throw InvalidInput("INVALID_ARGUMENT", "give --unit-changed or --split, not both");
+    if (unit_changed_ || split_) request_.set_unit_changed(unit_changed_);
     print(globals, Connection(globals).call(&Stub::ResolvePriceAlert, request_));
+    if (!all_) return;
+    const auto reply = all_assets(globals);
+    std::vector<std::string> waiting;
+    for (const v1::Asset& asset : reply.assets()) {
+      if (std::ranges::any_of(asset.alerts(), is_quarantined)) waiting.push_back(asset.asset());
+    }
+    if (!waiting.empty()) print_diagnostic(std::format("Still quarantined: {}. {}", listed(waiting), kUnitQuestion));
   }
 
   v1::ResolvePriceAlertRequest request_;
   bool all_ = false;
+  bool unit_changed_ = false;
+  bool split_ = false;
+};
+
+class Set final : public Command {
+  std::vector<Option> options() override {
+    return declaration_.added_to({{"assets", &assets_, "The stored series", kRequired}});
+  }
+
+  void run(const GlobalOptions& globals) override {
+    v1::UpdateAssetsRequest request;
+    add_assets(assets_, request);
+    declaration_.fill(request);
+    print(globals, Connection(globals).call(&Stub::UpdateAssets, request));
+  }
+
+  std::vector<std::string> assets_;
+  DeclarationOptions declaration_;
 };
 
 class Rename final : public Command {
@@ -170,6 +211,7 @@ std::vector<CommandEntry> price_commands() {
           entry<Export>("prices export", "Print adjusted closes as date,ASSET,..."),
           entry<Alerts>("prices alerts", "List the prices that are quarantined or set aside"),
           entry<Accept>("prices accept", "Accept quarantined prices as real"),
+          entry<Set>("prices set", "Declare the currency, multiplier or dating of stored series"),
           entry<Rename>("prices rename", "Rename a series and keep its history"),
           entry<Undo>("prices undo", "Put back what a revision changed"),
           entry<Revisions>("prices revisions", "List the changes to the history"),

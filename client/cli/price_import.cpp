@@ -9,7 +9,9 @@
 #include "client/cli/price_alerts.h"
 #include "client/files/prices.h"
 #include "client/files/text_file.h"
+#include "core/base/currency.h"
 #include "core/base/text.h"
+#include "core/market/currency_pairs.h"
 
 namespace ballast::cli {
 namespace {
@@ -30,6 +32,9 @@ void print_alerts(std::vector<v1::PriceAlert> alerts) {
   print_line(std::format("{} new alerts; `ballast prices alerts` lists them all:", alerts.size()));
   print_table(rows);
   if (shown < alerts.size()) print_line(std::format("And {} more.", alerts.size() - shown));
+  if (std::ranges::any_of(alerts,
+                          [](const v1::PriceAlert& alert) { return alert.kind() == "unit" && is_quarantined(alert); }))
+    print_line(kUnitQuestion);
 }
 
 void print(const v1::ImportPricesResponse& reply, bool dry_run) {
@@ -49,7 +54,16 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
     if (series.rescaled_by() != 1)
       assets_by_note["Stored history rescaled to join the new prices"].push_back(
           std::format("{} by {:.4g}", asset.asset(), series.rescaled_by()));
-    alerts.insert(alerts.end(), asset.alerts().begin(), asset.alerts().end());
+    for (const std::string& note : series.notes()) assets_by_note[note].push_back(asset.asset());
+    for (const v1::PriceAlert& alert : asset.alerts()) {
+      if (alert.kind() == "split") {
+        assets_by_note["Splits"].push_back(std::format("{} on {} ({})", asset.asset(), alert.date(), alert.finding()));
+      } else if (is_noted(alert)) {
+        assets_by_note["Price-only on the new days, until a download overlaps them"].push_back(asset.asset());
+      } else if (alert.state() != "accepted") {
+        alerts.push_back(alert);
+      }
+    }
   }
   print_line(std::format("{} series from {} to {}: {}", names.size(), first, last, listed(names)));
   print_line(std::format("{} new prices, {} corrected, {} already stored.", reply.rows_added(), reply.rows_corrected(),
@@ -65,19 +79,22 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
 
 class Import final : public Command {
   std::vector<Option> options() override {
-    return {{"files", &paths_, "CSV, gzip or Parquet files, or folders of them", kRequired},
-            {"--asset", &reading_.asset, "The name of a file's one asset; by default the file's"},
-            {"--indicator", &reading_.indicator, "The series are rates or levels, such as the VIX, and cannot be held"},
-            {"--currency", &currency_, "Declare the assets' currency"},
-            {"--price-column", &reading_.price_column, "The heading of the price to use"},
-            {"--wide", &reading_.wide, "Every column is an asset, whatever it is called"},
-            {"--dates", &dates_, "The order of day and month, where the file cannot tell", false, {"dmy", "mdy"}},
-            {"--decimal", &decimal_, "The decimal mark, where the file cannot tell", false, {"point", "comma"}},
-            {"--price-only", &price_only_, "The prices leave out dividends"},
-            {"--total-return", &total_return_, "The prices include dividends"},
-            {"--replace", &replace_, "Supersede each series' stored history instead of joining it"},
-            {"--dry-run", &dry_run_, "Say what would be stored, and stop"},
-            {"--request-id", &request_id_, "Makes a retry return the first answer"}};
+    return declaration_.added_to(
+        {{"files", &paths_, "CSV, gzip or Parquet files, or folders of them", kRequired},
+         {"--asset", &reading_.asset, "The name of a file's one asset; by default the file's"},
+         {"--indicator", &reading_.indicator, "The series are rates or levels, such as the VIX, and cannot be held"},
+         {"--exchange-rates", &reading_.rates_for, "The columns are currencies, in units for one of this currency"},
+         {"--price-column", &reading_.price_column, "The heading of the price to use"},
+         {"--wide", &reading_.wide, "Every column is an asset, whatever it is called"},
+         {"--dates", &dates_, "The order of day and month, where the file cannot tell", false, {"dmy", "mdy"}},
+         {"--shift-dates", &shift_dates_, "A time zone has put daily prices a day early, from Sunday to Thursday"},
+         {"--dates-as-written", &dates_as_written_, "The exchange does trade from Sunday to Thursday"},
+         {"--decimal", &decimal_, "The decimal mark, where the file cannot tell", false, {"point", "comma"}},
+         {"--price-only", &price_only_, "The prices leave out dividends"},
+         {"--total-return", &total_return_, "The prices include dividends"},
+         {"--replace", &replace_, "Supersede each series' stored history instead of joining it"},
+         {"--dry-run", &dry_run_, "Say what would be stored, and stop"},
+         {"--request-id", &request_id_, "Makes a retry return the first answer"}});
   }
 
   void run(const GlobalOptions& globals) override {
@@ -96,8 +113,11 @@ class Import final : public Command {
     message.set_source(files::Path(paths_.front()).filename().string() + (paths_.size() > 1 ? " and others" : ""));
     message.set_dry_run(dry_run_);
     message.set_replace(replace_);
+    if (shift_dates_) message.set_sunday_dates(v1::SUNDAY_DATES_SHIFT);
+    if (dates_as_written_) message.set_sunday_dates(v1::SUNDAY_DATES_AS_WRITTEN);
     for (std::size_t i = 0; i < paths.size(); ++i) {
       files::PriceFile file = files::read_prices(files::read_table(paths[i]), reading_);
+      if (!reading_.rates_for.empty()) keep_rates(paths[i], file);
       const auto print_note = globals.json ? print_diagnostic : print_line;
       if (i < kMostListed) print_note(std::format("{}: {}", paths[i].string(), file.layout));
       for (const std::string& what : file.skipped) print_note(std::format("{}: skipped {}", paths[i].string(), what));
@@ -117,6 +137,42 @@ class Import final : public Command {
     if (price_only_ && total_return_)
       throw InvalidInput("INVALID_ARGUMENT", "give --price-only or --total-return, not both");
     if (price_only_ || total_return_) reading_.price_only = price_only_;
+    if (shift_dates_ && dates_as_written_)
+      throw InvalidInput("INVALID_ARGUMENT", "give --shift-dates or --dates-as-written, not both");
+    if (const auto unit = parse_price_unit(reading_.rates_for);
+        !reading_.rates_for.empty() && (!unit || unit->size != 1)) {
+      throw InvalidInput("INVALID_ARGUMENT", "--exchange-rates is {}; give an ISO 4217 code such as EUR",
+                         quote(reading_.rates_for));
+    }
+  }
+
+  /// Names a column of `--exchange-rates` as a currency pair. Returns false if it is not one.
+  [[nodiscard]] bool name_as_rate(files::PriceSeries& column) const {
+    const auto pair =
+        market::currency_pair(column.asset.size() == 3 ? reading_.rates_for + column.asset : column.asset);
+    if (pair) column.asset = *pair;
+    return pair.has_value();
+  }
+
+  /// Keeps the columns that are currencies, and reports the others.
+  void keep_rates(const files::Path& path, files::PriceFile& file) const {
+    std::vector<std::string> others;
+    std::vector<files::PriceSeries> rates;
+    for (files::PriceSeries& column : file.series) {
+      if (name_as_rate(column)) {
+        rates.push_back(std::move(column));
+      } else {
+        others.push_back(quote(column.asset));
+      }
+    }
+    if (rates.empty()) {
+      throw InvalidInput("INVALID_FILE",
+                         "{} has {}; with --exchange-rates each series is another currency, such as USD", path.string(),
+                         listed(others));
+    }
+    if (!others.empty()) file.skipped.push_back("columns that are no other currency: " + listed(others));
+    file.series = std::move(rates);
+    file.layout = "units of each currency for one " + reading_.rates_for;
   }
 
   /// Adds the column to `message`, which is sent whenever it is full. A write that fails is explained by `Finish`.
@@ -125,7 +181,14 @@ class Import final : public Command {
     v1::PriceSeries& series = *message.add_series();
     series.set_asset(std::move(column.asset));
     series.set_indicator(reading_.indicator);
-    series.set_currency(currency_.empty() ? column.currency : currency_);
+    if (reading_.wide || !reading_.rates_for.empty()) series.set_exchange_rate(!reading_.rates_for.empty());
+    series.set_currency(column.currency);
+    declaration_.fill(series);
+    if (const auto stated = parse_price_unit(column.currency);
+        stated && stated != parse_price_unit(series.currency())) {
+      throw InvalidInput("INVALID_ARGUMENT", "the file has {} in {}, and --currency says {}; leave the flag out",
+                         quote(series.asset()), column.currency, quote(series.currency()));
+    }
     if (column.price_only) series.set_price_only(*column.price_only);
     series.mutable_epoch_days()->Assign(column.days.begin(), column.days.end());
     series.mutable_adjusted_closes()->Assign(column.adjusted.begin(), column.adjusted.end());
@@ -139,18 +202,33 @@ class Import final : public Command {
 
   std::vector<std::string> paths_;
   files::PriceOptions reading_;
-  std::string currency_;
+  DeclarationOptions declaration_;
   std::string dates_;
   std::string decimal_;
   std::string request_id_;
   bool price_only_ = false;
   bool total_return_ = false;
+  bool shift_dates_ = false;
+  bool dates_as_written_ = false;
   bool replace_ = false;
   bool dry_run_ = false;
   std::size_t unsent_rows_ = 0;
 };
 
 }  // namespace
+
+std::vector<Option> DeclarationOptions::added_to(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {{"--currency", &currency, "The currency of the prices: an ISO 4217 code, or GBp for pence"},
+       {"--multiplier", &multiplier, "A share is worth this many times its price: 0.01 for a bond in percent of par"},
+       {"--dated",
+        &dated,
+        "Weekly or monthly dates are each period's start, or the day of the price",
+        false,
+        {"start", "day"}}});
+  return options;
+}
 
 CommandEntry price_import_command() {
   return entry<Import>("prices import", "Add prices to the history, all or nothing");

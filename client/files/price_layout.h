@@ -13,6 +13,7 @@ namespace ballast::files {
 struct PriceOptions {
   std::string asset;         ///< For a file of one asset; by default the file's name.
   std::string price_column;  ///< The heading of the adjusted close.
+  std::string rates_for;     ///< The series are currencies, in units for one of this.
   bool wide = false;         ///< Every column is an asset, even if it is called Low or Open.
   bool indicator = false;
   std::optional<bool> price_only;

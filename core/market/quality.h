@@ -20,11 +20,16 @@ using MarketMove = std::function<double(Date)>;
 /// Whether a day is quarantined depends on no price after that day.
 [[nodiscard]] std::vector<Alert> find_alerts(std::span<const Row> rows, Frequency frequency, const MarketMove& market);
 
+/// The spikes and jumps in an exchange rate's rows, in date order.
+[[nodiscard]] std::vector<Alert> find_rate_alerts(std::span<const Row> rows, Frequency frequency);
+
 /// The alert that quarantines the series on `as_of`, or null if there is none.
 [[nodiscard]] const Alert* quarantining_alert(const Series& series, Date as_of);
 
-/// Throws Refused, with the fields `asset` and `date`, if the series is quarantined on `as_of`.
+/// Throws Refused, with the fields `asset`, `date` and `kind`, if the series is quarantined on `as_of`.
 void require_not_quarantined(const Series& series, Date as_of);
+
+[[nodiscard]] const char* to_string(AlertKind kind);
 
 /// What is wrong, in a few words.
 [[nodiscard]] std::string describe(const Alert& alert);

@@ -30,10 +30,6 @@ namespace {
 /// week seldom contains a dividend, at which the ratio would change.
 constexpr std::size_t kSampleDates = 5;
 
-/// The fewest shared dates that can show a new scale when the new rows add no date. One or two changed prices that are
-/// sent alone are corrections.
-constexpr std::size_t kFewestDatesForRescaling = 3;
-
 /// The relative difference that vendors' rounding can explain. Two prices of 5.00, each rounded to the cent, give a
 /// ratio that is off by up to 0.002. A larger value would absorb real corrections; a smaller one would miss a new
 /// scale.
@@ -45,6 +41,10 @@ constexpr double kArithmeticTolerance = 1e-9;
 /// A log return above this is large enough to be a split or a wrong unit: a 5-for-4 split is 0.22. A vendor's late
 /// correction of a close is taken to be smaller.
 constexpr double kLargeMove = 0.1;
+
+/// A step in the ratio that is larger than this is a dividend. Adjusted closes have four decimals or more, and the
+/// dividends of large stocks are seldom under 0.02% of the price.
+constexpr double kSmallestDividend = 1e-4;
 
 /// A date on which both the stored and the new rows have a price.
 struct OverlapDate {
@@ -89,20 +89,46 @@ bool repairs_jump(const Row& outside, const Row& edge, double ratio) {
   return std::abs(step) > kLargeMove && std::abs(step + std::log(ratio)) < std::abs(step) / 2;
 }
 
+/// The start of `sample`, up to a day whose dividend or split the stored prices lack. Such a day was appended without
+/// an overlap, and the ratio steps there from one level to another.
+std::span<const OverlapDate> before_lost_action(std::span<const OverlapDate> sample, std::span<const Row> stored,
+                                                std::span<const Alert> alerts) {
+  const auto differs = [](const OverlapDate& a, const OverlapDate& b) {
+    return std::abs(a.ratio / b.ratio - 1) > kSmallestDividend;
+  };
+  const auto before = std::ranges::adjacent_find(sample, differs);
+  if (before == sample.end() || is_correction(before[1].ratio, sample.back().ratio)) return sample;
+  const double step = std::log(before[1].ratio / before->ratio);
+  const Date date = stored[before[1].stored_index].date;
+  const bool appended = std::ranges::any_of(alerts, [&](const Alert& alert) {
+    return alert.kind == AlertKind::unadjusted && alert.date <= date && date <= alert.until;
+  });
+  const bool is_action = std::abs(step) > kLargeMove || (step > 0 && !before->plain_close_changed);
+  return appended && is_action ? std::span(sample.begin(), before + 1) : sample;
+}
+
+bool same_value(double a, double b) {
+  return a == b || (std::isnan(a) && std::isnan(b));
+}
+
+bool same_row(const Row& a, const Row& b) {
+  return same_prices(a, b) && same_value(a.volume, b.volume);
+}
+
 /// The ratios h and e of the rule above.
 struct ScaleRatios {
   double at_start = 1;
   double at_end = 1;
 };
 
-ScaleRatios estimate_ratios(std::span<const Row> stored, std::span<const Row> incoming) {
+ScaleRatios estimate_ratios(std::span<const Row> stored, std::span<const Row> incoming, std::span<const Alert> alerts) {
   const std::vector<OverlapDate> overlap = find_overlap(stored, incoming);
   if (overlap.empty()) return {};
   const bool adds_dates = incoming.back().date > stored.back().date || incoming.front().date < stored.front().date;
   if (overlap.size() < kFewestDatesForRescaling && !adds_dates) return {};
 
   const std::size_t count = std::min(kSampleDates, overlap.size());
-  ScaleRatios ratios{.at_start = common_ratio(std::span(overlap).first(count))};
+  ScaleRatios ratios{.at_start = common_ratio(before_lost_action(std::span(overlap).first(count), stored, alerts))};
   const OverlapDate& first = overlap.front();
   if (first.stored_index > 0 && repairs_jump(stored[first.stored_index - 1], stored[first.stored_index], first.ratio))
     ratios.at_start = 1;
@@ -119,11 +145,11 @@ ScaleRatios estimate_ratios(std::span<const Row> stored, std::span<const Row> in
 }  // namespace
 
 bool same_prices(const Row& a, const Row& b) {
-  return a.adjusted == b.adjusted && (a.close == b.close || (std::isnan(a.close) && std::isnan(b.close)));
+  return a.adjusted == b.adjusted && same_value(a.close, b.close);
 }
 
-Change restate(std::span<const Row> stored, std::vector<Row> incoming) {
-  const ScaleRatios ratios = estimate_ratios(stored, incoming);
+Change restate(std::span<const Row> stored, std::vector<Row> incoming, std::span<const Alert> alerts) {
+  const ScaleRatios ratios = estimate_ratios(stored, incoming, alerts);
   // Rescaled new rows carry their vendor's rounding with them, so they replace only prices that differ by more.
   const bool incoming_rescaled = ratios.at_end != 1;
   const double tolerance = incoming_rescaled ? kRoundingTolerance : 0;
@@ -135,12 +161,13 @@ Change restate(std::span<const Row> stored, std::vector<Row> incoming) {
     row.adjusted /= ratios.at_end;
     while (i < stored.size() && stored[i].date < row.date) ++i;
     if (i < stored.size() && stored[i].date == row.date) {
-      const Row old{row.date, stored[i].adjusted * change.scale, stored[i].close};
+      const Row old{row.date, stored[i].adjusted * change.scale, stored[i].close, stored[i].volume};
       if (std::abs(row.adjusted / old.adjusted - 1) <= tolerance) row.adjusted = old.adjusted;
       // Unless the price was corrected, the stored plain close is better than none or than an older download's.
       const bool corrected = is_correction(old.adjusted, row.adjusted);
       if (!corrected && (std::isnan(row.close) || (incoming_rescaled && !std::isnan(old.close)))) row.close = old.close;
-      if (same_prices(row, old)) continue;
+      if (std::isnan(row.volume) || (incoming_rescaled && !std::isnan(old.volume))) row.volume = old.volume;
+      if (same_row(row, old)) continue;
     }
     change.rows.push_back(row);
   }
@@ -157,7 +184,7 @@ std::vector<Row> difference(std::span<const Row> from, std::span<const Row> to) 
   for (const Row& row : to) {
     for (; old != from.end() && old->date < row.date; ++old) rows.push_back({old->date, NAN, NAN});
     const bool shared = old != from.end() && old->date == row.date;
-    if (!shared || !same_prices(*old, row)) rows.push_back(row);
+    if (!shared || !same_row(*old, row)) rows.push_back(row);
     if (shared) ++old;
   }
   for (; old != from.end(); ++old) rows.push_back({old->date, NAN, NAN});

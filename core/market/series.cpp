@@ -26,7 +26,7 @@ std::size_t count_until(std::span<const Row> rows, Date date) {
 }
 
 Series::Series(SeriesInfo info, std::vector<Row> stored) : info_(std::move(info)), stored_(std::move(stored)) {
-  if (info_.kind != Kind::asset) return;
+  if (info_.kind == Kind::indicator) return;
   for (const Alert& alert : info_.alerts) {
     if (alert.kind != AlertKind::spike || alert.accepted) continue;
     if (without_spikes_.empty()) without_spikes_ = stored_;

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/market/revisions.h"
 #include "core/service/catalog.h"
 #include "core/service/idempotency.h"
@@ -31,11 +32,32 @@ EncodedReply amend(const Context& context, const store::Call& call, const std::s
 EncodedReply accept_prices(const Context& context, const store::Call& call, const AlertSelection& alerts) {
   if (alerts.all == !alerts.asset.empty() || (alerts.all && alerts.date))
     throw InvalidInput("INVALID_ARGUMENT", "name an asset, with or without a date, or accept all");
+  if (alerts.unit_changed.has_value()) {
+    if (alerts.all) throw InvalidInput("INVALID_ARGUMENT", "whether a unit changed is said of one asset at a time");
+    return amend(context, call,
+                 std::format("accepted a {} of {}", *alerts.unit_changed ? "change of unit" : "split", alerts.asset),
+                 [&](store::Session&, const market::PriceHistory& prices) {
+                   return market::plan_unit_settlement(prices, alerts.asset, *alerts.unit_changed);
+                 });
+  }
   std::string description = "accepted " + (alerts.all ? "all quarantined prices" : alerts.asset);
   if (alerts.date) description += " " + to_string(*alerts.date);
   return amend(context, call, description, [&](store::Session&, const market::PriceHistory& prices) {
     return market::plan_acceptance(prices, alerts.asset, alerts.date);
   });
+}
+
+EncodedReply update_assets(const Context& context, const store::Call& call, const std::vector<std::string>& assets,
+                           const market::Declaration& declaration) {
+  std::vector<std::string> parts;
+  if (!declaration.currency.empty()) parts.push_back("currency " + declaration.currency);
+  if (declaration.multiplier) parts.push_back(std::format("multiplier {}", *declaration.multiplier));
+  if (declaration.dating == market::Dating::period_start) parts.emplace_back("dates at each period's start");
+  if (declaration.dating == market::Dating::day_of_price) parts.emplace_back("dates on the day of the price");
+  return amend(context, call, std::format("declared {} for {}", listed(parts), listed(assets)),
+               [&](store::Session&, const market::PriceHistory& prices) {
+                 return market::plan_declaration(prices, assets, declaration, context.today());
+               });
 }
 
 EncodedReply rename_asset(const Context& context, const store::Call& call, const std::string& asset,

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "core/market/revisions.h"
 #include "core/service/context.h"
 #include "core/store/requests.h"
 
@@ -15,10 +17,16 @@ struct AlertSelection {
   std::string asset;
   std::optional<Date> date;
   bool all = false;
+  std::optional<bool> unit_changed;  ///< The answer to one asset's alert about its unit.
 };
 
 /// Accepts quarantined prices as real.
 [[nodiscard]] EncodedReply accept_prices(const Context& context, const store::Call& call, const AlertSelection& alerts);
+
+/// Declares the currency, multiplier or dating of stored series.
+[[nodiscard]] EncodedReply update_assets(const Context& context, const store::Call& call,
+                                         const std::vector<std::string>& assets,
+                                         const market::Declaration& declaration);
 
 [[nodiscard]] EncodedReply rename_asset(const Context& context, const store::Call& call, const std::string& asset,
                                         const std::string& new_name);

@@ -12,29 +12,23 @@ namespace {
 constexpr std::size_t kMostRows = 50'000'000;
 constexpr std::size_t kMostSeries = 100'000;
 /// An estimate of what one row takes at the peak of an import.
-constexpr double kMegabytesPerRow = 64e-6;
+constexpr double kMegabytesPerRow = 72e-6;
 
 }  // namespace
 
 void PriceImport::add(market::SeriesToImport piece) {
-  rows_ += piece.rows.size();
+  rows_ += piece.rows.size() + piece.actions.size();
   if (rows_ > kMostRows || series_.size() >= kMostSeries) {
     throw TooLarge("IMPORT_TOO_LARGE", "an import may have {} prices of {} series; send it in parts", kMostRows,
                    kMostSeries);
   }
   memory_.grow_to(static_cast<double>(rows_) * kMegabytesPerRow);
   const auto [entry, is_new] = series_.try_emplace(piece.name);
-  market::SeriesToImport& series = entry->second;
   if (is_new) {
-    series = std::move(piece);
-    return;
+    entry->second = std::move(piece);
+  } else {
+    market::append_piece(entry->second, std::move(piece));
   }
-  if (series.kind != piece.kind || series.currency != piece.currency || series.price_only != piece.price_only) {
-    throw InvalidInput("INVALID_PRICE", "the pieces of {} differ in kind, currency or dividends; import them apart",
-                       quote(piece.name))
-        .with("asset", piece.name);
-  }
-  series.rows.insert(series.rows.end(), piece.rows.begin(), piece.rows.end());
 }
 
 EncodedReply PriceImport::commit(const store::Call& call, const ImportOptions& options) && {
@@ -52,7 +46,7 @@ EncodedReply PriceImport::commit(const store::Call& call, const ImportOptions& o
     std::vector<market::SeriesToImport> incoming;
     incoming.reserve(series_.size());
     for (auto& [name, series] : series_) incoming.push_back(std::move(series));
-    plan = market::plan_import(*base, std::move(incoming), options.replace, context_.today());
+    plan = market::plan_import(*base, std::move(incoming), options.replace, context_.today(), options.sundays);
     stored = !options.dry_run && !plan->changes.empty();
     if (!stored) return ImportResult{*plan, false, base->revision()};
     store::Revision revision{.id = base->revision() + 1,

@@ -15,6 +15,7 @@ struct ImportOptions {
   std::string source;
   bool dry_run = false;
   bool replace = false;
+  market::SundayDates sundays = market::SundayDates::ask;
 };
 
 struct ImportResult {

@@ -1,6 +1,9 @@
 #include "core/store/prices.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 
 #include "core/base/bytes.h"
 #include "core/store/session.h"
@@ -9,9 +12,11 @@ namespace ballast::store {
 namespace {
 
 using market::Alert;
-using market::Frequency;
 
 constexpr std::size_t kAlertFields = 6;
+constexpr std::array kKinds = {"asset", "indicator", "exchange_rate"};
+constexpr std::array kFrequencies = {"daily", "weekly", "monthly"};
+constexpr std::array kDatings = {"unstated", "day_of_price", "period_start"};
 
 std::vector<double> pack_alerts(const std::vector<Alert>& alerts) {
   std::vector<double> fields;
@@ -32,30 +37,59 @@ std::vector<Alert> unpack_alerts(const std::vector<double>& fields) {
   return alerts;
 }
 
+/// One field of every row, or nothing if no row has it.
+std::vector<double> pack_optional(const std::vector<market::Row>& rows, double market::Row::* field) {
+  if (std::ranges::all_of(rows, [&](const market::Row& row) { return std::isnan(row.*field); })) return {};
+  std::vector<double> values(rows.size());
+  std::ranges::transform(rows, values.begin(), field);
+  return values;
+}
+
 std::vector<market::Row> unpack_rows(const std::vector<std::int32_t>& days, const std::vector<double>& adjusted,
-                                     const std::vector<double>& closes) {
-  if (adjusted.size() != days.size() || (!closes.empty() && closes.size() != days.size())) {
+                                     const std::vector<double>& closes, const std::vector<double>& volumes) {
+  const auto fits = [&](const std::vector<double>& values) { return values.empty() || values.size() == days.size(); };
+  if (adjusted.size() != days.size() || !fits(closes) || !fits(volumes))
     throw Corrupt("CORRUPT_DATA", "a stored series has unequal numbers of dates and prices");
-  }
   std::vector<market::Row> rows(days.size());
   for (std::size_t i = 0; i < rows.size(); ++i)
-    rows[i] = {Date(Days(days[i])), adjusted[i], closes.empty() ? NAN : closes[i]};
+    rows[i] = {Date(Days(days[i])), adjusted[i], closes.empty() ? NAN : closes[i], volumes.empty() ? NAN : volumes[i]};
   return rows;
 }
 
 market::Change from_row(pqxx::row_ref row) {
   market::SeriesInfo info{.id = row[0].as<std::int64_t>(),
                           .name = row[1].as<std::string>(),
-                          .kind = row[2].view() == "asset" ? market::Kind::asset : market::Kind::indicator,
+                          .kind = enum_of<market::Kind>(row[2], kKinds),
+                          .frequency = enum_of<market::Frequency>(row[3], kFrequencies),
                           .currency = row[4].as<std::string>(),
                           .price_only = row[5].as<bool>(),
-                          .alerts = unpack_alerts(numbers_of<double>(row[6]))};
-  for (const Frequency frequency : {Frequency::weekly, Frequency::monthly}) {
-    if (row[3].view() == to_string(frequency)) info.frequency = frequency;
-  }
+                          .alerts = unpack_alerts(numbers_of<double>(row[6])),
+                          .multiplier = row[13].as<std::optional<double>>(),
+                          .dating = enum_of<market::Dating>(row[14], kDatings)};
   return {std::move(info),
-          unpack_rows(numbers_of<std::int32_t>(row[9]), numbers_of<double>(row[10]), numbers_of<double>(row[11])),
+          unpack_rows(numbers_of<std::int32_t>(row[9]), numbers_of<double>(row[10]), numbers_of<double>(row[11]),
+                      numbers_of<double>(row[15])),
           row[7].as<double>(), date_of(row[8])};
+}
+
+void add_change(Session& session, std::int64_t revision, const market::Change& change) {
+  std::vector<std::int32_t> days(change.rows.size());
+  std::vector<double> adjusted(change.rows.size());
+  for (std::size_t i = 0; i < days.size(); ++i) {
+    days[i] = day_number(change.rows[i].date);
+    adjusted[i] = change.rows[i].adjusted;
+  }
+  const market::SeriesInfo& info = change.info;
+  session(
+      "INSERT INTO price_changes (revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, "
+      "scale_until, days, adjusted_closes, closes, multiplier, dating, volumes) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
+      revision, info.id, info.name, std::string(kKinds.at(static_cast<std::size_t>(info.kind))),
+      std::string(to_string(info.frequency)), info.currency, info.price_only, binary(as_text(pack_alerts(info.alerts))),
+      change.scale, to_string(change.scale_until), binary(as_text(days)), binary(as_text(adjusted)),
+      binary(as_text(pack_optional(change.rows, &market::Row::close))), info.multiplier,
+      std::string(kDatings.at(static_cast<std::size_t>(info.dating))),
+      binary(as_text(pack_optional(change.rows, &market::Row::volume))));
 }
 
 }  // namespace
@@ -71,25 +105,7 @@ void add_revision(Session& session, Revision& revision, const std::vector<market
       time_of(session("INSERT INTO revisions (id, description, series_changed, caller) VALUES ($1, $2, $3, $4) "
                       "RETURNING extract(epoch FROM created_at)",
                       revision.id, revision.description, revision.series_changed, revision.caller)[0][0]);
-  for (const market::Change& change : changes) {
-    std::vector<std::int32_t> days;
-    std::vector<double> adjusted;
-    std::vector<double> closes;
-    for (const market::Row& row : change.rows) {
-      days.push_back(day_number(row.date));
-      adjusted.push_back(row.adjusted);
-      closes.push_back(row.close);
-    }
-    if (std::ranges::all_of(closes, [](double close) { return std::isnan(close); })) closes.clear();
-    const market::SeriesInfo& info = change.info;
-    session(
-        "INSERT INTO price_changes (revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, "
-        "scale_until, days, adjusted_closes, closes) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
-        revision.id, info.id, info.name, std::string(info.kind == market::Kind::asset ? "asset" : "indicator"),
-        std::string(to_string(info.frequency)), info.currency, info.price_only,
-        binary(as_text(pack_alerts(info.alerts))), change.scale, to_string(change.scale_until), binary(as_text(days)),
-        binary(as_text(adjusted)), binary(as_text(closes)));
-  }
+  for (const market::Change& change : changes) add_change(session, revision.id, change);
 }
 
 market::PriceHistory load_prices(Session& session, const market::PriceHistory& base, std::int64_t revision) {
@@ -98,10 +114,8 @@ market::PriceHistory load_prices(Session& session, const market::PriceHistory& b
   for (std::pair<std::int64_t, std::int64_t> after{base.revision(), INT64_MAX};;) {
     const pqxx::result rows = session(
         "SELECT series_id, name, kind, frequency, currency, price_only, alerts, scale, scale_until - 'epoch'::date, "
-        "days, "
-        "adjusted_closes, closes, revision FROM price_changes WHERE (revision, series_id) > ($1, $2) AND revision <= "
-        "$3 "
-        "ORDER BY revision, series_id LIMIT $4",
+        "days, adjusted_closes, closes, revision, multiplier, dating, volumes FROM price_changes "
+        "WHERE (revision, series_id) > ($1, $2) AND revision <= $3 ORDER BY revision, series_id LIMIT $4",
         after.first, after.second, revision, kPage);
     for (const auto row : rows) changes.push_back(from_row(row));
     if (rows.size() < kPage) return base.with(revision, std::move(changes));

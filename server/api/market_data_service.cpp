@@ -29,8 +29,7 @@ class MarketDataService final : public v1::MarketDataService::Service {
       v1::ImportPricesRequest message;
       stream->Read(&message);
       store::Call call = identify(caller, message);
-      const service::ImportOptions options{
-          .source = message.source(), .dry_run = message.dry_run(), .replace = message.replace()};
+      const service::ImportOptions options = import_options(message);
       add(message);
       while (stream->Read(&message)) {
         extend(call, message);
@@ -58,8 +57,16 @@ class MarketDataService final : public v1::MarketDataService::Service {
   Status ResolvePriceAlert(ServerContext* rpc, const v1::ResolvePriceAlertRequest* request,
                            v1::Revision* reply) override {
     return serve(backend_, *rpc, "ResolvePriceAlert", [&](Caller caller) {
-      const service::AlertSelection alerts{request->asset(), optional_date("date", request->date()), request->all()};
+      const service::AlertSelection alerts{request->asset(), optional_date("date", request->date()), request->all(),
+                                           if_set(request->has_unit_changed(), request->unit_changed())};
       *reply = parse<v1::Revision>(service::accept_prices(context_, identify(caller, *request), alerts));
+    });
+  }
+
+  Status UpdateAssets(ServerContext* rpc, const v1::UpdateAssetsRequest* request, v1::Revision* reply) override {
+    return serve(backend_, *rpc, "UpdateAssets", [&](Caller caller) {
+      *reply = parse<v1::Revision>(service::update_assets(context_, identify(caller, *request),
+                                                          to_vector(request->assets()), from_message(*request)));
     });
   }
 

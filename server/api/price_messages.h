@@ -8,6 +8,8 @@ namespace ballast::server {
 
 /// Throws InvalidInput if the piece's columns differ in length.
 [[nodiscard]] market::SeriesToImport from_message(const v1::PriceSeries& piece);
+[[nodiscard]] service::ImportOptions import_options(const v1::ImportPricesRequest& message);
+[[nodiscard]] market::Declaration from_message(const v1::UpdateAssetsRequest& message);
 [[nodiscard]] service::PriceQuery from_message(const v1::GetPricesRequest& message);
 
 [[nodiscard]] v1::ImportPricesResponse to_message(const service::ImportResult& result);

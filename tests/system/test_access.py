@@ -20,7 +20,7 @@ NEEDS = {
     "SimulateScenarios GetJob ListJobs WatchJob ListModels GetModel GetPrices ListAssets ListRevisions GetStatus",
     "allocate": "Rebalance BatchRebalance",
     "operate": "StartTraining StartTuning StartBacktest CancelJob PromoteModel RollBackModel ImportPrices "
-    "ResolvePriceAlert RenameAsset UndoRevision CreateToken ListTokens RevokeToken",
+    "ResolvePriceAlert UpdateAssets RenameAsset UndoRevision CreateToken ListTokens RevokeToken",
 }
 
 

@@ -89,6 +89,7 @@ def sound_requests(decision):
         ],
         "GetPrices": [{"assets": ASSETS}],
         "ResolvePriceAlert": [{"asset": "SIM14"}],
+        "UpdateAssets": [{"assets": ["SIM13"], "multiplier": 1}],
         "RenameAsset": [{"asset": "SIM14", "new_name": "M"}],
         "CreateToken": [{"name": "n", "role": 1}],
     }
@@ -140,7 +141,7 @@ def test_every_call_survives_malformed_requests():
         outcomes = Counter()
         faults = []
         # Undoing and renaming come last, as they may take away the prices that the others need.
-        for method in sorted(every_call(), key=lambda one: one.name in ("UndoRevision", "RenameAsset")):
+        for method in sorted(every_call(), key=lambda one: one.name in ("UndoRevision", "UpdateAssets", "RenameAsset")):
             draw = random.Random(method.name)
             for _ in range(EFFORT * (1500 if method.name == "Rebalance" else 80)):
                 request = GetMessageClass(method.input_type)(**draw.choice(sound.get(method.name, [{}])))

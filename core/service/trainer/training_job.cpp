@@ -56,7 +56,7 @@ learn::TrainingHooks storing_hooks(const store::Job& job, Attempt& attempt) {
 
 std::vector<std::string> training_notes(const learn::TrainingTask& task) {
   const auto quarantines = [&](const market::Alert& alert) {
-    return alert.kind != market::AlertKind::spike && !alert.accepted && alert.date <= task.until;
+    return alert.quarantines && alert.kind != market::AlertKind::spike && !alert.accepted && alert.date <= task.until;
   };
   std::vector<std::string> names;
   for (const market::SeriesPtr& series : task.assets) {

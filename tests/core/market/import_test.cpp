@@ -84,7 +84,9 @@ TEST(Import, QuarantinesASplitThatHasNoOverlapUntilItIsAcceptedOrCorrected) {
   decide_on(history.with(9, market::plan_acceptance(history, "", std::nullopt)), 599);
   const PriceHistory corrected = imported(history, {{.name = "A", .rows = part(490, 600, 0.25)}});
   EXPECT_TRUE(has_prices(corrected, part(0, 600, 0.25)));
-  EXPECT_TRUE(corrected.get("A")->info().alerts.empty());
+  EXPECT_EQ(
+      corrected.get("A")->info().alerts,
+      std::vector<market::Alert>({{market::AlertKind::split, clean()[500].date, clean()[500].date, 0.25, false}}));
 }
 
 TEST(Import, RefusesWhatCannotBeStored) {
