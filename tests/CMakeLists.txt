@@ -24,6 +24,7 @@ if(NOT BALLAST_CORE_ONLY)
   ballast_tests(service core/store core/service server LIBRARIES ballast_api ballast_proto ballast_stack libpqxx::pqxx)
   target_sources(service_tests PRIVATE support/database.cpp)
   ballast_tests(client client LIBRARIES ballast_files)
+  target_compile_definitions(client_tests PRIVATE "BALLAST_BROKER_FILES=\"${CMAKE_CURRENT_SOURCE_DIR}/brokers\"")
   # Prints the learners' features, for tests/system to compare with the Python baselines'.
   add_executable(print_features tools/print_features.cpp)
   target_link_libraries(print_features PRIVATE ballast_files ballast_learn)

@@ -93,9 +93,9 @@ void dispatch(std::vector<std::string> arguments, CLI::App& app) {
   app.get_formatter()->enable_footer_formatting(false);
   std::vector<std::pair<CLI::App*, std::shared_ptr<Command>>> commands;
   for (const auto list :
-       {stack_commands, status_commands, performance_commands, token_commands, price_commands, rebalance_commands,
-        strategy_commands, benchmark_commands, decision_commands, backtest_commands, training_commands, job_commands,
-        model_commands, outlook_commands, demo_commands}) {
+       {stack_commands, status_commands, performance_commands, token_commands, price_commands, holdings_commands,
+        rebalance_commands, strategy_commands, benchmark_commands, decision_commands, backtest_commands,
+        training_commands, job_commands, model_commands, outlook_commands, demo_commands}) {
     for (const CommandEntry& entry : list()) {
       const std::vector<std::string> words = split(entry.words, ' ');
       CLI::App* added =

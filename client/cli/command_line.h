@@ -69,6 +69,7 @@ template <class Kind>
 [[nodiscard]] std::vector<CommandEntry> training_commands();
 [[nodiscard]] std::vector<CommandEntry> job_commands();
 [[nodiscard]] std::vector<CommandEntry> model_commands();
+[[nodiscard]] std::vector<CommandEntry> holdings_commands();
 [[nodiscard]] std::vector<CommandEntry> rebalance_commands();
 [[nodiscard]] std::vector<CommandEntry> strategy_commands();
 [[nodiscard]] std::vector<CommandEntry> benchmark_commands();

@@ -79,7 +79,7 @@ class Scenarios final : public Command {
     if (!weights_.empty()) {
       const files::HoldingsFile file = files::read_holdings(files::read_table(weights_));
       if (!file.weights) throw InvalidInput("INVALID_FILE", "{} lists shares; head it asset,weight", weights_);
-      for (const files::Position& position : file.positions) weights[position.asset] += position.amount;
+      for (const files::HoldingsRow& position : file.positions) weights[position.asset] += position.amount;
     }
     if (decision_.empty()) return;
     v1::GetDecisionRequest stored;

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <iterator>
+
 #include "ballast/v1/allocation_service.grpc.pb.h"
+#include "client/cli/account_options.h"
 #include "client/cli/connection.h"
 #include "client/cli/decision_output.h"
 #include "client/cli/hints.h"
@@ -6,7 +10,6 @@
 #include "client/cli/orders_file.h"
 #include "client/cli/output.h"
 #include "client/cli/retry.h"
-#include "client/files/holdings.h"
 #include "client/files/output_file.h"
 #include "client/files/request_tables.h"
 #include "client/files/weights.h"
@@ -18,66 +21,45 @@ namespace {
 
 using Stub = v1::AllocationService::Stub;
 
-void read_values_into(google::protobuf::Map<std::string, double>& map, const std::string& path,
-                      std::initializer_list<std::string_view> keys) {
-  if (path.empty()) return;
-  for (const auto& [asset, value] : files::read_named_values(files::read_table(path), keys)) map[asset] = value;
-}
-
-void add_holdings(google::protobuf::RepeatedPtrField<v1::Holding>& holdings, const files::HoldingsFile& file) {
-  for (const files::Position& position : file.positions) {
-    v1::Holding& holding = *holdings.Add();
-    holding.set_asset(position.asset);
-    holding.set_shares(position.amount);
-    if (position.price) holding.set_price(*position.price);
-  }
-}
-
 class Rebalance final : public Command {
   std::vector<Option> options() override {
-    return {
+    std::vector<Option> options = {
         {"--assets", &assets_, "A,B,...; by default what is held or in the target"},
         {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
         {"--strategy", request_.mutable_strategy(), "NAME[:key=value,...]; by default nsrdmm, or target with --target"},
-        input_file("--target", &target_, "A file of asset,weight to hold, with or without a row for cash"),
+        input_file("--target", &target_, "A file of asset,weight to hold, or a fund's holdings file"),
         input_file("--benchmark", &benchmark_, "SPY, or SPY=0.6,AGG=0.4, or a file of asset,weight"),
         {"--fallback", request_.mutable_fallback_strategy(), "A strategy to use if that one is refused"},
         input_file("--mandate", &mandate_, "A JSON file of limits"),
-        input_file("--holdings", &holdings_, "A file of asset,shares or asset,weight, or a broker's export"),
-        {"--account", &account_, "Which account of that file"},
-        {"--cash", &cash_, "Cash in the account, if the holdings file has none"},
-        {"--deposit", &deposit_, "Money arriving"},
-        {"--withdraw", &withdrawal_, "Money leaving"},
-        input_file("--open-orders", &open_orders_, "A file of orders still working, such as an earlier --orders"),
-        input_file("--quotes", &quotes_, "A file of asset,price to trade at"),
-        {"--fractional", &fractional_, "Allow fractional shares"},
-        input_file("--lots", &lots_, "A file of asset,lot: each board lot in shares; 0 is fractional"),
-        {"--min-trade", &min_trade_, "The value of the smallest order"},
-        {"--cash-buffer", &cash_buffer_, "Money to leave in cash"},
-        {"--outside", &outside_, "What to do with holdings that are not among --assets", false, {"sell", "keep"}},
-        input_file("--covariance", &covariance_, "A file of your own annual covariances"),
-        input_file("--expected-returns", &expected_returns_, "A file of asset,return for a year"),
-        input_file("--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"),
-        {"--cash-rate", &cash_rate_, "What cash earns in a year, as a fraction"},
-        {"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
-        {"--goal-months", &goal_months_, "How long it runs; by default 12"},
-        {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
-        {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
-        {"--wealth", &wealth_, "The present value, if the holdings are weights"},
-        {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
-        {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
-        {"--request-id", request_.mutable_request_id(), "Makes a later run return the first answer"},
-        {"--preview", &preview_, "Record nothing"},
-        {"--in-sample", &in_sample_, "Allow a model that has seen later prices"},
-        {"--max-price-age", &max_age_, "In calendar days; by default 4"},
-        output_file("--orders", &orders_, "Write the orders to this CSV file")};
+        {"--currency", request_.mutable_currency(),
+         "The base currency, such as EUR; by default the assets' one currency"}};
+    std::ranges::copy(account_.options(), std::back_inserter(options));
+    options.insert(
+        options.end(),
+        {input_file("--covariance", &covariance_, "A file of your own annual covariances"),
+         input_file("--expected-returns", &expected_returns_, "A file of asset,return for a year"),
+         input_file("--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"),
+         {"--cash-rate", &cash_rate_, "What cash earns in a year, as a fraction"},
+         {"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
+         {"--goal-months", &goal_months_, "How long it runs; by default 12"},
+         {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
+         {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
+         {"--wealth", &wealth_, "The present value, if the holdings are weights"},
+         {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
+         {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
+         {"--request-id", request_.mutable_request_id(), "Makes a later run return the first answer"},
+         {"--preview", &preview_, "Record nothing"},
+         {"--in-sample", &in_sample_, "Allow a model that has seen later prices"},
+         {"--max-price-age", &max_age_, "In calendar days; by default 4"},
+         output_file("--orders", &orders_, "Write the orders to this CSV file")});
+    return options;
   }
 
   void run(const GlobalOptions& globals) override {
     for (const std::string& asset : split(assets_, ',')) request_.add_assets(asset);
     if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
     read_target_and_benchmark();
-    read_account();
+    account_.read_into(request_, !orders_.empty());
     read_beliefs();
     read_goal();
     request_.set_preview(preview_);
@@ -149,6 +131,7 @@ class Rebalance final : public Command {
   void read_target_and_benchmark() {
     if (!target_.empty()) {
       const files::Weights target = files::read_weights(files::read_table(target_));
+      print_file_notes(target_, target.notes);
       request_.mutable_target()->insert(target.assets.begin(), target.assets.end());
       request_.set_target_cash(target.cash);
     }
@@ -157,56 +140,9 @@ class Rebalance final : public Command {
       throw InvalidInput("INVALID_ARGUMENT", "{} has a benchmark already; take it out, or leave out --benchmark",
                          mandate_);
     const files::Weights benchmark = files::parse_weights("--benchmark", benchmark_);
+    print_file_notes(benchmark_, benchmark.notes);
     if (benchmark.assets.empty()) throw InvalidInput("INVALID_ARGUMENT", "--benchmark names no asset");
     request_.mutable_mandate()->mutable_benchmark()->insert(benchmark.assets.begin(), benchmark.assets.end());
-  }
-
-  void read_holdings(v1::Account& account) {
-    const files::HoldingsFile file = files::read_holdings(files::read_table(holdings_), account_);
-    for (const std::string& note : file.notes) print_diagnostic(holdings_ + ": " + note);
-    account_ = file.account;
-    if (file.weights) {
-      for (const files::Position& position : file.positions)
-        (*request_.mutable_held_weights())[position.asset] += position.amount;
-      return;
-    }
-    if (file.cash && cash_)
-      throw InvalidInput("INVALID_ARGUMENT",
-                         "{} already has {:.2f} in cash; leave out --cash, or use --deposit for new money", holdings_,
-                         *file.cash);
-    if (!cash_) cash_ = file.cash.value_or(0);
-    add_holdings(*account.mutable_holdings(), file);
-  }
-
-  void read_open_orders(v1::Account& account) const {
-    const files::Table table = files::read_table(open_orders_);
-    add_holdings(*account.mutable_open_orders(), files::read_open_orders(table, account_, request_.portfolio()));
-    if (has_only_previewed_orders(table)) {
-      print_diagnostic(open_orders_ +
-                       ": these orders have no ids, so they are a preview's; they are taken as filled all the same");
-    }
-  }
-
-  void read_account() {
-    v1::Account account;
-    if (!holdings_.empty()) read_holdings(account);
-    if (withdrawal_ && *withdrawal_ < 0) throw InvalidInput("INVALID_ARGUMENT", "--withdraw takes a positive amount");
-    account.set_cash(cash_.value_or(0));
-    account.set_deposit(deposit_.value_or(0) - withdrawal_.value_or(0));
-    if (!open_orders_.empty()) read_open_orders(account);
-    read_values_into(*account.mutable_quotes(), quotes_, {"price", "quote", "last", "lastprice", "mid", "close"});
-    read_values_into(*account.mutable_asset_lot_shares(), lots_, {"lot", "lots", "lotsize", "shares"});
-    if (fractional_) account.set_lot_shares(0);
-    account.set_min_trade_value(min_trade_.value_or(0));
-    account.set_cash_buffer(cash_buffer_.value_or(0));
-    if (!outside_.empty())
-      account.set_outside_holdings(outside_ == "sell" ? v1::OUTSIDE_HOLDINGS_SELL : v1::OUTSIDE_HOLDINGS_KEEP);
-    const bool wants_orders = cash_ || account.ByteSizeLong() > 0 || !orders_.empty();
-    if (wants_orders && (!request_.held_weights().empty() || (!cash_ && !deposit_))) {
-      throw InvalidInput("INVALID_ARGUMENT", "orders need an account: --holdings in shares, not weights, or --cash");
-    }
-    account.set_name(account_);
-    if (wants_orders) *request_.mutable_account() = std::move(account);
   }
 
   void read_beliefs() {
@@ -217,8 +153,11 @@ class Rebalance final : public Command {
       beliefs.mutable_covariance_assets()->Assign(matrix.assets.begin(), matrix.assets.end());
       beliefs.mutable_covariance()->Assign(matrix.values.begin(), matrix.values.end());
     }
-    read_values_into(*beliefs.mutable_expected_returns(), expected_returns_,
-                     {"return", "expectedreturn", "annualreturn", "mean", "mu"});
+    if (!expected_returns_.empty()) {
+      const auto returns = files::read_named_values(files::read_table(expected_returns_),
+                                                    {"return", "expectedreturn", "annualreturn", "mean", "mu"});
+      for (const auto& [asset, value] : returns) (*beliefs.mutable_expected_returns())[asset] = value;
+    }
     if (cash_rate_) beliefs.set_annual_cash_rate(*cash_rate_);
   }
 
@@ -232,12 +171,10 @@ class Rebalance final : public Command {
 
   v1::RebalanceRequest request_;
   v1::Goal goal_;
-  std::string assets_, target_, benchmark_, mandate_, holdings_, account_, open_orders_, quotes_, lots_, outside_,
-      covariance_, expected_returns_, views_, orders_;
-  std::optional<double> cash_, deposit_, withdrawal_, min_trade_, cash_buffer_, cash_rate_, goal_return_, start_wealth_,
-      wealth_;
+  AccountOptions account_;
+  std::string assets_, target_, benchmark_, mandate_, covariance_, expected_returns_, views_, orders_;
+  std::optional<double> cash_rate_, goal_return_, start_wealth_, wealth_;
   std::optional<int> max_age_, goal_months_;
-  bool fractional_ = false;
   bool preview_ = false;
   bool in_sample_ = false;
 };

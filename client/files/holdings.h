@@ -1,34 +1,36 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "client/files/table.h"
+#include "client/files/holdings_rows.h"
 
+// One account's positions and cash, from the rows of a file. What a price means is settled on the server.
 namespace ballast::files {
 
-struct Position {
-  std::string asset;
-  double amount;  ///< Shares, negative for a sale or a short position; or a weight, as a fraction.
-  std::optional<double> price;
-};
-
 struct HoldingsFile {
-  std::vector<Position> positions;
+  std::vector<HoldingsRow> positions;
   bool weights = false;
-  std::optional<double> cash;  ///< The sum of the cash rows, if there are any.
+  std::map<std::string, double> cash;  ///< By ISO code, and under an empty one where the file names no currency.
   std::string account;
-  std::vector<std::string> notes;  ///< What was taken as cash, and what was skipped.
+  std::optional<Date> date;        ///< The day on which the file says that it was true.
+  std::vector<std::string> notes;  ///< What was taken as cash, what was skipped, and the columns that were not used.
 };
 
-/// Reads `asset,shares`, `asset,weight`, a broker's export of positions, or a file of orders. `account` picks one
-/// where there are several. Throws InvalidInput, naming the line, for any row that it cannot account for.
-[[nodiscard]] HoldingsFile read_holdings(const Table& table, const std::string& account = {});
+struct HoldingsOptions {
+  std::string account;  ///< Picks one where there are several, by its whole name or by whole words of it.
+  ColumnChoices columns;
+};
 
-/// Reads the orders that are still working for the account and the portfolio of these names, either of which may be
-/// empty. Throws InvalidInput if the file says that its orders are another's, and as `read_holdings` does.
-[[nodiscard]] HoldingsFile read_open_orders(const Table& table, const std::string& account,
+/// Reads `asset,shares`, `asset,weight` or a broker's export of positions. Throws InvalidInput, naming the line, for a
+/// row that it cannot account for, and where rows disagree with their total or lots with their position.
+[[nodiscard]] HoldingsFile read_holdings(const Table& table, const HoldingsOptions& options = {});
+
+/// Reads what is still to be filled of the orders of the account or the portfolio, either of whose names may be empty.
+/// Throws InvalidInput if the file says that its orders are another's, and as `read_holdings` does.
+[[nodiscard]] HoldingsFile read_open_orders(const Table& table, const HoldingsOptions& options,
                                             const std::string& portfolio);
 
 }  // namespace ballast::files

@@ -7,6 +7,7 @@
 
 #include "client/files/headings.h"
 #include "client/files/numbers.h"
+#include "core/base/currency.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
@@ -104,6 +105,31 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
       table.fail(entry.row, std::format("{} has two different values", quote(entry.name)));
   }
   return values;
+}
+
+std::map<std::string, Quote> read_quotes(const Table& table) {
+  const std::initializer_list<std::string_view> prices = {"price", "quote", "last", "lastprice", "mid", "close"};
+  const std::size_t first = find_first_value_row(table, prices);
+  const auto header = first > 0 ? table.cells(first - 1) : std::vector<std::string>();
+  const bool by_spread = !find_column(header, {"price", "quote", "last", "lastprice", "mid"}) &&
+                         find_column(header, {"bid", "bidprice"}) && find_column(header, {"ask", "askprice", "offer"});
+  const auto lows = by_spread ? read_named_values(table, {"bid", "bidprice"}) : read_named_values(table, prices);
+  const auto currency = find_column(header, {"currency", "ccy", "curr", "whrung"});
+  std::map<std::string, Quote> quotes;
+  CsvRow cells;
+  for (const NamedValue& high : by_spread ? read_named_rows(table, {"ask", "askprice", "offer"}, "ask")
+                                          : read_named_rows(table, prices, "price")) {
+    const auto low = lows.find(high.name);
+    if (low == lows.end()) continue;
+    // Outside trading hours one side is often zero or a placeholder, and their middle is no price.
+    if (by_spread && !(high.value >= low->second && high.value <= 1.25 * low->second))
+      table.fail(high.row, "the ask is under the bid, or over a quarter above it; give a price instead");
+    table.read(high.row, cells);
+    const std::string code(currency ? cells[*currency] : "");
+    if (!code.empty() && !parse_price_unit(code)) table.fail(high.row, quote(code) + " is not a currency's code");
+    quotes[high.name] = {std::midpoint(low->second, high.value), code};
+  }
+  return quotes;
 }
 
 NamedMatrix read_matrix(const Table& table) {

@@ -26,6 +26,14 @@ struct NamedValue {
 [[nodiscard]] std::map<std::string, double> read_named_values(const Table& table,
                                                               std::initializer_list<std::string_view> keys);
 
+struct Quote {
+  double price = 0;
+  std::string currency;  ///< Empty unless the file names it.
+};
+
+/// Reads `asset,price`. Without a column of prices, the middle of the bid and the ask is taken.
+[[nodiscard]] std::map<std::string, Quote> read_quotes(const Table& table);
+
 struct NamedMatrix {
   std::vector<std::string> assets;
   std::vector<double> values;  ///< Row by row, with the rows in the columns' order.

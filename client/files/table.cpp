@@ -14,7 +14,7 @@ constexpr std::size_t kMostRows = 30'000'000;
 constexpr std::size_t kMostRowBytes = 4 << 20;
 
 bool is_blank(std::string_view row) {
-  return row.find_first_not_of(",;|\t\r\" ") == std::string_view::npos;
+  return row.find_first_not_of(",;|\t\r\" \u00a0") == std::string_view::npos;
 }
 
 std::string_view first_line(std::string_view text, CsvDialect dialect) {

@@ -9,6 +9,7 @@
 
 #include "client/files/headings.h"
 #include "client/files/request_tables.h"
+#include "client/files/totals.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
@@ -18,6 +19,8 @@ namespace {
 constexpr double kSumTolerance = 1e-3 + 1e-12;
 /// No mandate allows weights that add up to more, so a larger sum was meant as a percentage.
 constexpr double kLargestSumOfFractions = 4;
+/// Funds publish their weights to a hundredth of a percent, or finer.
+constexpr double kPublishedStep = 1e-4;
 
 /// `whole` is what the numbers without a percent sign are out of: 1 or 100.
 double fraction(const NamedValue& entry, double whole) {
@@ -68,6 +71,12 @@ Weights to_weights(const std::string& source, const std::vector<NamedValue>& ent
   return weights;
 }
 
+Weights to_weights(const Table& table, const std::vector<NamedValue>& entries) {
+  if (const NamedValue* repeat = find_repeat(entries))
+    table.fail(repeat->row, quote(repeat->name) + " is given twice; give each asset one row");
+  return to_weights(table.name(), entries);
+}
+
 /// Nothing unless the text is NAME=NUMBER. A name may have an equals sign of its own, as GC=F has.
 std::optional<NamedValue> parse_assignment(std::string_view text) {
   const std::size_t sign = text.rfind('=');
@@ -89,16 +98,77 @@ bool names_a_file(const std::string& text) {
          lowercase(text).ends_with(".csv");
 }
 
+bool lists_holdings(const Table& table) {
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto layout = find_layout(table.cells(row), {});
+    if (!layout || layout->section != Section::positions) continue;
+    return layout->has(Field::shares) && (layout->has(Field::weight) || layout->has(Field::value)) &&
+           std::ranges::none_of(layout->headings, [](const auto& heading) { return matches(heading, "target*"); });
+  }
+  return false;
+}
+
+/// The rows' values give their weights, unless the published ones say otherwise: rounding makes many of those zero.
+std::vector<NamedValue> find_fund_weights(const Table& table, const std::vector<HoldingsRow>& rows) {
+  double total_value = 0;
+  for (const HoldingsRow& row : rows) total_value += row.summand.value_or(NAN);
+  std::vector<NamedValue> published, exact;
+  for (const HoldingsRow& row : rows) {
+    const bool is_comparable =
+        row.currency == rows[0].currency || row.currency.empty() || !row.summand_currency.empty();
+    if (!row.weight && !(total_value > 0 && is_comparable && row.summand_currency == rows[0].summand_currency))
+      table.fail(row.row, quote(row.asset) + " has no weight, and no values in one currency give it");
+    exact.push_back({row.row, row.asset, row.summand.value_or(NAN) / total_value});
+    published.push_back({row.row, row.asset, row.weight.value_or(exact.back().value)});
+  }
+  const double whole = sum(published, 1) > kLargestSumOfFractions ? 100 : 1;
+  const auto agree = [&](const NamedValue& one, const NamedValue& other) {
+    return std::abs(one.value - other.value / whole) <= kPublishedStep + kSumTolerance * std::abs(one.value);
+  };
+  if (std::ranges::equal(exact, published, agree)) return exact;
+  // A long list may miss 100% by up to a point, through rounding and what the fund is owed.
+  const double total = sum(published, whole);
+  const bool adds_up = std::abs(total - 1) <= std::min(0.01, kSumTolerance + kPublishedStep * std::ssize(rows));
+  for (NamedValue& entry : published) entry.value /= adds_up ? whole * total : 1;
+  return published;
+}
+
+Weights read_fund(const Table& table) {
+  HoldingsRows file = read_holdings_rows(table, Contents::fund, {});
+  if (file.accounts.size() > 1) throw InvalidInput("INVALID_FILE", "{} has several accounts; keep one", table.name());
+  check_totals(table, file);
+  std::erase_if(file.rows, [](const auto& row) { return row.kind != RowKind::position && row.kind != RowKind::cash; });
+  std::vector<NamedValue> entries = {{.name = "cash"}};
+  std::vector<std::string> as_cash;
+  for (auto row = file.rows.begin(); const NamedValue& entry : find_fund_weights(table, file.rows)) {
+    // A right or an escrow that a takeover has left has no ticker, or a placeholder such as 2602335D.
+    const bool is_remnant =
+        std::abs(entry.value) < kPublishedStep && (!row->has_symbol || matches(entry.name, "[0-9]?????*d"));
+    const bool is_held = row->kind != RowKind::cash && row->instrument != Instrument::future && !is_remnant;
+    is_held ? entries.push_back(entry) : as_cash.push_back(entry.name);
+    entries[0].value += is_held ? 0 : entry.value;
+    ++row;
+  }
+  if (!as_cash.empty()) file.notes.push_back("taken as cash: " + listed(as_cash));
+  // A fund is often overdrawn by up to a point while its trades settle, which is no plan to borrow.
+  if (const double overdraft = -entries[0].value; overdraft > 0 && overdraft < 0.01) {
+    entries[0].value = 0;
+    for (NamedValue& entry : entries) entry.value /= 1 + overdraft;
+  }
+  Weights weights = to_weights(table, entries);
+  weights.notes = file.notes;
+  return weights;
+}
+
 }  // namespace
 
 Weights read_weights(const Table& table) {
+  if (lists_holdings(table)) return read_fund(table);
   std::vector<NamedValue> entries = read_named_rows(
       table, {"target", "targetweight", "targetallocation", "weight", "weights", "allocation", "percent"}, "weight");
   // An asset can be called TOTAL. It is taken for one only if the weights add up with it.
   if (!find_whole(entries)) std::erase_if(entries, is_labelled_total);
-  if (const NamedValue* repeat = find_repeat(entries))
-    table.fail(repeat->row, quote(repeat->name) + " is given twice; give each asset one row");
-  return to_weights(table.name(), entries);
+  return to_weights(table, entries);
 }
 
 Weights parse_weights(const std::string& source, const std::string& text) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "client/files/table.h"
 
@@ -12,11 +13,13 @@ namespace ballast::files {
 struct Weights {
   std::map<std::string, double> assets;
   double cash = 0;
+  std::vector<std::string> notes;  ///< Of a fund's holdings: what was taken as cash, and what was not used.
 };
 
 /// Reads `asset,weight`, with or without a row for cash and one for the total. Numbers without a percent sign are
 /// fractions, or percentages if that is how they add up. Throws InvalidInput, naming the line, for an asset that is
-/// given twice; and with their sum for weights that do not add up.
+/// given twice; and with their sum for weights that do not add up. A file with a column of shares, and none
+/// headed as a target, is read as the list of holdings that a fund publishes.
 [[nodiscard]] Weights read_weights(const Table& table);
 
 /// Reads one asset's name, a list such as `SPY=0.6,AGG=0.4`, or the name of a file for `read_weights`. The same rules

@@ -6,7 +6,10 @@
 #include "client/files/holdings.h"
 #include "client/files/prices.h"
 #include "client/files/request_tables.h"
+#include "client/files/weights.h"
+#include "core/base/currency.h"
 #include "core/base/random.h"
+#include "tests/support/brokers.h"
 #include "tests/support/expect.h"
 
 namespace ballast::test {
@@ -28,11 +31,11 @@ constexpr std::array kPieces = {
     ",",     ";",    "\t",   "\n",     "\r",   "\"", ".", "-", ":", "/", "%", "e", "0", "9999999999999",
     "1e308", "null", "date", "Ticker", "\xc3", "€",  " ", "(", "'"};
 
-std::string mutated(Random& random) {
-  std::string text = kSeeds[random.below(kSeeds.size())];
+std::string mutated(Random& random, const auto& seeds) {
+  std::string text = seeds[random.below(seeds.size())];
   for (int edits = 1 + random.below(6); edits > 0; --edits) {
     const std::size_t at = random.below(text.size() + 1);
-    const std::string other = kSeeds[random.below(kSeeds.size())];
+    const std::string other = seeds[random.below(seeds.size())];
     const std::array replacements = {std::string(), std::string(kPieces[random.below(kPieces.size())]),
                                      other.substr(random.below(other.size()), random.below(40)),
                                      std::string(1, static_cast<char>(1 + random.below(255)))};
@@ -49,9 +52,38 @@ void check_prices(const Table& table) {
   }
 }
 
-void check_holdings(const Table& table) {
-  for (const Position& position : read_holdings(table).positions)
+void check_account(const HoldingsFile& file) {
+  for (const HoldingsRow& position : file.positions) {
     ASSERT_TRUE(std::isfinite(position.amount) && !position.asset.empty());
+    ASSERT_TRUE(position.price.value_or(1) > 0 && std::isfinite(position.value.value_or(0)));
+    ASSERT_TRUE(position.currency.empty() || parse_price_unit(position.currency));
+  }
+  for (const auto& [currency, amount] : file.cash)
+    ASSERT_TRUE(std::isfinite(amount) && (currency.empty() || parse_price_unit(currency)));
+}
+
+void check_holdings(const Table& table) {
+  check_account(read_holdings(table));
+}
+
+void check_chosen_account(const Table& table) {
+  for (const auto& [account, other] : read_holdings_rows(table, Contents::holdings, {}).accounts)
+    check_account(read_holdings(table, {account}));
+}
+
+void check_open_orders(const Table& table) {
+  check_account(read_open_orders(table, {}, ""));
+}
+
+void check_weights(const Table& table) {
+  const Weights weights = read_weights(table);
+  double total = weights.cash;
+  for (const auto& [asset, weight] : weights.assets) total += weight;
+  ASSERT_NEAR(total, 1, 1.001e-3);
+}
+
+void check_quotes(const Table& table) {
+  for (const auto& [asset, stated] : read_quotes(table)) ASSERT_TRUE(std::isfinite(stated.price));
 }
 
 void check_values(const Table& table) {
@@ -71,7 +103,7 @@ TEST(Readers, GiveSoundValuesOrANamedErrorForAnyText) {
   int accepted = 0;
   for (int seed = 0; seed < cases(10'000) && !HasFailure(); ++seed) {
     Random random(seed);
-    const std::string text = mutated(random);
+    const std::string text = mutated(random, kSeeds);
     SCOPED_TRACE(text);
     for (const auto check : {check_prices, check_holdings, check_values, check_matrix, check_portfolios}) {
       try {
@@ -83,6 +115,32 @@ TEST(Readers, GiveSoundValuesOrANamedErrorForAnyText) {
     }
   }
   EXPECT_GT(accepted, cases(500));
+}
+
+TEST(Readers, GiveSoundAccountsOrANamedErrorForAnyChangeToABrokersFile) {
+  std::vector<std::string> seeds = {
+      "Symbol,Action,Quantity,Filled,Price,Status\nA,Sell,100,0,9.5,Open\nB,Buy,50 Shares,20,Market,Partial\n",
+      "Symbol,Bid,Ask,Currency\nA,10,10.5,GBp\nB,2,2,USD\n"};
+  for (const char* name :
+       {"schwab", "schwab_accounts", "ibkr_statement", "ibkr_flex", "fidelity_positions", "fidelity_statement",
+        "vanguard", "etrade", "merrill", "merrill_download", "degiro", "degiro_older", "ishares", "spdr"}) {
+    seeds.push_back(broker_file(name));
+  }
+  int accepted = 0;
+  for (int seed = 0; seed < cases(1'000) && !HasFailure(); ++seed) {
+    Random random(seed);
+    const std::string text = mutated(random, seeds);
+    SCOPED_TRACE(text);
+    for (const auto check : {check_chosen_account, check_open_orders, check_weights, check_quotes}) {
+      try {
+        check(Table("f.csv", text));
+        accepted += check == check_chosen_account ? 1 : 0;
+      } catch (const InvalidInput& error) {
+        EXPECT_NE(std::string_view(error.what()).find("f.csv"), std::string_view::npos) << error.what();
+      }
+    }
+  }
+  EXPECT_GT(accepted, cases(100));
 }
 
 }  // namespace

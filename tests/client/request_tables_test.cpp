@@ -31,6 +31,17 @@ TEST(RequestTables, SkipAGroupedHeaderAndATotalButNotAnAssetCalledTotal) {
   EXPECT_FAILS(read("asset,price\nA,10\nB,\n"), "INVALID_FILE", "line 3", "'B' has no price");
 }
 
+TEST(Quotes, AreAPriceOrTheMiddleOfBidAndAskInTheirCurrency) {
+  const auto read = [](const char* text) { return read_quotes(Table("q.csv", text)).at("A"); };
+  for (const char* text : {"A,10.5\n", "Symbol,Bid,Ask\nA,10,11\n", "Symbol,Close,Bid,Ask\nA,9,10,11\n",
+                           "Symbol,Bid,Ask,Last\nA,0,0,10.5\n"})
+    EXPECT_EQ(read(text).price, 10.5) << text;
+  EXPECT_EQ(read("asset,currency,price\nA,GBp,950\n").currency, "GBp");
+  EXPECT_FAILS(read("asset,currency,price\nA,pence,950\n"), "INVALID_FILE", "line 2", "'pence'");
+  for (const char* text : {"Symbol,Bid,Ask\nA,0,11\n", "Symbol,Bid,Ask\nA,11,10\n"})
+    EXPECT_FAILS(read(text), "INVALID_FILE", "line 2", "give a price");
+}
+
 TEST(RequestTables, DoNotTakeARowOfCovariancesForTheHeader) {
   EXPECT_FAILS(read_matrix(Table("c.csv", "A,B\n0.04,-0.01\n-0.01,0.09\n")), "INVALID_FILE", "down the side");
   EXPECT_EQ(read_matrix(Table("c.csv", ",7203,6758\n7203,0.04,0.01\n6758,0.01,0.09\n")).assets,

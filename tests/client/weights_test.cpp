@@ -1,5 +1,6 @@
 #include "client/files/weights.h"
 
+#include "tests/support/brokers.h"
 #include "tests/support/expect.h"
 
 namespace ballast::test {
@@ -8,7 +9,7 @@ namespace {
 using namespace files;
 using Values = std::map<std::string, double>;
 
-Weights read(const char* text) {
+Weights read(const std::string& text) {
   return read_weights(Table("t.csv", text));
 }
 
@@ -35,6 +36,37 @@ TEST(Weights, ThatDoNotAddUpAreRefusedWithTheirSum) {
 TEST(Weights, RefuseAnAssetTwiceEvenWithTheSameWeight) {
   EXPECT_FAILS(read("A,50\nA,50\n"), "INVALID_FILE", "line 2", "'A' is given twice");
   EXPECT_FAILS(read("A,80\ncash,10\nCash,10\n"), "INVALID_FILE", "line 3", "'Cash' is given twice");
+}
+
+TEST(Weights, OfAnISharesFundComeFromItsValues) {
+  const Weights fund = read(broker_file("ishares"));
+  EXPECT_EQ(fund.assets, (Values{{"AAA", 0.6}, {"BBB", 0.39495}, {"CCC", 0.00004}}));
+  EXPECT_NEAR(fund.cash, 0.00501, 1e-12);
+  EXPECT_EQ(read("Ticker,Name,Market Value,Shares\nA,a,750,5\nB,b,250,5\n").assets, (Values{{"A", 0.75}, {"B", 0.25}}));
+  EXPECT_FAILS(read("Ticker,Value,Shares,Currency\nA,750,5,USD\nB,250,5,JPY\n"), "INVALID_FILE", "line 3",
+               "one currency");
+}
+
+TEST(Weights, OfASpdrFundAreScaledToAddUp) {
+  const Weights fund = read(broker_file("spdr"));
+  ASSERT_EQ(fund.assets.size(), 2);
+  EXPECT_NEAR(fund.assets.at("AAA"), 0.6, 1e-6);
+  EXPECT_NEAR(fund.assets.at("BBB"), 0.395, 1e-6);
+  EXPECT_NEAR(fund.cash, 0.005, 1e-6);
+}
+
+TEST(Weights, OfAFundMustBeItsWholeListWithEachNameOnce) {
+  const std::string header = "Ticker,Shares,Market Value,Weight (%)\n";
+  EXPECT_FAILS(read(header + "A,1,700,7\nB,1,600,6\n"), "INVALID_TARGET", "add up to 13%");
+  EXPECT_FAILS(read(header + "A,1,500,50\nA,1,500,50\n"), "INVALID_FILE", "line 3", "'A' is given twice");
+  EXPECT_EQ(read(header + "A,1,1002,100.2\nUSD,-2,-2,-0.2\n").cash, 0);
+}
+
+TEST(Weights, ThatAreWrittenBesideHoldingsAreTheOnesWanted) {
+  for (const char* heading : {"Weight", "Target"}) {
+    EXPECT_EQ(read(std::format("Ticker,Shares,Value,{}\nA,1,700,50\nB,1,300,50\n", heading)).assets,
+              (Values{{"A", 0.5}, {"B", 0.5}}));
+  }
 }
 
 TEST(Weights, AreOneAssetOrAListOnTheCommandLine) {
