@@ -70,7 +70,9 @@ def account_request(
 ) -> RebalanceRequest:
     """Equal holdings worth a million each. With `sectors`, under the mandate of the CVXPY baseline."""
     account = Account(
-        holdings=[Holding(asset=asset, shares=1e4) for asset in assets], quotes=dict.fromkeys(assets, 100)
+        holdings=[Holding(asset=asset, shares=1e4) for asset in assets],
+        quotes=dict.fromkeys(assets, 100),
+        confirmed_assets=assets,
     )
     mandate = Mandate(cost_bps=10, max_weight=min(1, 3 / len(assets)))
     if sectors:

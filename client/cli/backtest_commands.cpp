@@ -26,6 +26,7 @@ class Backtest final : public Command {
             {"--cost-bps", &cost_, "Charged on what is traded; by default the mandate's, or 10"},
             {"--lag-days", &lag_, "Trading days from a decision to its trades; by default 1"},
             input_file("--mandate", &mandate_, "A JSON file of limits"),
+            {"--currency", request_.mutable_currency(), "The base currency; by default the assets' one currency"},
             {"--cash-series", request_.mutable_cash_series(), "An indicator in percent a year that cash earns"},
             {"--retrain-every", &retrain_, "Retrain learned strategies every so many months"},
             {"--set", &settings_, "KEY=VALUE for that training"},

@@ -33,9 +33,10 @@ v1::BacktestResult with_hints(v1::BacktestResult result) {
 }
 
 void print(const v1::BacktestResult& result) {
-  print_line(std::format("{} portfolio(s), {} months from {} to {}, at {} bp and a lag of {} day(s).",
+  print_line(std::format("{} portfolio(s), {} months from {} to {}, at {} bp and a lag of {} day(s){}.",
                          result.portfolios_size(), result.dates_size() - 1, result.dates(0),
-                         result.dates(result.dates_size() - 1), result.cost_bps(), result.lag_days()));
+                         result.dates(result.dates_size() - 1), result.cost_bps(), result.lag_days(),
+                         result.currency().empty() ? "" : ", in " + result.currency()));
   print_line("");
   Rows rows = {{"strategy", "Sharpe", "Sortino", "return", "log return", "volatility", "daily", "forecast", "drawdown",
                 "CVaR", "traded", "costs", "assets"}};

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 
+#include "client/cli/hints.h"
 #include "client/cli/output.h"
 #include "core/base/text.h"
 
@@ -56,28 +57,64 @@ void print_risk(const v1::RebalanceResponse& reply) {
   }
 }
 
+/// The amount, followed by its currency if there is one.
+std::string as_money(double amount, const std::string& currency) {
+  return as_fixed(amount) + (currency.empty() ? "" : " " + currency);
+}
+
 void print_kept(const v1::RebalanceResponse& reply) {
   if (reply.kept_holdings().empty()) return;
+  const bool has_values = std::ranges::any_of(reply.kept_holdings(), &v1::Holding::has_value);
   Rows rows = {{"kept outside", "shares"}};
-  for (const v1::Holding& holding : reply.kept_holdings())
+  if (has_values) rows.back().emplace_back("value");
+  for (const v1::Holding& holding : reply.kept_holdings()) {
     rows.push_back({holding.asset(), as_plain(holding.shares())});
+    if (has_values)
+      rows.back().push_back(holding.has_value() ? as_money(holding.value(), holding.value_currency()) : "");
+  }
   print_line("");
   print_table(rows);
 }
 
+void print_cash(const v1::RebalanceResponse& reply) {
+  if (reply.cash_balances().empty()) return;
+  print_line("");
+  for (const v1::Conversion& conversion : reply.conversions()) {
+    print_line(std::format("Convert {} to {}.", as_money(conversion.from_amount(), conversion.from_currency()),
+                           as_money(conversion.to_amount(), conversion.to_currency())));
+  }
+  if (!reply.conversions().empty()) print_line("");
+  Rows rows = {{"cash", "before", "after", "rate", "rate date"}};
+  for (const v1::CashBalance& cash : reply.cash_balances()) {
+    rows.push_back({cash.currency(), as_fixed(cash.before()), as_fixed(cash.after()),
+                    std::format("{:.6g}", cash.exchange_rate()), cash.exchange_rate_date()});
+  }
+  print_table(rows);
+}
+
 void print_orders(const v1::RebalanceResponse& reply) {
-  Rows rows = {{"side", "asset", "shares", "price", "value", "price date"}};
+  constexpr std::ptrdiff_t kCurrencyColumn = 4;
+  const bool has_units =
+      std::ranges::any_of(reply.orders(), [&](const v1::Order& order) { return order.currency() != reply.currency(); });
+  Rows rows = {{"side", "asset", "shares", "price", "currency",
+                has_units && !reply.currency().empty() ? "value in " + reply.currency() : "value", "price date"}};
   for (const v1::Order& order : reply.orders()) {
+    const double value = order.has_base_value() ? order.base_value() : order.shares() * order.price();
     rows.push_back({side(order), order.asset(), as_plain(std::abs(order.shares())),
-                    std::format("{:.6g}", order.price()), as_fixed(std::abs(order.shares()) * order.price()),
+                    std::format("{:.6g}", order.price()), order.currency(), as_fixed(std::abs(value)),
                     order.price_date()});
+  }
+  for (auto& row : rows) {
+    if (!has_units) row.erase(row.begin() + kCurrencyColumn);
   }
   print_line("");
   rows.size() == 1 ? print_line("No orders.") : print_table(rows);
+  print_cash(reply);
   print_kept(reply);
   print_line("");
-  print_line(std::format("Account value {:.2f}; traded {}; expected cost {:.2f}; cash after {:.2f}.",
-                         reply.account_value(), as_percent(reply.traded()), reply.expected_cost(), reply.cash_after()));
+  print_line(std::format("Account value {}; traded {}; expected cost {:.2f}; cash after {:.2f}.",
+                         as_money(reply.account_value(), reply.currency()), as_percent(reply.traded()),
+                         reply.expected_cost(), reply.cash_after()));
   if (reply.misplaced_weight() < kLeastMisplacedShown) return;
   std::string line = "Misplaced " + as_percent(reply.misplaced_weight());
   if (reply.has_tracking_error_to_target())
@@ -104,7 +141,10 @@ void print(const v1::RebalanceResponse& reply) {
       std::format("{} at the prices of {} (revision {})", reply.strategy(), reply.price_date(), reply.price_revision());
   for (const v1::ModelUse& model : reply.models()) basis += ", model " + model.model_id();
   print_line(basis);
-  if (!reply.fallback_reason().empty()) print_line("This is the fallback, because " + reply.fallback_reason());
+  if (!reply.fallback_reason().empty()) {
+    print_line("This is the fallback, because " +
+               (reply.has_fallback_failure() ? explain(reply.fallback_failure()) : reply.fallback_reason()));
+  }
   print_line("");
   print_positions(reply);
   has_account(reply) ? print_orders(reply) : print_line("");

@@ -40,6 +40,8 @@ bool asset_looks_like_option(const ErrorFields& fields) {
 std::vector<Hint> hints() {
   return {
       // Prices
+      {"UNKNOWN_ASSET", "`ballast prices list` shows what is stored, and --outside keep leaves it at the file's value",
+       field_is("field", "outside_holdings")},
       {"UNKNOWN_ASSET", "`ballast prices list` shows what is stored", field_is("suggestion", "")},
       {"UNKNOWN_ALERT", "`ballast prices alerts` lists them"},
       {"PRICE_HELD",
@@ -59,6 +61,17 @@ std::vector<Hint> hints() {
       {"STALE_PRICE", "import {indicator} with `ballast prices import --indicator`"},
       {"TOO_FEW_ASSETS", "import some with `ballast prices import`", field_is("missing", "prices")},
       {"NEEDS_DAILY_PRICES", "import some with `ballast prices import`", field_is("stored", "none")},
+      // Currencies and units
+      {"MIXED_CURRENCIES", "use --currency, and `ballast prices import FILE --exchange-rates CODE` for the rates"},
+      {"UNDECLARED_CURRENCY", "use `ballast prices set {asset} --currency CODE`"},
+      {"CURRENCY_MISMATCH", "if the stored one is wrong, use `ballast prices set {asset} --currency CODE`"},
+      {"NO_EXCHANGE_RATE", "`ballast prices import FILE --exchange-rates CODE` reads a table of rates for one CODE"},
+      {"STALE_EXCHANGE_RATE", "`ballast prices import FILE --exchange-rates CODE` reads a table of rates for one CODE"},
+      {"VALUE_MISMATCH", "a multiplier is declared by `ballast prices set {asset} --multiplier X`"},
+      {"UNKNOWN_MULTIPLIER", "use `ballast prices set {asset} --multiplier X`"},
+      {"PRICE_MISMATCH", "if it is right, add --confirm {asset}"},
+      {"SPLIT_SUSPECTED", "add --holdings-date DATE, or --confirm {asset}", field_is("missing", "holdings_date")},
+      {"SPLIT_SUSPECTED", "if they are right, add --confirm {asset}"},
       // Decisions
       {"HOLDING_OUTSIDE_UNIVERSE", "use --outside sell or --outside keep", field_is("field", "outside_holdings")},
       {"ACCOUNT_TOO_SMALL", "try --fractional, or a smaller --min-trade", field_is("sufficient_value", "")},

@@ -1,5 +1,6 @@
 #include "client/cli/orders_file.h"
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <format>
@@ -16,11 +17,14 @@ namespace ballast::cli {
 namespace {
 
 constexpr std::string_view kHeader = "account,order_id,asset,side,shares,price,price_date";
+constexpr std::string_view kCurrencyHeading = "currency";
 constexpr std::size_t kAccountColumn = 0;
 constexpr std::size_t kOrderIdColumn = 1;
 
 bool is_orders_file(const files::Table& table) {
-  return table.cells(0) == split(kHeader, ',');
+  std::vector<std::string> headings = table.cells(0);
+  if (!headings.empty() && headings.back() == kCurrencyHeading) headings.pop_back();
+  return headings == split(kHeader, ',');
 }
 
 /// Whether writing to `path` would lose anything. A device or a pipe is never replaced.
@@ -61,11 +65,18 @@ bool has_only_previewed_orders(const files::Table& table) {
 void write_orders(const v1::RebalanceRequest& request, const v1::RebalanceResponse& reply, files::OutputFile& file) {
   const std::string& name = request.account().name();
   const std::string account = files::csv_text(name.empty() ? request.portfolio() : name);
+  const bool has_currencies =
+      !reply.currency().empty() ||
+      std::ranges::any_of(reply.orders(), [](const v1::Order& order) { return !order.currency().empty(); });
+  const auto end_of_row = [&](std::string_view currency) {
+    return has_currencies ? "," + files::csv_text(currency) + "\n" : "\n";
+  };
   file.write([&](std::ostream& out) {
-    out << kHeader << '\n';
+    out << kHeader << end_of_row(kCurrencyHeading);
     for (const v1::Order& order : reply.orders()) {
-      out << std::format("{},{},{},{},{},{},{}\n", account, order.order_id(), files::csv_text(order.asset()),
-                         side(order), as_plain(std::abs(order.shares())), as_plain(order.price()), order.price_date());
+      out << std::format("{},{},{},{},{},{},{}", account, order.order_id(), files::csv_text(order.asset()), side(order),
+                         as_plain(std::abs(order.shares())), as_plain(order.price()), order.price_date())
+          << end_of_row(order.currency());
     }
   });
 }

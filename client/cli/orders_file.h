@@ -8,9 +8,9 @@
 
 namespace ballast::cli {
 
-/// Writes CSV with the columns account,order_id,asset,side,shares,price,price_date. The bytes depend only on the
-/// request and the reply, both of which are stored with a decision. The account is the broker's name for it, or else
-/// the portfolio's.
+/// Writes CSV with the columns account,order_id,asset,side,shares,price,price_date, and then currency if any is known.
+/// The bytes depend only on the request and the reply, both of which are stored with a decision. The account is the
+/// broker's name for it, or else the portfolio's.
 void write_orders(const v1::RebalanceRequest& request, const v1::RebalanceResponse& reply, files::OutputFile& file);
 
 /// Whether the table is an orders file whose orders have no ids. One without orders may be a recorded decision's, so it

@@ -13,6 +13,7 @@ using Stub = v1::AllocationService::Stub;
 class Regimes final : public Command {
   std::vector<Option> options() override {
     return {{"--assets", &assets_, "A,B,...; by default the whole market"},
+            {"--currency", request_.mutable_currency(), "The base currency; by default the assets' one currency"},
             {"--from", request_.mutable_from_date(), "YYYY-MM-DD"},
             {"--to", request_.mutable_to_date(), "YYYY-MM-DD"},
             {"--model", request_.mutable_model(), "A name or id; by default nsrdmm"}};
@@ -40,6 +41,7 @@ class Scenarios final : public Command {
             {"--assets", &assets_, "A,B,... in equal weights"},
             {"--decision", &decision_, "A stored decision's weights and date"},
             {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
+            {"--currency", request_.mutable_currency(), "The base currency; by default the assets' one currency"},
             {"--months", &months_, "The horizon; by default 1"},
             {"--paths", &paths_, "By default 5,000"},
             {"--seed", &seed_, "By default 0"},
@@ -88,6 +90,8 @@ class Scenarios final : public Command {
     for (const v1::Position& position : decision.reply().positions())
       weights[position.asset()] = position.weight_after();
     if (request_.as_of().empty()) request_.set_as_of(decision.as_of());
+    // Only a base that was asked for is passed on, since one that the holdings stated is not declared.
+    if (request_.currency().empty()) request_.set_currency(decision.request().currency());
   }
 
   v1::SimulateScenariosRequest request_;

@@ -9,8 +9,8 @@ namespace {
 
 void print_track(const char* title, const v1::Track& track) {
   if (track.points().empty()) return;
-  print_line(std::format("{}: {} decisions, from {} to {}.", title, track.decisions(), track.points(0).date(),
-                         track.points().rbegin()->date()));
+  print_line(std::format("{}: {} decisions, from {} to {}{}.", title, track.decisions(), track.points(0).date(),
+                         track.points().rbegin()->date(), track.currency().empty() ? "" : ", in " + track.currency()));
   Rows rows = {{"", "return", "a year", "volatility", "Sharpe", "drawdown"}};
   for (const auto& [name, one] :
        {std::pair("portfolio", &track.portfolio()), std::pair("1/N", &track.equal_weight())}) {

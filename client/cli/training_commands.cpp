@@ -18,6 +18,7 @@ class TrainingCommand : public Command {
     return {{"--algorithm", training_.mutable_algorithm(), "One of those listed below; by default nsrdmm"},
             {"--until", training_.mutable_until(), "The last date that the model may see"},
             {"--assets", &assets_, "A,B,...; by default every daily asset"},
+            {"--currency", training_.mutable_currency(), "Learn from returns in it; by default the commonest"},
             {"--seed", &seed_, "By default 0"},
             {"--set", &settings_, "KEY=VALUE, for a setting listed below"},
             {"--name", training_.mutable_name(), "What the model serves under; by default the algorithm's name"},

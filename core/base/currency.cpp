@@ -18,7 +18,9 @@ constexpr std::string_view kCodes =
 
 using Pair = std::pair<std::string_view, std::string_view>;
 
-constexpr std::array kHundredths = {Pair{"GBX", "GBP"}, Pair{"ZAC", "ZAR"}, Pair{"ILA", "ILS"}};
+/// Each currency's usual name for its hundredth comes first.
+constexpr std::array kHundredths = {Pair{"GBp", "GBP"}, Pair{"GBX", "GBP"}, Pair{"ZAc", "ZAR"}, Pair{"ZAC", "ZAR"},
+                                    Pair{"ILA", "ILS"}};
 
 /// Yahoo's suffixes, and Stooq's and Reuters' where they differ. Single letters that also name share classes are left
 /// out.
@@ -69,6 +71,11 @@ std::optional<PriceUnit> parse_price_unit(std::string_view text) {
     return PriceUnit{std::string(minor->second), 0.01};
   if (kCodes.find(code + ' ') == std::string_view::npos) return std::nullopt;
   return PriceUnit{std::move(code)};
+}
+
+std::string_view minor_unit_of(std::string_view currency) {
+  const auto* minor = std::ranges::find(kHundredths, currency, &Pair::second);
+  return minor == kHundredths.end() ? std::string_view() : minor->first;
 }
 
 std::string_view currency_of_suffix(std::string_view asset) {

@@ -18,6 +18,9 @@ struct PriceUnit {
 /// ZAC South African cents, ILA agorot. Gives nothing for any other text.
 [[nodiscard]] std::optional<PriceUnit> parse_price_unit(std::string_view text);
 
+/// The name of the hundredth in which some exchanges quote this currency, such as GBp. Empty if there is none.
+[[nodiscard]] std::string_view minor_unit_of(std::string_view currency);
+
 /// The currency that a listing's exchange suffix implies, such as HKD for `0005.HK`. Empty if there is no known suffix.
 /// It never implies a minor unit, since one exchange quotes in both.
 [[nodiscard]] std::string_view currency_of_suffix(std::string_view asset);

@@ -23,6 +23,7 @@ class PortfolioBacktest {
   PortfolioBacktest(const BacktestPlan& plan, std::size_t portfolio, std::vector<BacktestPath*> paths)
       : plan_(plan),
         assets_(plan.portfolios[portfolio]),
+        listed_(plan.listed[portfolio]),
         keeps_regimes_(portfolio == 0),
         paths_(std::move(paths)),
         simulators_(paths_.size(), Simulator(Vector::Zero(std::ssize(assets_)))),
@@ -36,8 +37,8 @@ class PortfolioBacktest {
   void run_month(Index month, const std::vector<Strategy>& strategies) {
     choose_universe(month);
     const std::size_t first = plan_.bounds[month];
-    growth_ = daily_growth(assets_, plan_.days[first],
-                           std::span(plan_.days).subspan(first + 1, plan_.bounds[month + 1] - first));
+    growth_ = daily_growth(listed_.series, plan_.days[first],
+                           std::span(plan_.days).subspan(first + 1, plan_.bounds[month + 1] - first), listed_.rates);
     const strategy::Beliefs beliefs{.cash_rate = plan_.cash_rates[month]};
     std::optional<forecast::ForecastCache> forecasts;
     std::map<const forecast::Forecast*, ForecastFit> fits;
@@ -185,6 +186,7 @@ class PortfolioBacktest {
 
   const BacktestPlan& plan_;
   const std::vector<SeriesPtr>& assets_;
+  const ListedAssets& listed_;
   bool keeps_regimes_;
   std::vector<BacktestPath*> paths_;  // for each strategy, as are the next two
   std::vector<Simulator> simulators_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "core/base/errors.h"
 #include "core/base/random.h"
@@ -81,13 +83,46 @@ void draw_portfolios(const market::PriceHistory& history, const std::vector<Seri
   }
 }
 
+/// Throws unless the asset has a rate on every day of its life within the backtest, and enough before its start.
+SeriesPtr convert_whole(const SeriesPtr& series, const std::string& currency, const BacktestPlan& plan,
+                        market::Converter& converter) {
+  const market::DailyRatesPtr rates = converter.rates(currency);
+  for (const Date day : plan.days) {
+    if (day >= series->rows().front().date && day <= series->rows().back().date) rates->require(day);
+  }
+  SeriesPtr converted = converter.convert_covering(series, currency, plan.days.back());
+  if (market::usable(*series, plan.date(0)) && !market::usable(*converted, plan.date(0)))
+    market::refuse_short_rate_history(series->name(), currency + plan.currency);
+  return converted;
+}
+
+void plan_currencies(const market::PriceHistory& history, BacktestPlan& plan) {
+  plan.currency = market::parse_base_currency(plan.request.currency);
+  market::Converter converter(history, plan.currency, plan.frequency);
+  std::map<SeriesPtr, SeriesPtr> converted;
+  std::set<std::string> bases;
+  for (std::vector<SeriesPtr>& portfolio : plan.portfolios) {
+    const market::Currencies currencies = market::settle_currencies(portfolio, plan.currency);
+    bases.insert(currencies.base);
+    ListedAssets& listed = plan.listed.emplace_back(ListedAssets{portfolio});
+    for (SeriesPtr& series : portfolio) {
+      const std::string& currency = currencies.of(series->name());
+      if (!listed.rates.emplace_back(converter.rates(currency))) continue;
+      SeriesPtr& known = converted[series];
+      if (!known) known = convert_whole(series, currency, plan, converter);
+      series = known;
+    }
+  }
+  if (bases.size() == 1) plan.currency = *bases.begin();
+}
+
 void plan_cash(const market::PriceHistory& history, BacktestPlan& plan) {
   plan.cash_growth.assign(plan.days.size(), 1);
   plan.cash_rates.assign(plan.months(), 0);
   if (plan.request.cash_series.empty()) return;
   const SeriesPtr series = history.get(plan.request.cash_series);
   if (series->info().kind != market::Kind::indicator) {
-    throw InvalidInput("INVALID_ARGUMENT", "the cash rate must be an indicator in percent a year, and {} is an asset",
+    throw InvalidInput("INVALID_ARGUMENT", "the cash rate must be an indicator in percent a year, and {} is not one",
                        series->name());
   }
   const auto rate = [&](Date date) {
@@ -157,6 +192,7 @@ BacktestPlan plan_backtest(BacktestRequest request, const market::PriceHistory& 
   plan_calendar(pool, plan);
   if (plan.request.random_count > 0) draw_portfolios(history, pool, plan);
   check_size(plan);
+  plan_currencies(history, plan);
   plan_cash(history, plan);
 
   plan.lag_days = plan.request.lag_days.value_or(plan.frequency == Frequency::daily ? 1 : 0);

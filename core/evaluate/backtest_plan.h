@@ -7,7 +7,7 @@
 
 #include "core/mandate/cost_model.h"
 #include "core/mandate/mandate.h"
-#include "core/market/history.h"
+#include "core/market/conversion.h"
 
 namespace ballast::evaluate {
 
@@ -27,13 +27,22 @@ struct BacktestRequest {
   bool in_sample = false;
   int retrain_every = 0;
   bool keep_weights = false;
+  std::string currency;
+};
+
+/// A portfolio's assets as they are stored, and each one's rate to the base currency.
+struct ListedAssets {
+  std::vector<market::SeriesPtr> series;
+  std::vector<market::DailyRatesPtr> rates;
 };
 
 /// A checked request with its portfolios, calendar and costs worked out.
 struct BacktestPlan {
-  BacktestRequest request;  ///< With 1/N among the strategies.
-  std::size_t baseline;     ///< Where 1/N is.
-  std::vector<std::vector<market::SeriesPtr>> portfolios;
+  BacktestRequest request;                                 ///< With 1/N among the strategies.
+  std::size_t baseline;                                    ///< Where 1/N is.
+  std::vector<std::vector<market::SeriesPtr>> portfolios;  ///< In the base currency.
+  std::vector<ListedAssets> listed;                        ///< For each portfolio.
+  std::string currency;                                    ///< The portfolios' one base currency, if they have one.
   std::vector<market::SeriesPtr> indicators;
   market::Frequency frequency;
   std::vector<Date> days;                 ///< Every trading day from the first decision to the end.
@@ -48,7 +57,7 @@ struct BacktestPlan {
   [[nodiscard]] Date date(Index month) const { return days[bounds[month]]; }
 };
 
-/// Throws InvalidInput, naming the field, or TooLarge. It reads no model.
+/// Throws InvalidInput, naming the field, TooLarge, or Refused for want of a currency or a rate. It reads no model.
 [[nodiscard]] BacktestPlan plan_backtest(BacktestRequest request, const market::PriceHistory& history);
 
 }  // namespace ballast::evaluate

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/currency.h"
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
@@ -28,6 +29,7 @@ struct TestSet {
   learn::Periods periods;
   std::vector<std::vector<int>> portfolios;
   int threads;
+  std::string currency;
 };
 
 /// For each month, over the portfolios.
@@ -93,7 +95,8 @@ void check_policy(const strategy::ModelHandle& candidate, const TestSet& test_se
   BacktestRequest request{.strategies = {candidate.algorithm},
                           .from = month_end(test_set.periods.date(first), -1) + Days(1),
                           .to = test_set.periods.date(first + kMonths),
-                          .in_sample = true};
+                          .in_sample = true,
+                          .currency = test_set.currency};
   for (const std::vector<int>& portfolio : test_set.portfolios) {
     auto& names = request.portfolios.emplace_back();
     for (const int asset : portfolio) names.push_back(task.assets[asset]->name());
@@ -118,8 +121,10 @@ void check_policy(const strategy::ModelHandle& candidate, const TestSet& test_se
 }  // namespace
 
 GateVerdict run_gate(const strategy::ModelHandle& candidate, const std::optional<strategy::ModelHandle>& serving,
-                     const learn::TrainingTask& task, const market::PriceHistory& history, int threads) {
-  TestSet test_set{learn::Periods(task), {}, threads};
+                     const learn::TrainingTask& task, const market::PriceHistory& history, int threads,
+                     const std::string& currency) {
+  // Assets that were declared in some other text than a code need no rate, and that text cannot be asked for.
+  TestSet test_set{learn::Periods(task), {}, threads, parse_price_unit(currency) ? currency : ""};
   const int first = test_set.periods.validation_end();
   const std::vector<int> usable = test_set.periods.usable(first - kMonths, first + kMonths);
   const auto* policy = dynamic_cast<const learn::Policy*>(candidate.model.get());

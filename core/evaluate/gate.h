@@ -24,9 +24,9 @@ struct GateVerdict {
 };
 
 /// Judges a newly trained model on its task's twelve held-out months; docs/learners.md gives the rules.
-/// `serving` is the model that it would replace.
+/// `serving` is the model that it would replace, and `currency` the one that the task's assets are in.
 [[nodiscard]] GateVerdict run_gate(const strategy::ModelHandle& candidate,
                                    const std::optional<strategy::ModelHandle>& serving, const learn::TrainingTask& task,
-                                   const market::PriceHistory& history, int threads);
+                                   const market::PriceHistory& history, int threads, const std::string& currency = {});
 
 }  // namespace ballast::evaluate

@@ -1,8 +1,11 @@
 #include "core/evaluate/simulator.h"
 
+#include <cmath>
+
 namespace ballast::evaluate {
 
-RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, std::span<const Date> days) {
+RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, std::span<const Date> days,
+                       std::span<const market::DailyRatesPtr> rates) {
   RowMatrix growth = RowMatrix::Ones(std::ssize(days), std::ssize(assets));
   for (Index i = 0; i < growth.cols(); ++i) {
     const auto rows = assets[i]->rows();
@@ -11,6 +14,13 @@ RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, st
       if (rows[next].date > days[day]) continue;
       if (next > 0) growth(day, i) = rows[next].adjusted / rows[next - 1].adjusted;
       ++next;
+    }
+  }
+  for (Index i = 0; i < std::ssize(rates); ++i) {
+    for (Index day = 0; rates[i] && day < growth.rows(); ++day) {
+      // The callers see to it that a rate is missing only before an asset's first price or after its last.
+      const double move = rates[i]->on(days[day]) / rates[i]->on(day == 0 ? start : days[day - 1]);
+      if (!std::isnan(move)) growth(day, i) *= move;
     }
   }
   return growth;

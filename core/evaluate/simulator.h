@@ -5,13 +5,16 @@
 
 #include "core/base/matrix.h"
 #include "core/mandate/cost_model.h"
-#include "core/market/series.h"
+#include "core/market/conversion.h"
 
 namespace ballast::evaluate {
 
 /// A row for each of `days` and a column for each asset: its adjusted close on that day over its close before, or 1
 /// where it has none. `days` must hold every date after `start`, up to their last, on which an asset was quoted.
-[[nodiscard]] RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, std::span<const Date> days);
+///
+/// An asset that has an entry in `rates` also moves with that exchange rate, whether or not its own market is open.
+[[nodiscard]] RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, std::span<const Date> days,
+                                     std::span<const market::DailyRatesPtr> rates = {});
 
 struct Turnover {
   double traded;  ///< Buys plus sells, as a share of the portfolio.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "core/base/date.h"
@@ -11,9 +12,11 @@ namespace ballast::evaluate {
 struct Allocation {
   std::vector<std::int64_t> series;
   std::vector<double> weights;
-  double forecast_volatility = 0;  ///< Annual.
-  double cost_rate = 0;            ///< For each unit of weight traded.
-  Date start;                      ///< It is held from this day's close.
+  double forecast_volatility = 0;       ///< Annual.
+  double cost_rate = 0;                 ///< For each unit of weight traded.
+  Date start;                           ///< It is held from this day's close.
+  std::string currency;                 ///< The decision's base currency, if it had one.
+  std::vector<std::string> currencies;  ///< Of each series, as the decision took it. Empty if all are in the base.
 };
 
 /// A portfolio's or its benchmark's state at one close. A figure that has too little history behind it is NaN.

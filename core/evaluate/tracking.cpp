@@ -1,5 +1,7 @@
 #include "core/evaluate/tracking.h"
 
+#include <format>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -86,17 +88,46 @@ class TrackedPortfolio {
   double traded_ = 0;
 };
 
+/// An allocation's assets that are still stored.
+struct Holdings {
+  std::vector<SeriesPtr> assets;
+  std::vector<double> weights;
+  std::vector<std::string> currencies;  ///< Empty where it is not known.
+  std::string base;
+};
+
+/// A currency that has been declared since the decision overrules the one that it took.
+Holdings holdings_of(const Allocation& allocation, const market::PriceHistory& history) {
+  Holdings held{.base = allocation.currency};
+  for (std::size_t i = 0; i < allocation.series.size(); ++i) {
+    SeriesPtr found = history.find(allocation.series[i]);
+    if (!found) continue;
+    const PriceUnit taken{allocation.currencies.empty() ? allocation.currency : allocation.currencies[i]};
+    held.currencies.push_back(market::declared_unit(found->info()).value_or(taken).currency);
+    if (held.base.empty()) held.base = held.currencies.back();
+    held.assets.push_back(std::move(found));
+    held.weights.push_back(allocation.weights[i]);
+  }
+  return held;
+}
+
 /// A portfolio beside 1/N of the same assets.
 class TrackBuilder {
  public:
-  void hold(const std::vector<SeriesPtr>& assets, const Vector& weights, const Allocation& allocation, Date end) {
-    if (assets.empty()) return;
+  explicit TrackBuilder(const market::PriceHistory& history) : history_(history) {}
+
+  void hold(const Holdings& held, const Allocation& allocation, Date end) {
+    const std::vector<SeriesPtr>& assets = held.assets;
+    if (assets.empty() || lacks_rate_) return;
+    const Vector weights = Eigen::Map<const Vector>(held.weights.data(), std::ssize(held.weights));
+    set_currency(held.base, allocation.start);
     per_month_ = periods_per_month(assets.front()->info().frequency);
     if (track_.points.empty()) add_point(last_ = allocation.start);
     Date last_quoted = allocation.start;
     for (const SeriesPtr& series : assets) last_quoted = std::max(last_quoted, series->rows().back().date);
-    const std::vector<Date> days = market::calendar(assets, allocation.start + Days(1), std::min(end, last_quoted));
-    const RowMatrix growth = daily_growth(assets, allocation.start, days);
+    std::vector<Date> days = market::calendar(assets, allocation.start + Days(1), std::min(end, last_quoted));
+    const std::vector<market::DailyRatesPtr> rates = rates_of(held, allocation.start, days);
+    const RowMatrix growth = daily_growth(assets, allocation.start, days, rates);
     for (Index day = 0; day < growth.rows(); ++day) {
       if (month_end(days[day]) != month_end(last_)) add_point(last_);
       if (day == 0) {
@@ -123,10 +154,38 @@ class TrackBuilder {
                              ".");
     if (!stale_.empty())
       track_.notes.push_back("These stand at their last price: " + listed({stale_.begin(), stale_.end()}) + ".");
+    if (lacks_rate_) track_.notes.push_back(*lacks_rate_);
     return std::move(track_);
   }
 
  private:
+  void set_currency(const std::string& base, Date start) {
+    if (!track_.currency.empty() && !base.empty() && base != track_.currency) {
+      track_.notes.push_back(
+          std::format("The returns are in {} up to {}, and then in {}.", track_.currency, to_string(start), base));
+    }
+    track_.currency = base;
+  }
+
+  /// Each asset's rate to the base currency. If one is missing or stale, `days` are cut short and the track ends.
+  std::vector<market::DailyRatesPtr> rates_of(const Holdings& held, Date start, std::vector<Date>& days) {
+    const market::Frequency frequency = held.assets.front()->info().frequency;
+    market::Converter& converter =
+        converters_.try_emplace({held.base, frequency}, history_, held.base, frequency).first->second;
+    std::vector<market::DailyRatesPtr> rates;
+    for (const std::string& currency : held.currencies) {
+      const market::DailyRatesPtr daily = rates.emplace_back(currency.empty() ? nullptr : converter.rates(currency));
+      if (!daily) continue;
+      const auto is_missing = [&](Date day) { return std::isnan(daily->on(day)); };
+      const auto first = is_missing(start) ? days.begin() : std::ranges::find_if(days, is_missing);
+      if (first == days.end()) continue;
+      lacks_rate_ = std::format("The track ends before {}, when the exchange rate {}{} is missing or stale.",
+                                to_string(*first), currency, held.base);
+      days.erase(first, days.end());
+    }
+    return rates;
+  }
+
   void add_point(Date date) {
     if (!track_.points.empty() && track_.points.back().date == date) return;
     track_.points.push_back({date, own_.take_standing(per_month_), equal_.take_standing(per_month_),
@@ -141,6 +200,9 @@ class TrackBuilder {
     }
   }
 
+  const market::PriceHistory& history_;
+  std::map<std::pair<std::string, market::Frequency>, market::Converter> converters_;
+  std::optional<std::string> lacks_rate_;  // The note that says so.
   Track track_;
   TrackedPortfolio own_;
   TrackedPortfolio equal_;
@@ -154,22 +216,14 @@ class TrackBuilder {
 }  // namespace
 
 Track track(const market::PriceHistory& history, std::span<const Allocation> allocations, std::optional<Date> end) {
-  TrackBuilder builder;
+  TrackBuilder builder(history);
   bool lost = false;
   for (std::size_t k = 0; k < allocations.size(); ++k) {
     const Allocation& allocation = allocations[k];
-    std::vector<SeriesPtr> assets;
-    std::vector<double> weights;
-    for (std::size_t i = 0; i < allocation.series.size(); ++i) {
-      SeriesPtr found = history.find(allocation.series[i]);
-      lost = lost || !found;
-      if (!found) continue;
-      assets.push_back(std::move(found));
-      weights.push_back(allocation.weights[i]);
-    }
+    const Holdings held = holdings_of(allocation, history);
+    lost = lost || held.assets.size() < allocation.series.size();
     const Date next = k + 1 < allocations.size() ? allocations[k + 1].start : Date::max();
-    builder.hold(assets, Eigen::Map<const Vector>(weights.data(), std::ssize(weights)), allocation,
-                 std::min(next, end.value_or(next)));
+    builder.hold(held, allocation, std::min(next, end.value_or(next)));
   }
   Track result = builder.finish();
   if (lost) result.notes.emplace_back("Some holdings have no stored prices, so those count as cash.");

@@ -23,6 +23,7 @@ struct Track {
   TrackSummary equal_weight;
   double forecast_volatility = 0;
   std::vector<std::string> notes;
+  std::string currency;  ///< Of its latest allocation.
 };
 
 /// What a portfolio's decisions would have earned; docs/monitoring.md gives the rules. `allocations` are in order of

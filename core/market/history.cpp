@@ -6,13 +6,13 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/base/spelling.h"
 #include "core/base/text.h"
 
 namespace ballast::market {
 namespace {
 
-void check_compatible(const std::vector<SeriesPtr>& assets) {
-  const SeriesInfo* declared = nullptr;
+void check_one_frequency(const std::vector<SeriesPtr>& assets) {
   for (const SeriesPtr& series : assets) {
     const SeriesInfo& first = assets.front()->info();
     const SeriesInfo& info = series->info();
@@ -21,15 +21,6 @@ void check_compatible(const std::vector<SeriesPtr>& assets) {
                     first.name, to_string(first.frequency), info.name, to_string(info.frequency))
           .with("asset", info.name);
     }
-    if (info.currency.empty()) continue;
-    if (declared != nullptr && declared->currency != info.currency) {
-      throw Refused("MIXED_CURRENCIES",
-                    "{} is in {} and {} is in {}; without the exchange rate their risk and value would be wrong, so "
-                    "import them converted to one currency",
-                    declared->name, declared->currency, info.name, info.currency)
-          .with("asset", info.name);
-    }
-    declared = &info;
   }
 }
 
@@ -113,12 +104,12 @@ SeriesPtr PriceHistory::find(std::int64_t id) const {
 
 SeriesPtr PriceHistory::get(std::string_view name) const {
   if (SeriesPtr series = find(name)) return series;
-  for (const auto& [other, series] : by_name_) {
-    if (lowercase(other) == lowercase(name)) {
-      throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; did you mean {}?", quote(name), quote(other))
-          .with("asset", name)
-          .with("suggestion", other);
-    }
+  SpellingSearch search(name);
+  for (const auto& entry : by_name_) search.consider(entry.first);
+  if (const auto meant = search.likely()) {
+    throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; did you mean {}?", quote(name), quote(*meant))
+        .with("asset", name)
+        .with("suggestion", *meant);
   }
   throw NotFound("UNKNOWN_ASSET", "there are no prices for {}", quote(name)).with("asset", name);
 }
@@ -132,10 +123,12 @@ std::vector<SeriesPtr> PriceHistory::assets(std::span<const std::string> names) 
     if (!seen.insert(name).second)
       throw InvalidInput("REPEATED_ASSET", "{} is named twice; name each asset once", name).with("asset", name);
     if (found.back()->info().kind != Kind::asset) {
-      throw InvalidInput("NOT_AN_ASSET", "{} is an indicator and cannot be held", name).with("asset", name);
+      throw InvalidInput("NOT_AN_ASSET", "{} is {} and cannot be held", name,
+                         found.back()->info().kind == Kind::indicator ? "an indicator" : "an exchange rate")
+          .with("asset", name);
     }
   }
-  check_compatible(found);
+  check_one_frequency(found);
   return found;
 }
 

@@ -37,11 +37,11 @@ class PriceHistory {
   /// The series with that id, whatever it is now called, or null if there is none.
   [[nodiscard]] SeriesPtr find(std::int64_t id) const;
 
-  /// The series of that name. Throws NotFound, suggesting any name that differs only in letter case.
+  /// The series of that name. Throws NotFound, suggesting a likely spelling.
   [[nodiscard]] SeriesPtr get(std::string_view name) const;
 
   /// The named assets, in the order given. Throws if one is unknown, repeated or an indicator, or if they differ in
-  /// frequency or declared currency.
+  /// frequency.
   [[nodiscard]] std::vector<SeriesPtr> assets(std::span<const std::string> names) const;
 
   /// Every asset of that frequency, in order of name.

@@ -1,7 +1,6 @@
 #include "core/market/units.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <ranges>
 #include <utility>
@@ -20,14 +19,6 @@ constexpr double kHundredfoldTolerance = 1.25;
 /// No contract is smaller or larger, and within these bounds no value overflows.
 constexpr double kSmallestMultiplier = 1e-9;
 constexpr double kLargestMultiplier = 1e9;
-
-/// The hundredth part of a currency that exchanges also quote in, or an empty text.
-std::string minor_unit(const std::string& currency) {
-  constexpr std::array kMinorUnits = {"GBp", "ZAc", "ILA"};
-  const auto* found =
-      std::ranges::find(kMinorUnits, currency, [](const char* unit) { return parse_price_unit(unit)->currency; });
-  return found == kMinorUnits.end() ? "" : *found;
-}
 
 /// Removes the hundredfold steps in the adjusted closes from `first` on, by rescaling what comes before each.
 void mend_adjusted_closes(std::vector<Row>& rows, Date first) {
@@ -103,12 +94,12 @@ bool is_unsettled_unit(const Alert& alert) {
 
 bool currency_explains(const std::string& currency, double ratio) {
   const std::optional<PriceUnit> unit = parse_price_unit(currency);
-  return unit && !minor_unit(unit->currency).empty() && (unit->size == 1) == (ratio < 1);
+  return unit && !minor_unit_of(unit->currency).empty() && (unit->size == 1) == (ratio < 1);
 }
 
 void follow_unit_change(SeriesInfo& info, double ratio) {
   if (const std::optional<PriceUnit> unit = parse_price_unit(info.currency); unit && info.multiplier != ratio) {
-    const std::string other = unit->size == 1 ? minor_unit(unit->currency) : unit->currency;
+    const std::string other(unit->size == 1 ? minor_unit_of(unit->currency) : unit->currency);
     if (currency_explains(other, ratio)) {
       info.currency = other;
       return;

@@ -45,7 +45,7 @@ bool refresh_regimes(const Context& context, const Snapshot& snapshot) {
     return true;
   std::vector<store::RegimeRow> rows;
   for (const auto& [date, regime] :
-       strategy::regime_history(context.catalog.model(*model), snapshot.prices, {}, {}, {}, 1))
+       strategy::regime_history(context.catalog.model(*model), snapshot.prices, {}, {}, {}, {}, 1))
     rows.push_back({date, regime.stress.value(), regime.mean});
   save_from(context, snapshot, [&](store::Session& session) { store::save_regimes(session, *model, revision, rows); });
   return !rows.empty();

@@ -55,7 +55,8 @@ void add_allocation(store::Session& session, const store::DecisionRecord& record
                     const market::PriceHistory& prices) {
   const strategy::RebalanceResult& result = decision.result;
   evaluate::Allocation allocation{.forecast_volatility = result.has_risk ? result.volatility_after : NAN,
-                                  .cost_rate = result.traded > 0 ? result.cost / result.traded : 0};
+                                  .cost_rate = result.traded > 0 ? result.cost / result.traded : 0,
+                                  .currency = result.currencies.base};
   std::vector<std::string> assets;
   for (std::size_t position = 0; position < decision.positions.size(); ++position) {
     if (is_only_tracked(request, decision, position)) continue;
@@ -64,6 +65,7 @@ void add_allocation(store::Session& session, const store::DecisionRecord& record
     assets.push_back(result.assets[i]);
     allocation.series.push_back(series ? series->info().id : kNoSeries);
     allocation.weights.push_back(result.after[i]);
+    if (!result.currencies.foreign.empty()) allocation.currencies.push_back(result.currencies.of(result.assets[i]));
   }
   store::add_allocation(session, record, allocation, assets, result.in_sample);
 }

@@ -25,8 +25,8 @@ RegimeHistory regime_history(const Context& context, const RegimeHistoryRequest&
   const Quota::Reservation memory =
       context.reserve_memory(std::max(request.assets.size(), kDefaultRegimeAssets) * std::min(threads, 2));
   RegimeHistory history{model.id};
-  for (auto& [date, regime] :
-       strategy::regime_history(model, snapshot->prices, request.assets, request.from, request.to, threads))
+  for (auto& [date, regime] : strategy::regime_history(model, snapshot->prices, request.assets, request.currency,
+                                                       request.from, request.to, threads))
     history.months.push_back({date, std::move(regime), date < model.last_seen});
   return history;
 }
@@ -40,7 +40,8 @@ SimulatedScenarios simulate_scenarios(const Context& context, const SimulateScen
                                                 .options = {request.horizon_months.value_or(defaults.months),
                                                             request.paths.value_or(defaults.paths), request.seed},
                                                 .in_sample = request.in_sample,
-                                                .max_age_days = context.max_price_age_days};
+                                                .max_age_days = context.max_price_age_days,
+                                                .currency = request.currency};
   const Quota::Reservation memory = context.reserve_memory(std::max(request.weights.size(), kLeastScenarioAssets));
   return {model.id, strategy::simulate_scenarios(model, snapshot->prices, with_defaults)};
 }

@@ -18,6 +18,7 @@ struct RegimeHistoryRequest {
   std::vector<std::string> assets;
   std::optional<Date> from;
   std::optional<Date> to;
+  std::string currency;
 };
 
 struct RegimeMonth {
@@ -41,6 +42,7 @@ struct SimulateScenariosRequest {
   std::optional<int> paths;
   std::uint64_t seed = 0;
   bool in_sample = false;
+  std::string currency;
 };
 
 struct SimulatedScenarios {

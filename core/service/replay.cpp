@@ -32,6 +32,7 @@ Replay replay_decision(const Context& context, const std::string& id) {
   const store::DecisionRecord record = get_decision(context, id);
   RecordedDecision recorded = context.replies.decode_decision(record);
   fill_defaults(context, recorded.request);
+  recorded.request.rebalance.replay = true;
   const strategy::RebalanceRequest& request = recorded.request.rebalance;
 
   const Quota::Reservation memory = context.reserve_memory(asset_count(request));

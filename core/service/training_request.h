@@ -20,14 +20,24 @@ struct TrainingRequest {
   SettingMap settings;
   std::string name;
   bool promote = false;
+  std::string currency;
 };
+
+/// The assets that a request trains on, all in one currency.
+struct TrainingAssets {
+  std::vector<market::SeriesPtr> series;
+  std::string currency;               ///< Empty if they declare none.
+  std::vector<std::string> left_out;  ///< The stored daily assets that are not in it, and cannot be converted.
+};
+
+[[nodiscard]] TrainingAssets training_assets(const TrainingRequest& request, const market::PriceHistory& prices);
 
 /// The request with its defaults filled in. Throws if it cannot be trained on these prices.
 [[nodiscard]] TrainingRequest complete(TrainingRequest request, const market::PriceHistory& prices);
 
 /// What the request trains on. Its `until` must be set.
-[[nodiscard]] learn::TrainingTask training_task(const TrainingRequest& request, const market::PriceHistory& prices,
-                                                const std::string& device);
+[[nodiscard]] learn::TrainingTask training_task(const TrainingRequest& request, const TrainingAssets& assets,
+                                                const market::PriceHistory& prices, const std::string& device);
 
 /// The date of the latest price of any of the series, if there are any.
 [[nodiscard]] std::optional<Date> last_price_date(const std::vector<market::SeriesPtr>& series);

@@ -92,9 +92,10 @@ void add_allocation(Session& session, const DecisionRecord& decision, const eval
       "named AS (INSERT INTO portfolios SELECT $3, position FROM made ON CONFLICT (name) "
       "DO UPDATE SET last_position = excluded.last_position) "
       "INSERT INTO allocations SELECT position, simulated, "
-      "CASE WHEN simulated THEN price_date ELSE greatest(price_date, today - 1) END, $4, $5, $6, $7, $8 FROM made",
+      "CASE WHEN simulated THEN price_date ELSE greatest(price_date, today - 1) END, $4, $5, $6, $7, $8, $9, $10 FROM "
+      "made",
       decision.id, in_sample, decision.portfolio, allocation.series, assets, allocation.weights,
-      allocation.forecast_volatility, allocation.cost_rate);
+      allocation.forecast_volatility, allocation.cost_rate, allocation.currency, allocation.currencies);
 }
 
 DecisionRecord get_decision(Session& session, const std::string& id) {

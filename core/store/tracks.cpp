@@ -40,13 +40,14 @@ std::string to_json(std::span<const evaluate::TrackPoint> points) {
 
 AllocationHistory load_allocations(Session& session, const std::string& portfolio) {
   AllocationHistory history;
-  for (const auto row : session("SELECT simulated, series_ids, weights, forecast_volatility, cost_rate, "
-                                "starts_on - 'epoch'::date FROM standing_allocations WHERE portfolio = $1 "
-                                "ORDER BY starts_on, as_of, position",
-                                portfolio)) {
+  for (const auto row :
+       session("SELECT simulated, series_ids, weights, forecast_volatility, cost_rate, "
+               "starts_on - 'epoch'::date, currency, currencies FROM standing_allocations WHERE portfolio = $1 "
+               "ORDER BY starts_on, as_of, position",
+               portfolio)) {
     (row[0].as<bool>() ? history.simulated : history.live)
         .push_back({array_of<std::int64_t>(row[1]), array_of<double>(row[2]), row[3].as<double>(), row[4].as<double>(),
-                    date_of(row[5])});
+                    date_of(row[5]), row[6].as<std::string>(), array_of<std::string>(row[7])});
   }
   return history;
 }

@@ -84,8 +84,7 @@ Remainder as_remainder(const Round& round, const trade::PricedAccount& account, 
   double largest = 0;
   double beyond = 0;
   for (Index i = 0; i < trades.size(); ++i) {
-    const trade::Position& position = account.positions[i];
-    const double step = std::max(position.board_lot * position.price, account.min_trade_value) / account.value;
+    const double step = account.smallest_trade(i);
     largest = std::max(largest, step);
     beyond += std::max(0.0, trades[i] - step);
   }
@@ -93,8 +92,8 @@ Remainder as_remainder(const Round& round, const trade::PricedAccount& account, 
   return held_back && beyond <= std::max(2 * largest, kLeastTurnover) ? Remainder::in_all : Remainder::no;
 }
 
-void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const Round& round,
-                const mandate::Problem& problem, bool worth_trading, RebalanceResult& result) {
+void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const market::PriceHistory& history,
+                const Round& round, const mandate::Problem& problem, bool worth_trading, RebalanceResult& result) {
   const trade::Account& given = request.account.value();
   const trade::PricedAccount& account = result.account.value();
   result.execution =
@@ -103,15 +102,18 @@ void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate
   std::vector<trade::Holding> orders;
   orders.reserve(result.execution->orders.size());
   for (const trade::Order& order : result.execution->orders) orders.push_back({order.asset, order.shares});
+  const trade::UnitCheck units{history, account.listings, account.base, result.execution->conversions,
+                               result.execution->cash};
   mandate::require_none(trade::breaches({given, mandate, result.strategy.default_limits, result.assets, account.prices,
-                                         problem.risk, round.compiled.cash_reserve},
+                                         problem.risk, round.compiled.cash_reserve, &units},
                                         orders));
 }
 
 }  // namespace
 
 void decide_for_account(const RebalanceRequest& request, const mandate::Mandate& mandate,
-                        forecast::ForecastCache& market, const Beliefs& beliefs, RebalanceResult& result) {
+                        const market::PriceHistory& history, forecast::ForecastCache& market, const Beliefs& beliefs,
+                        RebalanceResult& result) {
   const std::optional<trade::PricedAccount>& account = result.account;
   const double buffer = account ? request.account.value().cash_buffer / account->value : 0;
   const double liquidated = account ? account->liquidated_weight() : 0;
@@ -158,7 +160,7 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
     decision.weights = result.before;
     round->value_after_costs = 1;
   }
-  if (account) add_orders(request, mandate, *round, problem, remainder == Remainder::no, result);
+  if (account) add_orders(request, mandate, history, *round, problem, remainder == Remainder::no, result);
   explain(request, beliefs, decision, problem, result);
 }
 

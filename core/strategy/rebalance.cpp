@@ -56,6 +56,14 @@ forecast::Forecast without_risk(Index size, const std::vector<std::string>& lack
                 listed(lacking) + "."}};
 }
 
+/// The bound that keeps a tracked member from being held is not one of the caller's limits.
+void drop_tracking_limits(const std::set<std::string>& only_tracked, RebalanceResult& result) {
+  std::set<std::string> limits;
+  for (const std::string& asset : only_tracked) limits.insert("max_weight of " + asset);
+  std::erase_if(result.binding,
+                [&](const std::string& limit) { return limits.contains(limit.substr(0, limit.rfind(" ("))); });
+}
+
 }  // namespace
 
 Rebalancer::Rebalancer(const RebalanceRequest& request, const market::PriceHistory& history, ModelLookup lookup)
@@ -74,15 +82,27 @@ RebalanceResult Rebalancer::by(const std::string& strategy_text) {
   }
 }
 
+Rebalancer::Market Rebalancer::market_of(const std::vector<market::SeriesPtr>& assets) const {
+  market::Currencies currencies = currencies_of(assets, request_, history_);
+  market::ConvertedAssets converted =
+      market::in_base_currency(history_, assets, currencies, request_.as_of, request_.max_age_days);
+  forecast::ForecastCache forecasts({converted.assets, request_.as_of, std::nullopt, history_.indicators()});
+  Beliefs beliefs = match_beliefs(request_.beliefs, names_of(assets));
+  return {std::move(currencies), std::move(converted), std::move(forecasts), std::move(beliefs)};
+}
+
 RebalanceResult Rebalancer::decide_on(const std::vector<market::SeriesPtr>& assets, const Strategy& strategy) {
   RebalanceResult result{.strategy = strategy, .assets = names_of(assets)};
-  if (!market_ || market_->forecasts.view().names() != result.assets) {
-    market_.emplace(Market{forecast::ForecastCache({assets, request_.as_of, std::nullopt, history_.indicators()}),
-                           match_beliefs(request_.beliefs, result.assets)});
+  if (!market_ || market_->forecasts.view().names() != result.assets) market_.emplace(market_of(assets));
+  result.currencies = market_->currencies;
+  const market::ConvertedAssets& converted = market_->converted;
+  const std::vector<std::string> lacking = strategy.name == kTargetStrategy
+                                               ? priced_without_history(request_, converted.assets)
+                                               : std::vector<std::string>();
+  if (lacking.empty()) {
+    converted.require_rate_history();
+    market_->forecasts.view().require_usable(request_.max_age_days);
   }
-  const std::vector<std::string> lacking =
-      strategy.name == kTargetStrategy ? priced_without_history(request_, assets) : std::vector<std::string>();
-  if (lacking.empty()) market_->forecasts.view().require_usable(request_.max_age_days);
   std::optional<Beliefs> riskless;
   if (!lacking.empty() && !market_->beliefs.forecast) {
     riskless = market_->beliefs;
@@ -92,15 +112,19 @@ RebalanceResult Rebalancer::decide_on(const std::vector<market::SeriesPtr>& asse
 
   if (request_.account) {
     result.account = trade::price_account(*request_.account, result.assets, universe_.mandate,
-                                          {history_, request_.as_of, request_.max_age_days});
+                                          {history_, request_.as_of, request_.max_age_days, result.currencies,
+                                           assets.front()->info().frequency, request_.replay});
   }
   result.before = result.account ? result.account->weights() : given_weights(request_, result.assets);
   if (strategy.default_goal) {
     result.goal = resolve_goal(request_.goal.value_or(GoalRequest()), *strategy.default_goal, request_.as_of,
                                result.account ? std::optional(result.account->value) : std::nullopt);
   }
-  decide_for_account(request_, universe_.mandate, market_->forecasts, riskless ? *riskless : market_->beliefs, result);
-  if (const auto note = price_only_note(assets)) result.notes.push_back(*note);
+  decide_for_account(request_, universe_.mandate, history_, market_->forecasts, riskless ? *riskless : market_->beliefs,
+                     result);
+  if (const auto note = price_only_note(assets, request_.as_of)) result.notes.push_back(*note);
+  if (result.has_risk) result.notes.insert(result.notes.end(), converted.notes.begin(), converted.notes.end());
+  drop_tracking_limits(universe_.only_tracked, result);
   widen(universe_.assets, request_.as_of, result);
   return result;
 }
@@ -113,7 +137,7 @@ RebalanceResult rebalance(const RebalanceRequest& request, const market::PriceHi
   } catch (const Refused& refusal) {
     if (request.fallback.empty()) throw;
     RebalanceResult result = rebalancer.by(request.fallback);
-    result.fallback_reason = refusal.what();
+    result.fallback_cause = refusal;
     return result;
   }
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/market/conversion.h"
 #include "core/strategy/request_universe.h"
 #include "core/strategy/result.h"
 #include "core/strategy/universe.h"
@@ -23,10 +24,13 @@ class Rebalancer {
  private:
   /// What strategies that decide on the same assets share.
   struct Market {
+    market::Currencies currencies;
+    market::ConvertedAssets converted;
     forecast::ForecastCache forecasts;
     Beliefs beliefs;
   };
 
+  [[nodiscard]] Market market_of(const std::vector<market::SeriesPtr>& assets) const;
   [[nodiscard]] RebalanceResult decide_on(const std::vector<market::SeriesPtr>& assets, const Strategy& strategy);
 
   const RebalanceRequest& request_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
+#include "core/market/conversion.h"
 #include "core/strategy/universe.h"
 
 namespace ballast::strategy {
@@ -21,14 +22,34 @@ std::vector<market::SeriesPtr> usable_sample(const std::vector<market::SeriesPtr
   return sample;
 }
 
+std::vector<market::SeriesPtr> whole_market(const market::PriceHistory& history, const std::string& currency) {
+  std::vector<market::SeriesPtr> assets = history.all_assets(market::Frequency::daily);
+  if (currency.empty()) return assets;
+  return market::Converter(history, market::parse_base_currency(currency), market::Frequency::daily)
+      .convert_declared(assets);
+}
+
+/// The months before the rates begin have no regime, like those before the prices do.
+std::vector<market::SeriesPtr> named_assets(const market::PriceHistory& history, const std::vector<std::string>& names,
+                                            const std::string& currency, std::optional<Date> to) {
+  std::vector<market::SeriesPtr> assets = universe(history, names);
+  const market::Currencies currencies = market::settle_currencies(assets, currency);
+  market::Converter converter(history, currencies.base, assets.front()->info().frequency);
+  for (market::SeriesPtr& series : assets) {
+    const Date last = last_completed_month(series->rows().back().date);
+    series = converter.convert_covering(series, currencies.of(series->name()), std::min(last, to.value_or(last)));
+  }
+  return assets;
+}
+
 }  // namespace
 
 std::vector<std::pair<Date, forecast::Regime>> regime_history(const ModelHandle& model,
                                                               const market::PriceHistory& history,
                                                               const std::vector<std::string>& assets,
-                                                              std::optional<Date> from, std::optional<Date> to,
-                                                              int threads) {
-  const auto pool = assets.empty() ? history.all_assets(market::Frequency::daily) : universe(history, assets);
+                                                              const std::string& currency, std::optional<Date> from,
+                                                              std::optional<Date> to, int threads) {
+  const auto pool = assets.empty() ? whole_market(history, currency) : named_assets(history, assets, currency, to);
   Date first = Date::max();
   Date last = Date::min();
   for (const market::SeriesPtr& series : pool) {

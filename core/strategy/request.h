@@ -26,6 +26,9 @@ struct RebalanceRequest {
   int max_age_days = market::kDefaultMaxAgeDays;
   std::optional<GoalRequest> goal;
   ModelPortfolio target;
+  std::string currency;
+  /// The request was answered before, so what would only be in doubt is not refused now. It changes no answer.
+  bool replay = false;
 };
 
 }  // namespace ballast::strategy

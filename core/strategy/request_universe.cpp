@@ -4,27 +4,50 @@
 #include <set>
 
 #include "core/base/errors.h"
+#include "core/base/spelling.h"
 #include "core/base/text.h"
 #include "core/strategy/universe.h"
+#include "core/trade/validation.h"
 
 namespace ballast::strategy {
 namespace {
 
 using Names = std::set<std::string>;
 
-/// With `even_at_zero`, also those that are only listed among the holdings.
-Names held_assets(const RebalanceRequest& request, bool even_at_zero) {
-  Names held;
-  for (const auto& [asset, weight] : request.held_weights) {
-    if (even_at_zero || weight != 0) held.insert(asset);
-  }
-  if (!request.account) return held;
+/// Each asset that the holdings or the open orders list, and whether any of it is held or on order.
+std::map<std::string, bool> listed_holdings(const RebalanceRequest& request) {
+  std::map<std::string, bool> listed;
+  for (const auto& [asset, weight] : request.held_weights) listed[asset] = weight != 0;
+  if (!request.account) return listed;
   for (const auto* list : {&request.account->holdings, &request.account->open_orders}) {
-    for (const trade::Holding& holding : *list) {
-      if (even_at_zero || holding.shares != 0) held.insert(holding.asset);
-    }
+    for (const trade::Holding& holding : *list) listed[holding.asset] |= holding.shares != 0;
   }
-  return held;
+  return listed;
+}
+
+/// Takes out of the default universe the holdings that stay as they are: futures, and those that have no prices.
+/// `wanted` are the assets that the request is to hold in any case.
+void drop_kept(const RebalanceRequest& request, const market::PriceHistory& history, const Names& wanted,
+               bool quotes_suffice, std::vector<std::string>& names) {
+  // Looking for a misspelling costs a pass over the stored names, so only the first names get one.
+  int searches_left = 200;
+  const trade::Account& account = request.account.value();
+  const Names futures = trade::futures_of(account);
+  std::erase_if(names, [&](const std::string& name) {
+    if (wanted.contains(name)) return false;
+    if (futures.contains(name)) return true;
+    if (history.find(name) || (quotes_suffice && account.quotes.contains(name))) return false;
+    const bool keeps = account.outside == trade::Outside::keep;
+    if (keeps && (account.confirmed_assets.contains(name) || --searches_left < 0)) return true;
+    SpellingSearch search(name);
+    for (const auto& entry : history.series()) search.consider(entry.first);
+    // One that stays among the names is refused with its likely spelling.
+    if (keeps || search.likely()) return keeps && !search.variant();
+    throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; import them, or keep that holding as it is",
+                   quote(name))
+        .with("asset", name)
+        .with("field", "outside_holdings");
+  });
 }
 
 void insert_keys(const std::map<std::string, double>& weights, Names& names) {
@@ -32,20 +55,20 @@ void insert_keys(const std::map<std::string, double>& weights, Names& names) {
 }
 
 /// Adds to `names` the members of the target and the benchmark that it lacks, and forbids holding them.
-void add_tracked(const RebalanceRequest& request, std::vector<std::string>& names, mandate::Mandate& mandate) {
-  Names tracked;
+void add_tracked(const RebalanceRequest& request, std::vector<std::string>& names, RequestUniverse& universe) {
+  mandate::Mandate& mandate = universe.mandate;
+  Names& tracked = universe.only_tracked;
   insert_keys(request.target.weights, tracked);
   insert_keys(request.mandate.benchmark, tracked);
   for (const std::string& name : names) tracked.erase(name);
   if (tracked.empty()) return;
-  const Names held = held_assets(request, false);
   std::map<std::string, std::optional<double>> own_costs;
   std::erase_if(mandate.assets, [&](const mandate::AssetRule& rule) {
     if (tracked.contains(rule.asset)) own_costs[rule.asset] = rule.cost_bps;
     return tracked.contains(rule.asset);
   });
   for (const std::string& name : tracked) {
-    if (held.contains(name) && !(request.account && request.account->outside == trade::Outside::sell)) {
+    if (universe.held.contains(name) && !(request.account && request.account->outside == trade::Outside::sell)) {
       throw Refused("HOLDING_OUTSIDE_UNIVERSE",
                     "the account holds {}, which is in the benchmark or the target but not among the assets; add it, "
                     "or have it sold",
@@ -91,12 +114,20 @@ RequestUniverse resolve_universe(const RebalanceRequest& request, const market::
     throw InvalidInput("INVALID_ARGUMENT", "max_price_age_days is {}; it must be from 0 to 366", request.max_age_days);
   }
   const bool follows_target = strategy_name(request.strategy) == kTargetStrategy;
-  Names known = held_assets(request, true);
-  insert_keys(request.target.weights, known);
-  if (follows_target && request.target.empty()) insert_keys(request.mandate.benchmark, known);
-  std::vector<std::string> names = request.assets.empty() ? std::vector(known.begin(), known.end()) : request.assets;
+  if (request.account) trade::validate(*request.account);
+  Names wanted;
+  insert_keys(request.target.weights, wanted);
+  if (follows_target && request.target.empty()) insert_keys(request.mandate.benchmark, wanted);
   RequestUniverse result{.mandate = request.mandate};
-  if (!names.empty()) add_tracked(request, names, result.mandate);
+  Names known = wanted;
+  for (const auto& [asset, is_held] : listed_holdings(request)) {
+    known.insert(asset);
+    if (is_held) result.held.insert(asset);
+  }
+  std::vector<std::string> names = request.assets.empty() ? std::vector(known.begin(), known.end()) : request.assets;
+  check_asset_count(names.size());
+  if (request.assets.empty() && request.account) drop_kept(request, history, wanted, follows_target, names);
+  if (!names.empty()) add_tracked(request, names, result);
   check_asset_count(names.size());
 
   if (follows_target) result.assets = take_quoted_only(request, history, names);
@@ -117,7 +148,7 @@ std::vector<market::SeriesPtr> active_assets(const RequestUniverse& universe, co
                                              const mandate::DefaultLimits& defaults) {
   const mandate::Mandate& rules = universe.mandate;
   if (rules.assets.empty() && rules.do_not_buy.empty() && rules.frozen.empty()) return universe.assets;
-  Names needed = held_assets(request, false);
+  Names needed = universe.held;
   insert_keys(request.target.weights, needed);
   insert_keys(rules.benchmark, needed);
   for (const NamedView& view : request.beliefs.views) insert_keys(view.portfolio, needed);
@@ -133,6 +164,16 @@ std::vector<market::SeriesPtr> active_assets(const RequestUniverse& universe, co
     if (!is_barred(bounds, i) || needed.contains(bounds.assets[i])) active.push_back(universe.assets[i]);
   }
   return active.empty() ? universe.assets : active;
+}
+
+market::Currencies currencies_of(const std::vector<market::SeriesPtr>& assets, const RebalanceRequest& request,
+                                 const market::PriceHistory& history) {
+  market::CurrencyEvidence evidence{.base = request.currency, .trust_undeclared = request.replay};
+  // The series of an asset that has only a quote is not a stored one.
+  for (const market::SeriesPtr& series : assets)
+    evidence.assets.push_back({series->name(), history.find(series->name())});
+  if (request.account) trade::add_currency_evidence(*request.account, history, evidence);
+  return market::settle_currencies(evidence);
 }
 
 }  // namespace ballast::strategy

@@ -37,8 +37,7 @@ void explain_trading(const mandate::Problem& problem, RebalanceResult& result) {
   const trade::PricedAccount& account = result.account.value();
   for (Index i = 0; i < problem.size(); ++i) result.shares_before[i] = account.positions[i].shares;
   result.shares_after = result.execution->shares;
-  for (const trade::Order& order : result.execution->orders)
-    result.traded += std::abs(order.shares) * order.price / account.value;
+  for (const trade::Order& order : result.execution->orders) result.traded += std::abs(order.value) / account.value;
   result.cost = result.execution->cost / account.value;
   result.binding = result.execution->binding;
 }
@@ -136,6 +135,15 @@ void widen(const std::vector<market::SeriesPtr>& assets, Date as_of, RebalanceRe
     spread(*values);
   }
   if (result.expected_returns) spread(*result.expected_returns);
+  if (result.account) {
+    std::vector<trade::Position> positions;
+    positions.reserve(names.size());
+    for (const std::string& name : names) positions.push_back({.asset = name});
+    for (std::size_t i = 0; i < places.size(); ++i) positions[places[i]] = std::move(result.account->positions[i]);
+    result.account->positions = std::move(positions);
+    spread(result.execution.value().shares);
+    spread(result.execution.value().weights);
+  }
   result.assets = std::move(names);
 }
 

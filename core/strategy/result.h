@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/errors.h"
 #include "core/strategy/decide.h"
 #include "core/strategy/request.h"
 #include "core/trade/orders.h"
@@ -13,8 +14,9 @@ namespace ballast::strategy {
 /// A decision with its orders and its explanation. Vectors follow `assets`, which is sorted. Returns and volatilities
 /// are annual. Unless a name says otherwise, a figure is that of `after`.
 struct RebalanceResult {
-  Strategy strategy;  ///< The one that decided.
-  std::string fallback_reason;
+  Strategy strategy;                    ///< The one that decided.
+  std::optional<Error> fallback_cause;  ///< Why the request's own strategy did not.
+  market::Currencies currencies;
   std::vector<std::string> assets;
   std::vector<Date> price_dates;
   Vector before;
@@ -40,7 +42,7 @@ struct RebalanceResult {
   std::vector<std::string> own_estimates;  ///< Which of "covariance", "expected_returns" and "views" were used.
   std::optional<forecast::Regime> regime;
   std::optional<GoalReport> goal;
-  /// These two leave out an asset that is not held and may not be.
+  /// An asset that is not held and may not be has no price here.
   std::optional<trade::PricedAccount> account;
   std::optional<trade::Execution> execution;
   bool in_sample = false;

@@ -5,6 +5,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/statistics.h"
+#include "core/market/conversion.h"
 #include "core/strategy/decide.h"
 #include "core/strategy/universe.h"
 
@@ -34,7 +35,11 @@ Outlook simulate_scenarios(const ModelHandle& model, const market::PriceHistory&
   if (!(weights.lpNorm<1>() <= 10))
     throw InvalidInput("INVALID_ARGUMENT", "the weights' sizes add up to {}; give them as fractions",
                        weights.lpNorm<1>());
-  const market::MarketView view(universe(history, names), request.as_of, std::nullopt, history.indicators());
+  const std::vector<market::SeriesPtr> assets = universe(history, names);
+  const market::ConvertedAssets converted = market::in_base_currency(
+      history, assets, market::settle_currencies(assets, request.currency), request.as_of, request.max_age_days);
+  converted.require_rate_history();
+  const market::MarketView view(converted.assets, request.as_of, std::nullopt, history.indicators());
   view.require_usable(request.max_age_days);
   const bool in_sample = is_in_sample(model, request.as_of, request.in_sample);
   learn::Scenarios scenarios = dynamic_cast<const learn::WorldModel&>(*model.model).simulate(view, weights, options);
@@ -46,6 +51,7 @@ Outlook simulate_scenarios(const ModelHandle& model, const market::PriceHistory&
                   scenarios.start.regime,
                   in_sample,
                   scenarios.start.notes};
+  outlook.notes.insert(outlook.notes.end(), converted.notes.begin(), converted.notes.end());
   for (const double confidence : {0.5, 0.95, 0.99}) {
     outlook.risks.push_back({confidence, 1 - quantile(scenarios.growth, 1 - confidence),
                              conditional_value_at_risk(losses, confidence), quantile(scenarios.drawdowns, confidence)});

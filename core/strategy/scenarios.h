@@ -16,6 +16,7 @@ struct ScenarioRequest {
   learn::ScenarioOptions options;
   bool in_sample = false;
   int max_age_days = market::kDefaultMaxAgeDays;
+  std::string currency;
 };
 
 /// The TailRisk message defines these.

@@ -40,10 +40,18 @@ void check_mandate(const mandate::Mandate& mandate, const market::PriceHistory& 
   }
 }
 
-std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets) {
+std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets, Date until) {
   std::vector<std::string> names;
   for (const market::SeriesPtr& series : assets) {
-    if (series->info().price_only) names.push_back(series->name());
+    const std::vector<market::Alert>& alerts = series->info().alerts;
+    const auto unadjusted = std::ranges::find_if(alerts, [&](const market::Alert& alert) {
+      return alert.kind == market::AlertKind::unadjusted && !alert.accepted && alert.date <= until;
+    });
+    if (series->info().price_only) {
+      names.push_back(series->name());
+    } else if (unadjusted != alerts.end()) {
+      names.push_back(series->name() + " (on days appended since " + to_string(unadjusted->date) + ")");
+    }
   }
   if (names.empty()) return std::nullopt;
   return "Price-only, so their returns lack dividends: " + listed(names, names.size()) + ".";

@@ -33,7 +33,8 @@ void check_asset_count(std::size_t count);
 void check_mandate(const mandate::Mandate& mandate, const market::PriceHistory& history,
                    const std::vector<std::string>& also_known = {});
 
-/// A note that names the price-only assets, if there are any.
-[[nodiscard]] std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets);
+/// A note that names the price-only assets, and those with days up to `until` that may lack a dividend, if there are
+/// any.
+[[nodiscard]] std::optional<std::string> price_only_note(const std::vector<market::SeriesPtr>& assets, Date until);
 
 }  // namespace ballast::strategy

@@ -3,15 +3,27 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "core/base/date.h"
+
 namespace ballast::trade {
 
+enum class Instrument : std::uint8_t { unspecified, share, bond, inflation_linked_bond, option, future };
+
+/// A holding or an open order, with all that its source says of it. The Holding message documents each field.
 struct Holding {
   std::string asset;
   double shares = 0;
-  std::optional<double> price;  ///< As the holdings' source valued it; used only to notice a split.
+  std::optional<double> price;
+  std::string currency;
+  std::optional<double> value;
+  std::string value_currency;
+  std::optional<double> multiplier;
+  Instrument instrument = Instrument::unspecified;
+  std::string source;
 };
 
 /// What to do with a holding outside the universe.
@@ -29,7 +41,20 @@ struct Account {
   double min_trade_value = 0;
   double cash_buffer = 0;
   Outside outside = Outside::refuse;
+  std::map<std::string, double> cash_by_currency;
+  std::optional<Date> holdings_date;
+  std::set<std::string> confirmed_assets;
+  std::map<std::string, std::string> quote_currencies;
 };
+
+/// The asset's quote, if it has one, as a row with a price and any currency that is stated.
+[[nodiscard]] std::optional<Holding> quote_of(const Account& account, const std::string& asset);
+
+/// The holding's source as the start of a message, such as "positions.csv, line 7: ". Empty if it has none.
+[[nodiscard]] std::string where(const Holding& holding);
+
+/// The assets that are held or on order as futures. They are always kept, since their value is not money invested.
+[[nodiscard]] std::set<std::string> futures_of(const Account& account);
 
 /// The smallest step of an order in fractional shares.
 inline constexpr double kFractionalLot = 1e-6;

@@ -64,7 +64,7 @@ class RoundingProgram {
       Vector shares(n);
       for (Index i = 0; i < n; ++i) {
         const Position& position = account_.positions[i];
-        const double trade = ((*solution)[i] - problem_.held[i]) * account_.value / position.price;
+        const double trade = ((*solution)[i] - problem_.held[i]) * account_.value / position.share_value;
         const bool closes = position.shares != 0 && std::abs((*solution)[i]) < 1e-9;
         shares[i] = closes ? -position.shares : std::round(trade / position.board_lot) * position.board_lot;
       }
@@ -92,7 +92,7 @@ class RoundingProgram {
     Terms choices = {{closes, 1}};
     const auto add_side = [&](double closing) {
       const bool whole = position.board_lot > kFractionalLot;
-      const double step = whole ? position.board_lot * position.price / account_.value : 1;
+      const double step = whole ? position.board_lot * position.share_value / account_.value : 1;
       const int steps = program_.add_variable(0, std::ceil(most / step), 0, whole);
       const int chosen = program_.add_variable(0, 1, 0, true);
       program_.add_row({{steps, step}, {chosen, -most}}, -kInfinity, 0);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
-#include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/trade/cash.h"
+#include "core/trade/remedy.h"
 #include "core/trade/rounding.h"
 #include "core/trade/starts.h"
 
@@ -13,56 +15,21 @@ namespace {
 
 /// A target below this is not worth a note when nothing of it can be bought.
 constexpr double kNegligibleWeight = 1e-3;
-/// With more than this share of an account misplaced, it is no longer the portfolio that was asked for.
-constexpr double kMostMisplaced = 0.2;
-/// From this share on, the reply says so in words.
+/// With this share of the account misplaced, the reply says so in words.
 constexpr double kNotablyMisplaced = 0.02;
-
-/// `trades` are in shares.
-Execution execute(const TradeGrid& grid, const Vector& trades) {
-  const PricedAccount& account = grid.account();
-  const mandate::CostModel& costs = grid.problem().costs;
-  Execution execution{.shares = trades, .weights = trades, .cash = account.cash};
-  const auto place = [&](const Position& position, double shares, double cost) {
-    if (shares == 0) return;
-    execution.orders.push_back({position.asset, shares, position.price, position.price_date, position.source, cost});
-    execution.cash -= shares * position.price + cost;
-    execution.cost += cost;
-  };
-  for (const auto& [position, cost] : account.liquidations) place(position, -position.shares, cost);
-  for (Index i = 0; i < trades.size(); ++i) {
-    const Position& position = account.positions[i];
-    place(position, trades[i], costs.cost(i, trades[i] * position.price));
-    execution.shares[i] += position.shares;
-    execution.weights[i] = execution.shares[i] * position.price;
-  }
-  if (std::abs(execution.cash) < 1e-12 * account.value)
-    execution.cash = 0;  // That is the error of the sums themselves.
-  execution.weights /= execution.weights.sum() + execution.cash;
-  const Vector distances = execution.weights - grid.wanted() / grid.value_after_costs();
-  execution.misplaced = (distances.lpNorm<1>() + std::abs(distances.sum())) / 2;
-  std::ranges::sort(execution.orders, {},
-                    [](const Order& order) { return std::pair(order.shares > 0, std::string_view(order.asset)); });
-  return execution;
-}
+/// Less foreign cash than this share of the account is the remainder of board lots, and adds next to no risk.
+constexpr double kNotableForeignCash = 0.02;
 
 void note_unaffordable(const PricedAccount& account, const Vector& target, Execution& execution) {
   std::vector<std::string> unaffordable;
   for (Index i = 0; i < target.size(); ++i) {
     const Position& position = account.positions[i];
-    const bool lot_too_dear = position.board_lot * position.price > target[i] * account.value;
+    const bool lot_too_dear = position.board_lot * position.share_value > target[i] * account.value;
     if (target[i] > kNegligibleWeight && execution.shares[i] == 0 && lot_too_dear)
       unaffordable.push_back(position.asset);
   }
   if (!unaffordable.empty())
     execution.notes.push_back("Not bought, since one lot costs more than its target: " + listed(unaffordable) + ".");
-}
-
-/// The trades as shares of the account before costs.
-Vector traded_amounts(const TradeGrid& grid, const Vector& trades) {
-  Vector amounts(grid.size());
-  for (Index i = 0; i < grid.size(); ++i) amounts[i] = grid.amount(i, trades[i]) - grid.problem().held[i];
-  return amounts;
 }
 
 /// The limits that stand in the way of simply rounding each trade to the nearest.
@@ -107,62 +74,28 @@ void note_forced(const TradeGrid& grid, Execution& execution) {
       ", these end more than a board lot or a minimum trade from their target: " + listed(forced) + ".");
 }
 
-/// Whether the account could come near enough to its target if it were `times` as large and had this minimum trade.
-bool would_do(const TradeGrid& grid, const Target& target, double times, double min_trade_value) {
-  PricedAccount larger = grid.account();
-  for (Position& position : larger.positions) position.shares *= times;
-  larger.cash = times * larger.value * (1 - grid.problem().held.sum());
-  larger.liquidations.clear();
-  larger.value *= times;
-  larger.min_trade_value = min_trade_value;
-  const TradeGrid larger_grid(grid.problem(), larger, target);
-  // No rounding is nearer than the nearest, which spares the search where it has no chance.
-  const Vector nearest = traded_amounts(larger_grid, round_to_nearest(larger_grid)) + grid.problem().held;
-  if ((nearest - grid.wanted()).lpNorm<1>() > 2 * kMostMisplaced) return false;
-  const auto near_enough = [&](const std::optional<Vector>& trades) {
-    return trades && execute(larger_grid, *trades).misplaced <= kMostMisplaced;
-  };
-  // The quick search keeps a hopeless size cheap, and the full one makes the claim true.
-  return near_enough(round_quickly(larger_grid)) && near_enough(round_to_lots(larger_grid));
-}
-
-/// The round figure, one, two or five times a power of ten, that comes next above `value`, or below it.
-double next_round_figure(double value, int direction) {
-  const double power = std::pow(10, std::floor(std::log10(value)));
-  double next = direction > 0 ? 10 * power : power / 2;
-  for (const double figure : {power, 2 * power, 5 * power}) {
-    if ((figure - value) * direction > 0 && (next - figure) * direction > 0) next = figure;
+/// Each order and its cost are paid in its listing's currency.
+void add_conversions(const PricedAccount& account, Execution& execution) {
+  const BaseCurrency& base = account.base;
+  execution.balances = account.balances;
+  if (base.fixings.empty()) {
+    execution.balances.add({execution.cash - account.cash, base.code});
+    return;
   }
-  return next;
-}
-
-/// Throws Refused, with `problem` and then a size of account or a minimum trade that would do.
-[[noreturn]] void refuse(const char* reason, const std::string& problem, const TradeGrid& grid, const Target& target) {
-  constexpr int kMostFigures = 18;  // Six powers of ten.
-  const PricedAccount& account = grid.account();
-  const auto first_that_does = [&](double figure, int direction, const auto& does) -> std::string {
-    for (int tried = 0; tried < kMostFigures; ++tried) {
-      figure = next_round_figure(figure, direction);
-      if (does(figure)) return figure < 1 ? std::format("{:g}", figure) : std::format("{:.0f}", figure);
-    }
-    return {};
-  };
-  const double minimum = account.min_trade_value;
-  const auto does_at_size = [&](double size) { return would_do(grid, target, size / account.value, minimum); };
-  const auto does_at_minimum = [&](double smaller) { return would_do(grid, target, 1, smaller); };
-  const std::string size = first_that_does(account.value, 1, does_at_size);
-  const std::string smaller = minimum > 0 && does_at_minimum(0) ? first_that_does(minimum, -1, does_at_minimum) : "";
-
-  std::string remedy = size.empty() ? "" : "an account of " + size + " would do";
-  if (!smaller.empty()) {
-    remedy += (size.empty() ? "use" : ", and so would") + (" a minimum trade of " + smaller);
-  } else {
-    remedy += std::string(size.empty() ? "" : "; or ") + "allow fractional shares" +
-              (minimum > 0 ? " and smaller trades" : "");
+  for (const Order& order : execution.orders) {
+    const Money worth = account.listings.at(order.asset).worth(order.shares, order.price);
+    execution.balances.take(worth);
+    execution.balances.take(base.in(worth.currency, order.cost));
   }
-  throw Refused(reason, "{}; {}", problem, remedy)
-      .with("sufficient_value", size)
-      .with("sufficient_min_trade_value", smaller);
+  execution.conversions = cover_shortfalls(execution.balances, base);
+  double foreign = 0;
+  for (const auto& [currency, amount] : execution.balances.amounts())
+    foreign += currency == base.code ? 0 : base.value_of(Money{amount, currency});
+  if (foreign > kNotableForeignCash * account.value) {
+    execution.notes.push_back(
+        std::format("{} of the account stays in cash in other currencies than {}, whose risk is not forecast.",
+                    percent(foreign / account.value), base.code));
+  }
 }
 
 }  // namespace
@@ -173,16 +106,17 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
   const TradeGrid grid(rounding, account, target);
   const std::optional<Vector> trades = target.worth_trading ? round_to_lots(grid) : Vector::Zero(grid.size()).eval();
   if (!trades) {
-    refuse("ROUNDING",
-           "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were found that "
-           "keep " +
-               listed(obstacles(grid), 4),
-           grid, target);
+    refuse_with_remedy(
+        "ROUNDING",
+        "the target weights meet the mandate, but after lots, the minimum trade and costs no orders were found that "
+        "keep " +
+            listed(obstacles(grid), 4),
+        grid, target);
   }
   Execution execution = execute(grid, *trades);
   // What is withdrawn is where it should be, so that a withdrawal which leaves a remnant is still paid.
   if (execution.misplaced * account.value > kMostMisplaced * (account.value + withdrawal)) {
-    refuse(
+    refuse_with_remedy(
         "ACCOUNT_TOO_SMALL",
         std::format(
             "the best orders that can be placed would leave {} of the account of {:.2f} away from its target, and at "
@@ -195,6 +129,7 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
     execution.notes.push_back("Board lots and the minimum trade leave " + percent(execution.misplaced) +
                               " of the account away from its target.");
   }
+  add_conversions(account, execution);
   note_forced(grid, execution);
   note_unaffordable(account, target.weights, execution);
   return execution;

@@ -22,8 +22,8 @@ TradeGrid::TradeGrid(const mandate::Problem& problem, const PricedAccount& accou
       windows_(problem.size()),
       exact_(problem.size()) {
   for (Index i = 0; i < size(); ++i) {
-    share_amounts_[i] = account.positions[i].price / account.value;
-    windows_[i] = std::max({lot_amount(i), min_trade_amount(), kSameAmount});
+    share_amounts_[i] = account.positions[i].share_value / account.value;
+    windows_[i] = std::max(account.smallest_trade(i), kSameAmount);
     if (wanted_[i] != 0 && std::abs(wanted_[i] - problem.held[i]) < kSameAmount) wanted_[i] = problem.held[i];
     exact_[i] = wanted_[i] == 0 || wanted_[i] == problem.held[i];
   }
@@ -35,7 +35,7 @@ double TradeGrid::snap(Index i, double shares, int direction) const {
   const Position& position = account_.positions[i];
   const double lot = position.board_lot;
   const double ahead = direction * shares;
-  const double fewest_lots = std::ceil(account_.min_trade_value / (position.price * lot) - 1e-9);
+  const double fewest_lots = std::ceil(account_.min_trade_value / (position.share_value * lot) - 1e-9);
   double lots = std::ceil(ahead / lot - 1e-7 - 1e-15 * std::abs(ahead / lot));
   if (std::abs(lots) < fewest_lots) lots = lots > 0 ? fewest_lots : 0;
   const double trade = lot < 1 ? std::round(lots * lot * 1e9) / 1e9 : lots * lot;

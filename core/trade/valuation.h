@@ -8,8 +8,9 @@
 #include "core/base/date.h"
 #include "core/base/matrix.h"
 #include "core/mandate/mandate.h"
-#include "core/market/history.h"
 #include "core/trade/account.h"
+#include "core/trade/money.h"
+#include "core/trade/pricing.h"
 
 namespace ballast::trade {
 
@@ -18,11 +19,12 @@ enum class PriceSource : std::uint8_t { quote, close, adjusted_close };
 /// One asset of an account, with the price and the board lot that it trades in.
 struct Position {
   std::string asset;
-  double shares;  ///< Held, with open orders taken as filled.
-  double price;
+  double shares = 0;       ///< Held, with open orders taken as filled.
+  double share_value = 0;  ///< What one share is worth in the base currency.
+  double price = 0;        ///< In the listing's own unit.
   Date price_date;
-  PriceSource source;
-  double board_lot;
+  PriceSource source = PriceSource::close;
+  double board_lot = 1;
 };
 
 /// A holding outside the universe that is to be sold.
@@ -31,12 +33,16 @@ struct Liquidation {
   double cost;
 };
 
+/// Every plain number of money here is in the base currency.
 struct PricedAccount {
   std::vector<Position> positions;  ///< One for each asset of the universe, in its order.
   std::vector<Liquidation> liquidations;
-  std::map<std::string, double> prices;  ///< Every price that was used, by asset.
+  BaseCurrency base;
+  std::map<std::string, Listing> listings;  ///< Of the assets that are priced or on order.
+  std::map<std::string, double> prices;     ///< Every price that was used, by asset, in its listing's unit.
   std::vector<Holding> kept;  ///< The holdings outside the universe that are left alone, and so outside every limit.
-  double cash = 0;            ///< After the deposit and the open orders, before the liquidations.
+  Balances balances;          ///< After the deposit and the open orders, before the liquidations.
+  double cash = 0;            ///< What the balances are worth.
   double liquidation_cost = 0;
   double value = 0;  ///< Of the positions, the liquidations less their cost, and the cash.
   double min_trade_value = 0;
@@ -44,15 +50,12 @@ struct PricedAccount {
 
   [[nodiscard]] Vector weights() const;
   [[nodiscard]] double liquidated_weight() const;
+
+  /// The larger of a position's board lot and the minimum trade, as a share of the account.
+  [[nodiscard]] double smallest_trade(Index position) const;
 };
 
-struct Pricing {
-  const market::PriceHistory& history;
-  Date as_of;
-  int max_age_days;
-};
-
-/// Prices the account over the sorted `universe`: by the caller's quote, else the stored plain close, else the
+/// Prices a valid account over the sorted `universe`: by the caller's quote, else the stored plain close, else the
 /// adjusted close. Throws, naming the asset or amount, if it cannot be valued safely or is worth nothing.
 [[nodiscard]] PricedAccount price_account(const Account& account, const std::vector<std::string>& universe,
                                           const mandate::Mandate& mandate, const Pricing& pricing);

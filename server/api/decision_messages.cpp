@@ -7,10 +7,36 @@
 namespace ballast::server {
 namespace {
 
+trade::Instrument from_message(v1::Instrument instrument) {
+  switch (instrument) {
+    case v1::INSTRUMENT_SHARE:
+      return trade::Instrument::share;
+    case v1::INSTRUMENT_BOND:
+      return trade::Instrument::bond;
+    case v1::INSTRUMENT_INFLATION_LINKED_BOND:
+      return trade::Instrument::inflation_linked_bond;
+    case v1::INSTRUMENT_OPTION:
+      return trade::Instrument::option;
+    case v1::INSTRUMENT_FUTURE:
+      return trade::Instrument::future;
+    default:
+      return trade::Instrument::unspecified;
+  }
+}
+
 std::vector<trade::Holding> from_message(const google::protobuf::RepeatedPtrField<v1::Holding>& messages) {
   std::vector<trade::Holding> holdings;
-  for (const v1::Holding& holding : messages)
-    holdings.push_back({holding.asset(), holding.shares(), if_set(holding.has_price(), holding.price())});
+  for (const v1::Holding& holding : messages) {
+    holdings.push_back({.asset = holding.asset(),
+                        .shares = holding.shares(),
+                        .price = if_set(holding.has_price(), holding.price()),
+                        .currency = holding.currency(),
+                        .value = if_set(holding.has_value(), holding.value()),
+                        .value_currency = holding.value_currency(),
+                        .multiplier = if_set(holding.has_multiplier(), holding.multiplier()),
+                        .instrument = from_message(holding.instrument()),
+                        .source = holding.source()});
+  }
   return holdings;
 }
 
@@ -28,6 +54,10 @@ trade::Account from_message(const v1::Account& message) {
                          .cash_buffer = message.cash_buffer(),
                          .outside = outside};
   if (message.has_lot_shares()) account.lot_shares = message.lot_shares();
+  account.cash_by_currency = to_map(message.cash_by_currency());
+  account.quote_currencies = to_map(message.quote_currencies());
+  account.holdings_date = optional_date("holdings_date", message.holdings_date());
+  account.confirmed_assets.insert(message.confirmed_assets().begin(), message.confirmed_assets().end());
   return account;
 }
 
@@ -106,10 +136,36 @@ void add_orders(const service::Decision& decision, v1::RebalanceResponse& reply)
     message.set_price_date(to_string(order.price_date));
     message.set_price_source(to_message(order.source));
     message.set_expected_cost(order.cost);
+    message.set_base_value(order.value);
+    const trade::Listing& listing = decision.result.account->listings.at(order.asset);
+    message.set_currency(listing.unit_name);
+    if (listing.multiplier != 1) message.set_multiplier(listing.multiplier);
   }
   reply.set_cash_after(execution.cash);
   reply.set_expected_cost(execution.cost);
   reply.set_misplaced_weight(execution.misplaced);
+}
+
+void add_cash(const trade::PricedAccount& account, const trade::Execution& execution, v1::RebalanceResponse& reply) {
+  for (const auto& [from, to] : execution.conversions) {
+    v1::Conversion& message = *reply.add_conversions();
+    message.set_from_currency(from.currency);
+    message.set_from_amount(from.amount);
+    message.set_to_currency(to.currency);
+    message.set_to_amount(to.amount);
+  }
+  if (account.base.fixings.empty()) return;
+  const auto add = [&](const std::string& currency) -> v1::CashBalance& {
+    v1::CashBalance& message = *reply.add_cash_balances();
+    message.set_currency(currency);
+    message.set_before(account.balances.of(currency).amount);
+    message.set_after(execution.balances.of(currency).amount);
+    message.set_exchange_rate(account.base.rate(currency));
+    return message;
+  };
+  add(account.base.code);
+  for (const auto& [currency, fixing] : account.base.fixings)
+    add(currency).set_exchange_rate_date(to_string(fixing.date));
 }
 
 void add_account(const trade::PricedAccount& account, v1::RebalanceResponse& reply) {
@@ -118,12 +174,19 @@ void add_account(const trade::PricedAccount& account, v1::RebalanceResponse& rep
     v1::Holding& message = *reply.add_kept_holdings();
     message.set_asset(holding.asset);
     message.set_shares(holding.shares);
+    if (!holding.value) continue;
+    message.set_value(*holding.value);
+    message.set_value_currency(holding.value_currency);
   }
 }
 
 void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceResponse& reply) {
   reply.set_strategy(result.strategy.full_text);
-  reply.set_fallback_reason(result.fallback_reason);
+  reply.set_currency(result.currencies.base);
+  if (result.fallback_cause) {
+    reply.set_fallback_reason(result.fallback_cause->what());
+    *reply.mutable_fallback_failure() = server::to_message(service::to_failure(*result.fallback_cause));
+  }
   for (const auto& [asked_as, model] : result.strategy.models)
     *reply.add_models() = server::to_message(asked_as, model);
   reply.set_in_sample(result.in_sample);
@@ -168,6 +231,7 @@ service::DecisionRequest from_message(const v1::RebalanceRequest& message) {
   if (message.has_goal()) rebalance.goal = from_message(message.goal());
   rebalance.target.weights = to_map(message.target());
   rebalance.target.cash = message.target_cash();
+  rebalance.currency = message.currency();
   return request;
 }
 
@@ -176,6 +240,7 @@ service::DecisionRequest from_message(const v1::GetBenchmarkAllocationsRequest& 
   request.as_of = optional_date("as_of", message.as_of());
   request.rebalance.assets = to_vector(message.assets());
   request.rebalance.mandate = from_message(message.mandate());
+  request.rebalance.currency = message.currency();
   return request;
 }
 
@@ -205,7 +270,10 @@ v1::RebalanceResponse to_message(const service::Decision& decision) {
   reply.set_price_date(to_string(decision.price_date()));
   reply.set_price_revision(decision.price_revision);
   add_positions(decision, reply);
-  if (decision.result.execution) add_orders(decision, reply);
+  if (decision.result.execution) {
+    add_orders(decision, reply);
+    add_cash(*decision.result.account, *decision.result.execution, reply);
+  }
   add_explanation(decision.result, reply);
   return reply;
 }

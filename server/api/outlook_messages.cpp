@@ -8,7 +8,8 @@ service::RegimeHistoryRequest from_message(const v1::GetRegimeHistoryRequest& me
   return {.model = message.model(),
           .assets = to_vector(message.assets()),
           .from = optional_date("from_date", message.from_date()),
-          .to = optional_date("to_date", message.to_date())};
+          .to = optional_date("to_date", message.to_date()),
+          .currency = message.currency()};
 }
 
 service::SimulateScenariosRequest from_message(const v1::SimulateScenariosRequest& message) {
@@ -18,7 +19,8 @@ service::SimulateScenariosRequest from_message(const v1::SimulateScenariosReques
           .horizon_months = if_nonzero(message.horizon_months()),
           .paths = if_nonzero(message.paths()),
           .seed = message.seed(),
-          .in_sample = message.in_sample()};
+          .in_sample = message.in_sample(),
+          .currency = message.currency()};
 }
 
 v1::GetRegimeHistoryResponse to_message(const service::RegimeHistory& history) {

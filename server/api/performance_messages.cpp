@@ -38,6 +38,7 @@ v1::Track to_message(const evaluate::Track& track, std::size_t decisions) {
     *added.mutable_equal_weight() = to_message(point.equal_weight);
     if (std::isfinite(point.forecast_volatility)) added.set_forecast_volatility(point.forecast_volatility);
   }
+  message.set_currency(track.currency);
   message.mutable_notes()->Assign(track.notes.begin(), track.notes.end());
   return message;
 }

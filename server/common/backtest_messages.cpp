@@ -90,6 +90,7 @@ service::BacktestJobRequest from_message(const v1::StartBacktestRequest& message
       .in_sample = message.in_sample(),
       .retrain_every = message.retrain_every_months(),
       .keep_weights = message.detail(),
+      .currency = message.currency(),
   };
   for (const v1::Portfolio& portfolio : message.portfolios())
     request.portfolios.push_back(to_vector(portfolio.assets()));
@@ -119,6 +120,7 @@ v1::BacktestResult to_message(const service::BacktestReport& report) {
     for (const market::SeriesPtr& series : assets) portfolio.add_assets(series->name());
   }
   message.set_cost_bps(plan.cost_bps);
+  message.set_currency(plan.currency);
   message.set_lag_days(plan.lag_days);
   message.set_cash_series(plan.request.cash_series);
   for (const double earned : evaluate::cash_returns(plan)) message.add_cash_returns(earned);

@@ -32,7 +32,8 @@ service::TrainingRequest from_message(const v1::StartTrainingRequest& message) {
           .seed = message.seed(),
           .settings = to_map(message.settings()),
           .name = message.name(),
-          .promote = message.promote()};
+          .promote = message.promote(),
+          .currency = message.currency()};
 }
 
 service::TuningRequest from_message(const v1::StartTuningRequest& message) {
@@ -53,6 +54,7 @@ v1::StartTrainingRequest to_message(const service::TrainingRequest& request) {
   message.mutable_settings()->insert(request.settings.begin(), request.settings.end());
   message.set_name(request.name);
   message.set_promote(request.promote);
+  message.set_currency(request.currency);
   return message;
 }
 

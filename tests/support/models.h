@@ -22,6 +22,11 @@ inline void give_target(strategy::RebalanceRequest& request) {
   for (const std::string& asset : request.assets) request.target.weights[asset] = ++place / (n * (n + 1) / 2);
 }
 
+/// For a test whose quotes are round or random numbers, and have nothing to do with the stored prices.
+inline void confirm_quotes(trade::Account& account) {
+  for (const auto& entry : account.quotes) account.confirmed_assets.insert(entry.first);
+}
+
 inline strategy::ModelLookup only(strategy::ModelHandle model) {
   return [model = std::move(model)](const std::string&, const std::string&) { return model; };
 }

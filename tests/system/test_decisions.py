@@ -141,7 +141,7 @@ def test_a_holdings_file_becomes_an_orders_file(shared, tmp_path):
         for flag, name in (("--holdings", "h.csv"), ("--quotes", "q.csv"), ("--mandate", "m.json"))
         for word in (flag, tmp_path / name)
     ]
-    command = ("rebalance", "--strategy", "equal-weight", "--as-of", LAST, *files)
+    command = ("rebalance", "--strategy", "equal-weight", "--as-of", LAST, "--confirm", "SIM01,SIM02", *files)
     reply = shared.json(*command, "--portfolio", "=fund", "--orders", tmp_path / "o.csv")
     rows = list(csv.reader((tmp_path / "o.csv").read_text().splitlines()))
     assert rows == [

@@ -12,7 +12,7 @@ from conftest import LAST, refusal
 from ballast.v1.rebalance_pb2 import RebalanceRequest, RebalanceResponse
 from harness import BIN, wait_until
 
-DECIDE = ("rebalance", "--as-of", LAST, "--target", "model.csv", "--quotes", "quotes.csv")
+DECIDE = ("rebalance", "--as-of", LAST, "--target", "model.csv", "--quotes", "quotes.csv", "--confirm", "SIM01,SIM02")
 BUY = (*DECIDE, "--cash", 100_000)
 BACKTEST = ("backtest", "--strategy", "hrp", "--from", "2023-01-01", "--to", LAST)
 

@@ -11,6 +11,8 @@ from conftest import LAST, TEN, refusal, weights
 from harness import wait_until
 
 DECIDE = ("rebalance", "--as-of", LAST)
+# The quotes are round numbers, far from the simulated prices.
+QUOTES = ("--quotes", "quotes.csv", "--confirm", "SIM01,SIM02,SIM03")
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +31,7 @@ def mandate(**limits):
 
 def holdings(**shares):
     Path("holdings.csv").write_text("asset,shares\n" + "".join(f"{asset},{n}\n" for asset, n in shares.items()))
-    return "--holdings", "holdings.csv", "--quotes", "quotes.csv"
+    return "--holdings", "holdings.csv", *QUOTES
 
 
 def orders(reply):
@@ -56,7 +58,7 @@ def table(output):
 )
 def test_a_target_and_cash_are_enough_for_orders(stack, text, shares, cash):
     Path("model.csv").write_text(text)
-    reply = stack.json(*DECIDE, "--target", "model.csv", "--cash", 100_000, "--quotes", "quotes.csv")
+    reply = stack.json(*DECIDE, "--target", "model.csv", "--cash", 100_000, *QUOTES)
     assert reply["strategy"].split(":")[0] == "target"
     assert orders(reply) == dict(zip(("SIM01", "SIM02"), shares, strict=True))
     assert reply["cash_after"] == pytest.approx(cash)
@@ -139,7 +141,7 @@ def test_the_figures_in_the_reply_and_in_print_are_those_of_the_orders(stack):
     assert reply["tracking_error_to_target"] == pytest.approx(0.02 * math.sqrt(0.05))
     assert reply["misplaced_weight"] == pytest.approx(0.02)
     assert (reply["own_estimates"], reply["risk_unknown"]) == (["covariance"], False)
-    assert reply["kept_holdings"] == [{"asset": "SIM03", "shares": 7}]
+    assert [(kept["asset"], kept["shares"]) for kept in reply["kept_holdings"]] == [("SIM03", 7)]
 
     output = stack.run(*command)
     assert table(output)["asset"] == ["before", "ideal", "target", "after", "risk", "share"]
@@ -151,7 +153,7 @@ def test_the_figures_in_the_reply_and_in_print_are_those_of_the_orders(stack):
 
 def test_an_asset_with_only_a_quote_is_held_recorded_and_tracked(stack):
     Path("model.csv").write_text("SIM01,60\nNEW,40\n")
-    command = ("rebalance", "--as-of", "2023-06-30", "--target", "model.csv", "--cash", 1e5, "--quotes", "quotes.csv")
+    command = ("rebalance", "--as-of", "2023-06-30", "--target", "model.csv", "--cash", 1e5, *QUOTES)
     reply = stack.json(*command, "--portfolio", "young")
     assert orders(reply) == {"NEW": 400, "SIM01": 600}
     assert reply["risk_unknown"]
@@ -249,7 +251,7 @@ def test_the_hint_for_a_fund_without_prices_works(stack):
     Path("model.csv").write_text("asset,weight\nSIM01,60%\nNEW,40%\n")
     command = (*DECIDE, "--target", "model.csv", "--cash", 100_000)
     assert "--quotes is enough" in refusal(stack, *command)
-    assert orders(stack.json(*command, "--quotes", "quotes.csv")) == {"SIM01": 600, "NEW": 400}
+    assert orders(stack.json(*command, *QUOTES)) == {"SIM01": 600, "NEW": 400}
     assert "--quotes" not in refusal(stack, *DECIDE, "--strategy", "hrp", "--assets", "SIM01,NEW")
 
 
@@ -261,7 +263,7 @@ def test_a_benchmark_without_a_model_is_offered_the_strategy_that_holds_it(stack
 
 
 def test_the_hints_for_an_account_that_is_too_small_work(stack):
-    command = (*DECIDE, "--strategy", "equal-weight", "--assets", "SIM01,SIM02,SIM03", "--quotes", "quotes.csv")
+    command = (*DECIDE, "--strategy", "equal-weight", "--assets", "SIM01,SIM02,SIM03", *QUOTES)
     message = refusal(stack, *command, "--cash", 150)
     size = re.search(r"account of (\d+) would do; .*; see --deposit, --fractional and --min-trade$", message)[1]
     assert stack.json(*command, "--cash", size)["misplaced_weight"] <= 0.2
@@ -276,6 +278,6 @@ def test_the_hints_for_an_account_that_is_too_small_work(stack):
 
 def test_the_hint_for_a_limit_that_whole_shares_cannot_keep_works(stack):
     limits = mandate(assets=[{"asset": "SIM01", "min_weight": 0.62, "max_weight": 0.68}])
-    command = (*DECIDE, "--target", "model.csv", "--cash", 1000, "--quotes", "quotes.csv", *limits)
+    command = (*DECIDE, "--target", "model.csv", "--cash", 1000, *QUOTES, *limits)
     assert "try --fractional" in refusal(stack, *command)
     assert orders(stack.json(*command, "--fractional")) == pytest.approx({"SIM01": 6.2, "SIM02": 3.8}, abs=2e-6)

@@ -52,7 +52,8 @@ class Retrainer {
     request.seed = request_.backtest.seed;
     request.until = until;
     require_training_memory(context_, request);
-    const learn::TrainingTask task = training_task(request, prices_, context_.device);
+    const learn::TrainingTask task =
+        training_task(request, training_assets(request, prices_), prices_, context_.device);
 
     const std::string stage = std::format("training {} to {}", algorithm, to_string(until));
     store::LossCurves& curves = losses_[name] = {};
@@ -88,8 +89,8 @@ store::LossCurves model_losses(const TrainerContext& context, const Retrainer& r
 /// What a reader should know about the prices before trusting the result.
 std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
   std::map<std::string, market::SeriesPtr> by_name;
-  for (const auto& portfolio : plan.portfolios) {
-    for (const market::SeriesPtr& series : portfolio) by_name.emplace(series->name(), series);
+  for (const auto& portfolio : plan.listed) {
+    for (const market::SeriesPtr& series : portfolio.series) by_name.emplace(series->name(), series);
   }
   std::vector<market::SeriesPtr> assets;
   std::vector<std::string> jumps;
@@ -102,7 +103,7 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
     }
   }
   std::vector<std::string> notes;
-  if (const auto note = strategy::price_only_note(assets)) notes.push_back(*note);
+  if (const auto note = strategy::price_only_note(assets, plan.days.back())) notes.push_back(*note);
   if (!jumps.empty()) {
     notes.push_back(
         "These quarantined jumps count as returns, and stop the decisions after them until they are accepted "

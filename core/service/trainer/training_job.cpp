@@ -54,7 +54,7 @@ learn::TrainingHooks storing_hooks(const store::Job& job, Attempt& attempt) {
   return hooks;
 }
 
-std::vector<std::string> training_notes(const learn::TrainingTask& task) {
+std::vector<std::string> training_notes(const learn::TrainingTask& task, const TrainingAssets& assets) {
   const auto quarantines = [&](const market::Alert& alert) {
     return alert.quarantines && alert.kind != market::AlertKind::spike && !alert.accepted && alert.date <= task.until;
   };
@@ -62,8 +62,14 @@ std::vector<std::string> training_notes(const learn::TrainingTask& task) {
   for (const market::SeriesPtr& series : task.assets) {
     if (std::ranges::any_of(series->info().alerts, quarantines)) names.push_back(series->name());
   }
-  if (names.empty()) return {};
-  return {"Left out of training for four years after each quarantined price: " + listed(names, 20) + "."};
+  std::vector<std::string> notes;
+  if (!names.empty())
+    notes.push_back("Left out of training for four years after each quarantined price: " + listed(names, 20) + ".");
+  if (!assets.left_out.empty()) {
+    notes.push_back("Left out of training, for want of a declared currency or an exchange rate to that of the rest: " +
+                    listed(assets.left_out, 20) + ".");
+  }
+  return notes;
 }
 
 /// The model that a new one would replace. A damaged one counts as none, so that it cannot block its replacement.
@@ -94,7 +100,8 @@ void run_training(const TrainerContext& context, const store::Job& job, Attempt&
   require_training_memory(context, request);
   attempt.report("preparing", job.progress.done, job.progress.total);
   const auto prices = context.catalog.prices_at(job.revision);
-  const learn::TrainingTask task = training_task(request, *prices, context.device);
+  const TrainingAssets assets = training_assets(request, *prices);
+  const learn::TrainingTask task = training_task(request, assets, *prices, context.device);
   const auto algorithm = learn::start_algorithm(request.algorithm, request.settings, task);
   const learn::TrainingResult trained =
       learn::train(*algorithm, storing_hooks(job, attempt), find_resumption(context, job, attempt));
@@ -105,15 +112,15 @@ void run_training(const TrainerContext& context, const store::Job& job, Attempt&
   const std::string checkpoint = learn::encode(trained.model);
   const strategy::ModelHandle candidate{0, request.name, request.algorithm, task.until,
                                         learn::load_model(learn::decode(checkpoint))};
-  const TrainingSummary summary{
-      .request = request,
-      .trained = trained,
-      .price_revision = job.revision,
-      .device = task.device,
-      .checksum = checksum(checkpoint),
-      .verdict = evaluate::run_gate(candidate, load_incumbent(context, incumbent), task, *prices, context.threads),
-      .judged_against = incumbent,
-      .notes = training_notes(task)};
+  const TrainingSummary summary{.request = request,
+                                .trained = trained,
+                                .price_revision = job.revision,
+                                .device = task.device,
+                                .checksum = checksum(checkpoint),
+                                .verdict = evaluate::run_gate(candidate, load_incumbent(context, incumbent), task,
+                                                              *prices, context.threads, assets.currency),
+                                .judged_against = incumbent,
+                                .notes = training_notes(task, assets)};
   const store::Model model{.job = job.id,
                            .name = request.name,
                            .algorithm = request.algorithm,

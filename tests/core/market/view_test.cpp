@@ -76,10 +76,8 @@ TEST(Features, FollowTheirRecursions) {
 TEST(History, RefusesAssetsThatCannotShareAPortfolio) {
   const auto rows = rows_of(small_market(), "SIM01");
   const auto history = imported({}, {{.name = "A", .currency = "USD", .rows = rows},
-                                     {.name = "B", .currency = "EUR", .rows = rows},
                                      {.name = "VIX", .kind = market::Kind::indicator, .rows = rows}});
   const auto pick = [&](const std::vector<std::string>& names) { return history.assets(names); };
-  EXPECT_FAILS(pick({"A", "B"}), "MIXED_CURRENCIES", "USD", "EUR");
   EXPECT_FAILS(pick({"A", "A"}), "REPEATED_ASSET", "A");
   EXPECT_FAILS(pick({"a"}), "UNKNOWN_ASSET", "did you mean 'A'");
   EXPECT_FAILS(pick({"VIX"}), "NOT_AN_ASSET", "VIX");

@@ -144,6 +144,7 @@ TEST_F(Decisions, AnAssetWithOnlyAQuoteIsRecordedAndIsTrackedAsCash) {
   request.mutable_target()->insert({{"SIM01", 0.5}, {"NEW", 0.5}});
   request.mutable_account()->set_cash(1e6);
   request.mutable_account()->mutable_quotes()->insert({{"SIM01", 100.0}, {"NEW", 10.0}});
+  request.mutable_account()->add_confirmed_assets("SIM01");
   request.set_portfolio("pension");
   request.set_as_of("2023-06-30");
   const v1::RebalanceResponse reply = rebalance();

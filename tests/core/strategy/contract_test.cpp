@@ -67,6 +67,7 @@ RebalanceRequest random_request(const std::string& name, int seed) {
         random.uniform(0, 2) * wealth / static_cast<double>(request.assets.size()) / account.quotes[asset];
     if (random.uniform() < 0.85) account.holdings.push_back({asset, seed % 2 == 0 ? std::round(shares) : shares});
   }
+  confirm_quotes(account);
   return request;
 }
 

@@ -1,5 +1,6 @@
 // What must always hold, for every strategy: each test changes a request in a way that should not matter. The assets'
-// volatilities run from 0.2% to 80%, and the accounts from a thousand to a billion.
+// volatilities run from 0.2% to 80%, they are listed in three currencies, and the accounts run from a thousand to a
+// billion.
 
 #include <gmock/gmock.h>
 
@@ -12,6 +13,21 @@ namespace {
 using strategy::RebalanceRequest;
 using strategy::RebalanceResult;
 
+/// The currencies of the assets, in turn. The accounts are in dollars.
+constexpr std::array kUnits = {"USD", "EUR", "USD", "GBp", "USD"};
+
+/// A rate that wanders by 8% a year around `level`, and has holidays of its own.
+market::Change wandering_rate(std::int64_t id, const std::string& pair, double level) {
+  Random random(id);
+  market::Change change{.info = {.id = id, .name = pair, .kind = market::Kind::exchange_rate}};
+  double log_rate = 0;
+  for (const market::Row& row : rows_of(small_market(), "SIM01")) {
+    log_rate = 0.995 * log_rate + random.uniform(-0.009, 0.009);
+    if (day_number(row.date) % 61 != 7) change.rows.push_back({row.date, level * std::exp(log_rate), NAN});
+  }
+  return change;
+}
+
 const market::PriceHistory& varied_market() {
   static const market::PriceHistory history = [] {
     std::vector<market::Change> changes;
@@ -20,10 +36,21 @@ const market::PriceHistory& varied_market() {
       const double scale = 0.002 / 0.3 * std::pow(400, static_cast<double>(changes.size() * 5 % 12) / 11);
       changes.push_back({.info = series->info(), .rows = rows_of(small_market(), name)});
       for (market::Row& row : changes.back().rows) row.close = row.adjusted = std::pow(row.adjusted, scale);
+      changes.back().info.currency = kUnits[(changes.size() - 1) % kUnits.size()];
     }
+    changes.push_back(wandering_rate(101, "EURUSD", 1.1));
+    changes.push_back(wandering_rate(102, "EURGBP", 0.85));
     return market::PriceHistory().with(1, std::move(changes));
   }();
   return history;
+}
+
+/// What a price of one is worth in dollars, straight from the stored rates.
+double dollars_per_unit(const std::string& asset, Date date) {
+  const auto rate = [&](const char* pair) { return varied_market().get(pair)->last_row(date).value().adjusted; };
+  const std::string& unit = varied_market().get(asset)->info().currency;
+  if (unit == "USD") return 1;
+  return unit == "EUR" ? rate("EURUSD") : rate("EURUSD") / rate("EURGBP") / 100;
 }
 
 /// SIM12 is never among its assets.
@@ -32,7 +59,8 @@ RebalanceRequest random_request(const std::string& name, int seed) {
   const auto chance = [&](double probability) { return random.uniform() < probability; };
   RebalanceRequest request{.assets = random.sample(first_names(11), has_fixed_size(name) ? 5 : 2 + random.below(9)),
                            .as_of = day("2022-01-31") + Days(random.below(690)),
-                           .strategy = name};
+                           .strategy = name,
+                           .currency = "USD"};
   give_target(request);
   const auto n = static_cast<double>(request.assets.size());
   mandate::Mandate& mandate = request.mandate;
@@ -53,9 +81,11 @@ RebalanceRequest random_request(const std::string& name, int seed) {
   if (chance(0.2)) account.min_trade_value = value * 0.004;
   if (chance(0.15)) account.cash_buffer = value * 0.01;
   for (const std::string& asset : request.assets) {
-    const double price = account.quotes[asset] = random.uniform(2, value > 1e4 ? 100 : 20);
+    const double price = random.uniform(2, value > 1e4 ? 100 : 20);
+    account.quotes[asset] = price / dollars_per_unit(asset, request.as_of);
     account.holdings.push_back({asset, std::round(random.uniform(0.55, 1.2) * value / n / price)});
   }
+  confirm_quotes(account);
   return request;
 }
 
@@ -93,9 +123,8 @@ TEST_P(Invariant, OrdersReachTheTargetOrNameTheLimitThatKeepsThemFromIt) {
     double steps = 0;
     bool within = true;
     for (Index i = 0; i < result.weights.size(); ++i) {
-      const double step =
-          std::max({account.lot_shares * account.quotes.at(result.assets[i]), account.min_trade_value, 1e-7 * value}) /
-          value;
+      const double price = account.quotes.at(result.assets[i]) * dollars_per_unit(result.assets[i], request.as_of);
+      const double step = std::max({account.lot_shares * price, account.min_trade_value, 1e-7 * value}) / value;
       within = within && std::abs(result.after[i] - result.weights[i]) <= 1.02 * step;
       steps += step;
     }
@@ -142,12 +171,73 @@ TEST_P(Invariant, AnAssetThatIsNotHeldAndMayNotBeChangesNothing) {
     EXPECT_EQ(again.shares_after.head(n), result.shares_after);
     EXPECT_EQ(again.risk_contributions.head(n), result.risk_contributions);
     EXPECT_EQ(again.volatility_after, result.volatility_after);
+    EXPECT_EQ(again.execution.value().shares, again.shares_after);
+    EXPECT_EQ(again.account.value().weights(), again.before);
+  });
+}
+
+/// The market with each dollar asset quoted in `unit` instead, `per_dollar` of which buy a dollar on every day.
+market::PriceHistory requoted_market(const std::string& unit, double per_dollar) {
+  const PriceUnit parsed = parse_price_unit(unit).value();
+  std::vector<market::Change> changes = {
+      {.info = {.id = 103, .name = "USD" + parsed.currency, .kind = market::Kind::exchange_rate}}};
+  for (const market::Row& row : rows_of(small_market(), "SIM01"))
+    changes.front().rows.push_back({row.date, per_dollar * parsed.size, NAN});
+  for (const auto& [name, series] : varied_market().series()) {
+    if (series->info().currency != "USD") continue;
+    changes.push_back({.info = series->info(), .rows = rows_of(varied_market(), name)});
+    changes.back().info.currency = unit;
+    for (market::Row& row : changes.back().rows) row.close = row.adjusted *= per_dollar;
+  }
+  return varied_market().with(2, std::move(changes));
+}
+
+TEST_P(Invariant, QuotingAssetsInAnotherCurrencyOrInCentsAtAFixedRateChangesNoOrder) {
+  for (const auto& [unit, per_dollar] : {std::pair("HKD", 7.8), std::pair("ZAc", 1850.0)}) {
+    const market::PriceHistory history = requoted_market(unit, per_dollar);
+    for_each_case([&](RebalanceRequest& request, const RebalanceResult& result) {
+      for (auto& [asset, price] : request.account.value().quotes)
+        price *= varied_market().get(asset)->info().currency == "USD" ? per_dollar : 1;
+      const RebalanceResult again = decide(request, history);
+      EXPECT_TRUE(near(again.weights, result.weights, 1e-6));
+      const bool fractional = request.account.value().lot_shares == 0;
+      EXPECT_TRUE(fractional ? near(again.after, result.after, 1e-6)
+                             : near(again.shares_after, result.shares_after, 0));
+    });
+  }
+}
+
+TEST_P(Invariant, TheConversionsLeaveNoCurrencyOverdrawnAndCostNothing) {
+  for_each_case([](RebalanceRequest& request, const RebalanceResult& result) {
+    const trade::Account& account = request.account.value();
+    const trade::Execution& execution = result.execution.value();
+    const std::map<std::string, double> dollars = {{"USD", 1},
+                                                   {"EUR", dollars_per_unit("SIM02", request.as_of)},
+                                                   {"GBP", 100 * dollars_per_unit("SIM04", request.as_of)}};
+    std::map<std::string, double> cash = {{"USD", account.cash + account.deposit}};
+    for (const trade::Order& order : execution.orders) {
+      const PriceUnit unit = parse_price_unit(varied_market().get(order.asset)->info().currency).value();
+      const double worth = order.shares * account.quotes.at(order.asset) * unit.size;
+      cash[unit.currency] -= worth + std::abs(worth) * request.mandate.cost_bps.value_or(0) / 1e4;
+    }
+    for (const auto& [from, to] : execution.conversions) {
+      cash[from.currency] -= from.amount;
+      cash[to.currency] += to.amount;
+    }
+    const double tolerance = 1e-8 * result.account.value().value;
+    double total = 0;
+    for (const auto& [currency, amount] : cash) {
+      EXPECT_GE(amount, -tolerance) << currency;
+      total += amount * dollars.at(currency);
+    }
+    EXPECT_NEAR(total, execution.cash, tolerance);
   });
 }
 
 TEST_P(Invariant, OneCostRateForAnAccountInCashChangesNoTarget) {
   for_each_case([](RebalanceRequest& request, const RebalanceResult&) {
     request.account = {.cash = 1e6, .quotes = request.account.value().quotes};
+    confirm_quotes(request.account.value());
     request.mandate.frozen.clear();
     request.mandate.cost_bps.reset();
     const Vector free = decide(request).weights;

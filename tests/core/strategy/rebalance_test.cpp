@@ -24,6 +24,7 @@ RebalanceResult decide(const RebalanceRequest& request, const market::PriceHisto
 RebalanceRequest at_100(Account account, int assets = 2) {
   RebalanceRequest request = ask("equal-weight", first_names(assets));
   for (const std::string& asset : first_names(12)) account.quotes.try_emplace(asset, 100);
+  confirm_quotes(account);
   request.account = std::move(account);
   return request;
 }
@@ -42,7 +43,7 @@ TEST(Rebalance, RefusesMaximumSharpeWhenEveryMeanIsBelowTheCashRate) {
   request.beliefs = {.expected_returns = {{"SIM01", 0.01}, {"SIM02", 0.02}, {"SIM03", 0.03}}, .cash_rate = 0.05};
   EXPECT_FAILS(decide(request), "NO_POSITIVE_RETURN", "cash rate", "min-variance");
   request.fallback = "min-variance";
-  EXPECT_THAT(decide(request).fallback_reason, HasSubstr("cash rate"));
+  EXPECT_THAT(decide(request).fallback_cause.value().what(), HasSubstr("cash rate"));
   EXPECT_EQ(decide(request).weights, decide(ask("min-variance")).weights);
 }
 
@@ -225,10 +226,16 @@ TEST(Orders, ForADepositOrAWithdrawalDoNotCountAgainstTheCap) {
 
 TEST(Orders, DoNotPassOverAMissingOrMisspeltQuoteInSilence) {
   RebalanceRequest request = ask("equal-weight", first_names(2));
-  request.account = {.cash = 1e4, .quotes = {{"SIM01", 10}}};
+  request.account = {.cash = 1e4, .quotes = {{"SIM01", 10}}, .confirmed_assets = {"SIM01"}};
   EXPECT_THAT(decide(request).notes, Contains(HasSubstr("priced at the last close: SIM02")));
   request.account.value().quotes["sim02"] = 10;
   EXPECT_FAILS(decide(request), "INVALID_ACCOUNT", "did you mean 'SIM02'");
+  for (const char* misspelt : {"SIM-02", "SMI02", "SIM02.US"}) {
+    request.account.value().quotes = {{"SIM01", 10}, {misspelt, 10}};
+    EXPECT_FAILS(decide(request), "INVALID_ACCOUNT", "did you mean 'SIM02'");
+  }
+  request.account.value().quotes = {{"SIM01", 10}, {"SIM03", 10}, {"OTHER", 10}};
+  EXPECT_THAT(decide(request).notes, Contains(HasSubstr("were not used: 'OTHER'.")));
 }
 
 TEST(Orders, TakeOpenOrdersAsFilled) {

@@ -29,6 +29,7 @@ RebalanceRequest account_of(const std::vector<double>& held, const std::vector<d
     account.cash -= 1000 * held[i];
     request.target.cash -= request.target.weights[assets[i]] = wanted[i] / 100;
   }
+  confirm_quotes(account);
   return request;
 }
 

@@ -57,5 +57,29 @@ TEST(OrderCheck, RequiresAnOutsideHoldingToBeSoldWholeOrLeftAlone) {
   EXPECT_THAT(breaches(account, {{"OUT", -10}}), ElementsAre("no order may be in OUT"));
 }
 
+TEST(OrderCheck, ReadsDeclaredUnitsAfreshAndComparesTheRestWithTheHoldingsOwnValues) {
+  const market::PriceHistory history = market::PriceHistory().with(
+      1, {{.info = {.id = 1, .name = "A", .currency = "GBp"}, .rows = weekdays(day("2024-01-29"), {100})}});
+  const trade::Account account{.holdings = {{.asset = "B", .shares = 1000, .value = 1000}}, .cash = 1000};
+  const std::vector<std::string> universe = {"A", "B"};
+  // A dollar account buys 100 of A at 100 pence, with a pound at two dollars.
+  const auto faults = [&](double size_of_a, double multiplier_of_b, const std::vector<trade::Conversion>& conversions,
+                          double cash_after) {
+    const std::map<std::string, trade::Listing> listings = {{"A", {{"GBP", size_of_a}}},
+                                                            {"B", {{"USD"}, "USD", multiplier_of_b}}};
+    const trade::BaseCurrency base{"USD", {{"GBP", {2}}}};
+    const trade::UnitCheck units{history, listings, base, conversions, cash_after};
+    return trade::breaches(
+        {account, {}, {}, universe, {{"A", 100}, {"B", 100}}, forecast::RiskModel(Matrix::Identity(2, 2)), 0, &units},
+        std::vector<trade::Holding>{{"A", 100}});
+  };
+  const trade::Conversion fair{{200, "USD"}, {100, "GBP"}};
+  EXPECT_THAT(faults(0.01, 0.01, {fair}, 800), IsEmpty());
+  EXPECT_THAT(faults(0.01, 0.01, {}, 800), ElementsAre("the cash in GBP"));
+  EXPECT_THAT(faults(0.01, 0.01, {{{100, "USD"}, {100, "GBP"}}}, 800), ElementsAre("the cash that is reported"));
+  EXPECT_THAT(faults(0.0001, 0.01, {fair}, 998), ElementsAre("the cash that is reported"));
+  EXPECT_THAT(faults(0.01, 1, {fair}, 800), ElementsAre("the unit of B"));
+}
+
 }  // namespace
 }  // namespace ballast::test
