@@ -1,6 +1,7 @@
 #include "client/cli/price_import.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "ballast/v1/market_data_service.grpc.pb.h"
@@ -74,6 +75,25 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
     print_line(std::format("Stored as revision {}.", reply.price_revision()));
   } else {
     print_line(dry_run ? "This was a dry run; nothing was stored." : "Nothing changed.");
+  }
+}
+
+void fill_values(const files::PriceSeries& column, v1::PriceSeries& series) {
+  const auto fill = [&](files::Field field, google::protobuf::RepeatedField<double>* values) {
+    values->Assign(column.values[field].begin(), column.values[field].end());
+  };
+  fill(files::kAdjustedClose, series.mutable_adjusted_closes());
+  fill(files::kClose, series.mutable_closes());
+  fill(files::kVolume, series.mutable_volumes());
+  fill(files::kDividend, series.mutable_dividends());
+  fill(files::kSplit, series.mutable_splits());
+  fill(files::kTotalReturn, series.mutable_total_returns());
+  // A distribution of capital gains lowers the price as a dividend does.
+  const std::vector<double>& gains = column.values[files::kCapitalGain];
+  if (series.dividends().empty()) series.mutable_dividends()->resize(static_cast<int>(gains.size()), 0);
+  for (int i = 0; i < std::ssize(gains); ++i) {
+    if (!std::isnan(gains[i]))
+      series.set_dividends(i, gains[i] + (std::isnan(series.dividends(i)) ? 0 : series.dividends(i)));
   }
 }
 
@@ -191,8 +211,7 @@ class Import final : public Command {
     }
     if (column.price_only) series.set_price_only(*column.price_only);
     series.mutable_epoch_days()->Assign(column.days.begin(), column.days.end());
-    series.mutable_adjusted_closes()->Assign(column.adjusted.begin(), column.adjusted.end());
-    series.mutable_closes()->Assign(column.closes.begin(), column.closes.end());
+    fill_values(column, series);
     unsent_rows_ += column.days.size();
     if (unsent_rows_ < kRowsPerMessage) return;
     stream.Write(message);

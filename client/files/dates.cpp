@@ -11,13 +11,14 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// The months, by their first three bytes, in English and then in German.
-constexpr std::array kMonths = {"jan"sv, "feb"sv, "mar"sv, "apr"sv, "may"sv, "jun"sv, "jul"sv, "aug"sv,
-                                "sep"sv, "oct"sv, "nov"sv, "dec"sv, "jan"sv, "feb"sv, "mä"sv,  "apr"sv,
-                                "mai"sv, "jun"sv, "jul"sv, "aug"sv, "sep"sv, "okt"sv, "nov"sv, "dez"sv};
-// Weekdays, the endings of ordinals, and the T before an ISO time.
-constexpr std::array kIgnored = {"mon"sv, "tue"sv, "wed"sv, "thu"sv, "fri"sv, "sat"sv,
-                                 "sun"sv, "st"sv,  "nd"sv,  "rd"sv,  "th"sv,  "t"sv};
+// How each month's name starts in English, German, French, Spanish, Portuguese, Italian and Dutch.
+constexpr std::array kMonths = {
+    " jan ene gen "sv,  " feb fév fev "sv,    " mar mär mrz maa mrt "sv, " apr avr abr "sv, " may mai mag mei "sv,
+    " jun juin giu "sv, " jul juil lug "sv,   " aug aoû aou ago "sv,     " sep set "sv,     " oct okt out ott "sv,
+    " nov "sv,          " dec dez déc dic "sv};
+// Weekdays, the endings of ordinals, the T before an ISO time, and the Spanish "de".
+constexpr std::array kIgnored = {"mon"sv, "tue"sv, "wed"sv, "thu"sv, "fri"sv, "sat"sv, "sun"sv,
+                                 "st"sv,  "nd"sv,  "rd"sv,  "th"sv,  "t"sv,   "de"sv};
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -66,10 +67,13 @@ std::optional<Parts> split_parts(std::string_view text) {
       if (parts.count == parts.numbers.size() || number.digits > 13) return std::nullopt;
       parts.numbers[parts.count++] = number;
     } else if (is_letter(text.front())) {
-      const std::string word = lowercase(take_while(text, is_letter).substr(0, 3));
-      const auto* const month = std::ranges::find(kMonths, word);
+      const std::string start = lowercase(take_while(text, is_letter).substr(0, 4));
+      const std::string word = start.substr(0, 3);
+      const auto* const month = std::ranges::find_if(kMonths, [&](std::string_view names) {
+        return std::min(names.find(' ' + word + ' '), names.find(' ' + start + ' ')) != std::string_view::npos;
+      });
       if (month != kMonths.end() && parts.named_month == 0) {
-        parts.named_month = static_cast<int>((month - kMonths.begin()) % 12) + 1;
+        parts.named_month = static_cast<int>(month - kMonths.begin()) + 1;
       } else if (std::ranges::find(kIgnored, word) == kIgnored.end()) {
         return std::nullopt;
       }

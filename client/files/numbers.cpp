@@ -71,6 +71,14 @@ std::optional<std::string> ungroup(std::string_view whole, char group_mark) {
   return grouped && run != 3 ? std::nullopt : std::optional(digits);
 }
 
+/// The decimal mark, if the cell is a number under only one. It may be a percentage, or abbreviated as in 9,10M.
+std::optional<char> only_decimal_mark(std::string_view cell) {
+  if (cell.find_first_of(".,") == std::string_view::npos) return std::nullopt;
+  if (cell.find_last_of("%KMB") == cell.size() - 1) cell.remove_suffix(1);
+  const bool by_point = parse_number(cell, '.').has_value();
+  return by_point == parse_number(cell, ',').has_value() ? std::nullopt : std::optional(by_point ? '.' : ',');
+}
+
 }  // namespace
 
 bool is_missing(std::string_view cell) {
@@ -101,20 +109,22 @@ bool is_number(std::string_view cell) {
 char find_decimal_mark(const Table& table, std::size_t first_row, std::span<const std::size_t> columns,
                        std::string_view advice) {
   std::optional<std::pair<std::size_t, std::string>> ambiguous;
+  std::optional<char> elsewhere;
   CsvRow cells;
   for (std::size_t row = first_row; row < table.rows(); ++row) {
     table.read(row, cells);
     for (const std::size_t column : columns) {
-      std::string_view cell = cells[column];
-      if (cell.find_first_of(".,") == std::string_view::npos) continue;
-      if (cell.ends_with('%')) cell.remove_suffix(1);
-      const bool by_point = parse_number(cell, '.').has_value();
-      if (by_point != parse_number(cell, ',').has_value()) return by_point ? '.' : ',';
+      const std::string_view cell = cells[column];
+      if (const auto mark = only_decimal_mark(cell)) return *mark;
       const bool may_be_european =
           table.separator() == ';' || (table.separator() != ',' && cell.find(',') != std::string_view::npos);
-      if (by_point && may_be_european && !ambiguous) ambiguous = {row, std::string(cell)};
+      if (may_be_european && !ambiguous && parse_number(cell, '.') != parse_number(cell, ','))
+        ambiguous = {row, std::string(cell)};
     }
+    for (std::size_t column = 0; column < cells.size() && !elsewhere; ++column)
+      elsewhere = only_decimal_mark(cells[column]);
   }
+  if (elsewhere) return *elsewhere;
   if (ambiguous)
     table.fail(ambiguous->first,
                std::format("{} could have a decimal or a thousands mark; {}", quote(ambiguous->second), advice));

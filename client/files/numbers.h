@@ -19,8 +19,9 @@ namespace ballast::files {
 [[nodiscard]] bool is_number(std::string_view cell);
 
 /// The decimal mark of these columns from `first_row` on, from the first cell that can be read only one way.
-/// If no cell settles it, a point is assumed, unless the file looks European: its separator is a semicolon, or its
-/// numbers have commas and its separator is not one. It then throws InvalidInput, with the cell and the `advice`.
+/// Failing that, the other columns tell. If no cell of the file settles it, a point is assumed, unless the file looks
+/// European: its separator is a semicolon, or its numbers have commas and its separator is not one. It then throws
+/// InvalidInput, with the cell and the `advice`.
 [[nodiscard]] char find_decimal_mark(
     const Table& table, std::size_t first_row, std::span<const std::size_t> columns,
     std::string_view advice = "write it without a thousands mark, or with another number of decimals");

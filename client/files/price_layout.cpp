@@ -3,65 +3,53 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "client/files/headings.h"
 #include "client/files/numbers.h"
+#include "client/files/price_fields.h"
+#include "core/base/currency.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
 namespace {
 
-using Headings = std::vector<std::string>;
-
 constexpr std::size_t kMostTitleRows = 100;
+/// Bloomberg's header has a row of securities, one of field names and one of field codes.
+constexpr std::size_t kMostHeaderRows = 3;
 
 bool has_key(const std::string& heading, std::initializer_list<std::string_view> keys) {
   return std::ranges::find(keys, heading_key(heading)) != keys.end();
 }
 
-std::optional<std::size_t> date_column(const Headings& headings) {
-  return find_column(headings, {"date", "datum", "tradedate", "pricedate", "observationdate", "datadate", "datetime",
-                                "timestamp", "fecha", "data", "day", "time", "month"});
+bool is_currency(const std::string& cell) {
+  return parse_price_unit(cell).has_value();
 }
 
-std::optional<std::size_t> close_column(const Headings& headings) {
-  return find_column(headings,
-                     {"close", "closelast", "closeprice", "closingprice", "pxlast", "lastprice", "last", "schlusskurs",
-                      "schluss", "clture", "dernier", "cierre", "ultimo", "ltimo", "zuletzt", "nav"});
-}
-
-/// Whether the heading is a daily bar's open, high, low or volume. Beside those, columns are fields and not assets.
-bool is_bar_field(const std::string& heading) {
-  return has_key(heading, {"open", "high", "low", "volume", "vol", "erster", "hoch", "tief", "volumen", "erffnung",
-                           "ouverture", "apertura"});
-}
-
-/// The first row with a date and, elsewhere, a number; the header is the row above it.
+/// Finds the first row with a date and, elsewhere, a number. The header ends in the row above it.
 void find_first_data_row(const Table& table, PriceLayout& layout) {
   Headings above;
+  std::optional<std::size_t> headed;
   for (std::size_t row = 0; row < std::min(table.rows(), kMostTitleRows); ++row) {
     Headings cells = table.cells(row);
-    const auto headed = date_column(above);
     layout.serial_dates = headed && *headed < cells.size() && is_date(cells[*headed], true);
-    layout.date = layout.serial_dates ? headed.value_or(0) : std::ranges::find_if(cells, [](const std::string& cell) {
-                                                               return is_date(cell);
-                                                             }) - cells.begin();
+    const auto dated = std::ranges::find_if(cells, [](const std::string& cell) { return is_date(cell); });
+    layout.date = layout.serial_dates ? *headed : dated - cells.begin();
     const auto figures = std::ranges::count_if(cells, [&](const std::string& cell) {
       return &cell != cells.data() + layout.date && (is_number(cell) || is_missing(cell));
     });
+    const auto own_heading = date_column(cells);
     if (layout.date < cells.size() && (figures > 0 || (layout.serial_dates && above.size() > 1)) &&
-        !(date_column(cells) && !layout.serial_dates)) {
+        !(own_heading && !layout.serial_dates)) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
-      if (layout.date < above.size() &&
-          std::ranges::count_if(
-              above[layout.date], [](char c) { return c >= '0' && c <= '9'; }) >= 4 &&
-          above.size() > 1) {
+      const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+      if (layout.date < above.size() && std::ranges::count_if(above[layout.date], is_digit) >= 4 && above.size() > 1)
         table.fail(row - 1, "the row is neither a header nor a date with prices");
-      }
       layout.first_row = row;
-      layout.titles = row - 1;
       return;
     }
+    if (own_heading || !date_column(above)) headed = own_heading;  // A row of units may come between.
     above = std::move(cells);
   }
   throw InvalidInput("INVALID_FILE",
@@ -69,90 +57,117 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
                      table.name());
 }
 
-/// Picks the prices among one asset's fields; the headings of other columns are empty.
-PriceColumns choose_fields(const Table& table, std::size_t header, const Headings& fields,
-                           const PriceOptions& options) {
-  PriceColumns source{.adjusted = find_column(fields, {"adjclose", "adjustedclose", "closeadj", "adjprice",
-                                                       "adjustedprice", "adjusted", "totalreturnindex"}),
-                      .close = close_column(fields)};
-  const bool has_numbers = std::ranges::any_of(fields, is_bar_field);
-  const auto generic_price = find_column(fields, {"price", "kurs", "prix", "value"});
-  if (!source.close && (has_numbers || source.adjusted)) source.close = generic_price;
-  const auto dividend = find_column(fields, {"dividend", "dividends", "dividendamount", "divcash", "exdividend"});
-  const auto split = find_column(fields, {"split", "splits", "splitcoefficient", "splitfactor", "splitratio"});
-  std::vector<std::string> named;
-  std::ranges::copy_if(fields, std::back_inserter(named), [](const std::string& field) { return !field.empty(); });
+/// Whether the last row above the data gives the units of the headings above it.
+bool has_row_of_units(const Table& table, const PriceLayout& layout) {
+  if (layout.first_row < 2) return false;
+  const Headings above = table.cells(layout.first_row - 2);
+  Headings units = table.cells(layout.first_row - 1);
+  if (above.size() < units.size() || std::ranges::any_of(above, [](const std::string& cell) { return is_date(cell); }))
+    return false;
+  if (layout.date < units.size()) {
+    if (has_key(units[layout.date], {"ticker", "symbols"})) return false;
+    if (is_date_heading(units[layout.date]) && !date_column(above)) return false;
+    units.erase(units.begin() + static_cast<std::ptrdiff_t>(layout.date));
+  }
+  return date_column(above) == layout.date || (!units.empty() && std::ranges::all_of(units, is_currency));
+}
 
-  if (!options.price_column.empty()) {
-    const auto chosen = std::ranges::find(fields, lowercase(options.price_column), lowercase);
-    if (chosen == fields.end())
-      table.fail(header,
-                 std::format("there is no column {}; there are {}", quote(options.price_column), listed(named, 12)));
-    const auto column = static_cast<std::size_t>(chosen - fields.begin());
-    if (column != source.close && column != source.adjusted) return {.adjusted = column};
-    if (column == source.close) source.adjusted.reset();
+/// Each column's field and asset, in a header that names both.
+struct TwoLevels {
+  Headings fields;
+  Headings assets;
+  bool is_yfinance = false;  // Its Close is adjusted, unless an Adj Close stands beside it.
+};
+
+/// A row of fields beside a row of assets, above `end`. Bloomberg names an asset only above its first field.
+std::optional<TwoLevels> from_two_rows(const Table& table, std::size_t end, PriceLayout& layout) {
+  TwoLevels levels;
+  std::size_t top = end;
+  for (; top > 0 && end - top < kMostHeaderRows && (levels.fields.empty() || levels.assets.empty()); --top) {
+    Headings cells = table.cells(top - 1);
+    const bool labelled = has_key(cells.front(), {"ticker", "symbols"}) && layout.date == 0;
+    if (layout.date < cells.size()) cells[layout.date].clear();
+    Headings& level = !labelled && std::ranges::any_of(cells, is_price_heading) ? levels.fields : levels.assets;
+    if (level.empty() && cells.size() > 1) level = std::move(cells);
+    levels.is_yfinance = levels.is_yfinance || labelled;
   }
-  if (source.adjusted) return {.adjusted = source.adjusted, .close = source.close, .price_only = false};
-  // yfinance's Close already allows for the dividends and splits that it lists beside it.
-  if (source.close && find_column(fields, {"stocksplits"})) return {.adjusted = source.close, .price_only = false};
-  if (source.close || (generic_price && dividend))
-    return {.close = source.close ? source.close : generic_price,
-            .dividend = dividend,
-            .split = split,
-            .price_only = !dividend};
-  if (generic_price) return {.adjusted = generic_price};
-  if (find_column(fields, {"return", "returns", "ret", "dailyreturn", "logreturn", "pctchange", "change"}) &&
-      !options.indicator) {
-    table.fail(header, "the file holds returns, not prices; import the price history instead");
+  const auto repeats = [&](const std::string& field) {
+    return is_price_heading(field) && std::ranges::count(levels.fields, field) > 1;
+  };
+  const bool is_bloomberg = find_column(levels.fields, {"pxlast"}) && top < end && table.cells(top).front().empty();
+  if (levels.fields.empty() || levels.assets.empty() ||
+      !(levels.is_yfinance || is_bloomberg || std::ranges::any_of(levels.fields, repeats)))
+    return std::nullopt;
+  levels.assets.resize(levels.fields.size());
+  for (std::size_t i = 1; i < levels.assets.size(); ++i) {
+    if (levels.assets[i].empty()) levels.assets[i] = levels.assets[i - 1];
   }
-  if (named.size() == 1 && !has_numbers)
-    return {.adjusted = static_cast<std::size_t>(std::ranges::find(fields, named.front()) - fields.begin())};
-  table.fail(
-      header,
-      std::format(
-          "cannot tell which of {} is the price; name it with --price-column, or use --wide if each column is an asset",
-          listed(named, 12)));
+  layout.titles = top;
+  return levels;
+}
+
+/// Headings that each join a field and an asset: quantmod's SPY.Close, Close_SPY, or the ('Close', 'SPY') of Parquet.
+std::optional<TwoLevels> from_joined_names(const Headings& headings, bool field_first) {
+  TwoLevels levels{headings, Headings(headings.size())};
+  for (std::size_t i = 0; i < headings.size(); ++i) {
+    std::string name = headings[i];
+    const bool is_tuple = name.starts_with("('") && name.ends_with("')");
+    if (is_tuple) name = name.substr(2, name.size() - 4);
+    const std::size_t gap = is_tuple ? 4 : 1;
+    for (std::size_t at = 1; at + gap < name.size(); ++at) {
+      if (is_tuple ? name.substr(at, gap) != "', '" : name.find_first_of("._ ", at) != at || is_field_heading(name))
+        continue;
+      std::pair parts(name.substr(0, at), name.substr(at + gap));
+      if (!field_first) std::swap(parts.first, parts.second);
+      if (!is_field_heading(parts.first) || !(field_first || levels.assets[i].empty())) continue;
+      std::tie(levels.fields[i], levels.assets[i]) = parts;
+      levels.is_yfinance = is_tuple;
+    }
+  }
+  const std::size_t joined = headings.size() - std::ranges::count(levels.assets, "");
+  const std::size_t assets = std::set(levels.assets.begin(), levels.assets.end()).size() - 1;
+  const bool fits =
+      2 * joined > headings.size() - std::ranges::count(headings, "") && (joined > assets || levels.is_yfinance);
+  return fits ? std::optional(levels) : std::nullopt;
 }
 
 std::string describe(const PriceColumns& source, const Headings& headings) {
+  constexpr std::array<const char*, kFields> kRoles = {"adjusted close", "plain close", "volume",      "dividends",
+                                                       "capital gains",  "splits",      "total return"};
   std::vector<std::string> parts;
-  for (const auto& [column, role] :
-       {std::pair(source.adjusted, "adjusted close"), std::pair(source.close, "plain close"),
-        std::pair(source.dividend, "dividends"), std::pair(source.split, "splits")}) {
-    if (column) parts.push_back(std::format("{} from {}", role, quote(headings[*column])));
+  for (std::size_t field = 0; field < kFields; ++field) {
+    if (const auto column = source.columns[field])
+      parts.push_back(std::format("{} from {}", kRoles[field], quote(headings[*column])));
   }
   return listed(parts);
 }
 
-/// yfinance writes a row of fields and a row of tickers, in either order, and usually a third that heads the dates.
-bool read_yfinance_header(const Table& table, const PriceOptions& options, PriceLayout& layout) {
-  std::size_t row = layout.first_row;
-  if (table.cells(row - 1).size() == 1) --row;
-  if (row < 2) return false;
-  Headings fields = table.cells(row - 2);
-  Headings tickers = table.cells(row - 1);
-  if (fields.size() != tickers.size() || fields.size() < 2) return false;
-  if (has_key(fields[0], {"ticker", "symbols"})) std::swap(fields, tickers);
-  if (!has_key(tickers[0], {"ticker", "symbols"}) || !has_key(fields[0], {"price", "attributes"})) return false;
-
+void read_two_levels(const Table& table, const TwoLevels& levels, const PriceOptions& options, PriceLayout& layout) {
+  const std::size_t header = layout.first_row - 1;
   std::map<std::string, std::vector<std::size_t>> columns_of;
-  for (std::size_t column = 1; column < fields.size(); ++column) columns_of[tickers[column]].push_back(column);
-  for (const auto& [ticker, columns] : columns_of) {
-    Headings own;
-    for (const std::size_t column : columns) own.push_back(fields[column]);
-    PriceColumns source = choose_fields(table, row - 2, own, options);
-    // By default yfinance adjusts the Close itself.
-    if (!source.adjusted) source = {.adjusted = source.close, .price_only = false};
-    for (auto* column : {&source.adjusted, &source.close}) {
-      if (*column) *column = columns[**column];
-    }
-    source.asset = table.name_in(row - 1, ticker);
-    layout.price_columns.push_back(std::move(source));
+  for (std::size_t column = 0; column < levels.fields.size(); ++column) {
+    if (is_date_heading(levels.fields[column]))
+      table.fail(header, "each asset has its own column of dates; export them with one, or import a file for each");
+    if (!levels.fields[column].empty()) columns_of[levels.assets[column]].push_back(column);
   }
-  layout.width = fields.size();
-  layout.titles = row - 2;
-  layout.description = "yfinance's header, " + describe(layout.price_columns.front(), fields);
-  return true;
+  for (const auto& [asset, columns] : columns_of) {
+    Headings own;
+    for (const std::size_t column : columns) own.push_back(levels.fields[column]);
+    if (asset.empty() && std::ranges::any_of(own, is_price_heading))
+      table.fail(header, "a column of prices names no asset");
+    if (asset.empty()) continue;
+    PriceColumns& source = layout.price_columns.emplace_back(choose_fields(table, header, own, options));
+    if (levels.is_yfinance && !source.columns[kAdjustedClose]) {
+      std::swap(source.columns[kAdjustedClose], source.columns[kClose]);
+      source.price_only = false;
+    }
+    for (auto& column : source.columns) {
+      if (column) column = columns[*column];
+    }
+    source.asset = table.name_in(header, asset);
+  }
+  if (layout.price_columns.empty()) table.fail(header, "the header names no asset");
+  layout.description = "fields of each asset, " + describe(layout.price_columns.front(), levels.fields);
 }
 
 std::string name_from_file(const Table& table, std::size_t header) {
@@ -170,33 +185,28 @@ std::vector<bool> text_columns(const Table& table, std::size_t first_row, std::s
     table.read(row, cells);
     if (!std::ranges::any_of(cells.all(), [](std::string_view cell) { return is_date(cell, true); })) continue;
     for (std::size_t column = 0; column < width; ++column) {
-      const bool figure = cells[column].find_first_of("0123456789#") != std::string_view::npos;
-      figures[column] = figures[column] || figure;
-      words[column] = words[column] || (!figure && !is_missing(cells[column]));
+      figures[column] = figures[column] || cells[column].find_first_of("0123456789#") != std::string_view::npos;
+      words[column] = !figures[column] && (words[column] || !is_missing(cells[column]));
     }
   }
-  for (std::size_t column = 0; column < width; ++column) words[column] = words[column] && !figures[column];
   return words;
 }
 
 void read_wide_header(const Table& table, std::size_t header, const Headings& fields, PriceLayout& layout) {
   const std::vector<bool> is_text = text_columns(table, layout.first_row, fields.size());
-  std::vector<std::string> skipped;
-  std::map<std::string, std::size_t> seen;
+  std::set<std::string> seen;
   for (std::size_t column = 0; column < fields.size(); ++column) {
-    if (!fields[column].empty() && is_text[column]) skipped.push_back(quote(fields[column]));
     if (fields[column].empty() || is_text[column]) continue;
-    if (!seen.emplace(fields[column], column).second)
+    if (!seen.insert(fields[column]).second)
       table.fail(header, std::format("{} heads two columns", quote(fields[column])));
-    layout.price_columns.push_back({.asset = table.name_in(header, fields[column]), .adjusted = column});
+    layout.price_columns.push_back({.asset = table.name_in(header, fields[column]), .columns = {column}});
   }
   if (layout.price_columns.empty()) table.fail(header, "the header names no asset");
   layout.description = "a column of adjusted closes for each asset";
-  if (!skipped.empty()) layout.description += "; skipped as text: " + listed(skipped);
 }
 
-void read_single_header(const Table& table, const PriceOptions& options, PriceLayout& layout) {
-  const std::size_t header = layout.first_row - 1;
+/// The headings of the row `header`, without those of the dates and of a data frame's row numbers.
+Headings headings_in(const Table& table, std::size_t header, PriceLayout& layout) {
   Headings fields = table.cells(header);
   const Headings first = table.cells(layout.first_row);
   // R leaves out the heading of its row names, which are the dates.
@@ -211,29 +221,36 @@ void read_single_header(const Table& table, const PriceOptions& options, PriceLa
     if (column > layout.date && fields[column].empty() && column < first.size() && !first[column].empty())
       table.fail(header, std::format("column {} has no heading", column + 1));
   }
-  const auto holds_text = [&](std::optional<std::size_t> column) {
-    return column && *column < first.size() && !is_missing(first[*column]) &&
-           first[*column].find('.') == std::string::npos;
-  };
+  return fields;
+}
+
+void read_one_level(const Table& table, Headings fields, const PriceOptions& options, PriceLayout& layout) {
+  const std::size_t header = layout.titles;
+  const Headings first = table.cells(layout.first_row);
   const auto not_a_price = [&](std::optional<std::size_t> column) {
-    return holds_text(column) ||
-           (column && *column < first.size() && !is_missing(first[*column]) && !is_number(first[*column]));
+    return column && *column < first.size() && !is_missing(first[*column]) &&
+           (first[*column].find('.') == std::string::npos || !is_number(first[*column]));
   };
-  if (const auto column = find_asset_column(fields); !options.wide && not_a_price(column)) layout.asset = column;
-  if (const auto column = find_column(fields, {"currency", "whrung"}); not_a_price(column)) layout.currency = column;
+  for (const auto column : {find_column(fields, {"permno"}), find_asset_column(fields)}) {
+    if (!options.wide && not_a_price(column)) layout.asset = column;
+  }
+  layout.currency =
+      find_column(fields, {"currency", "currencycode", "pricecurrency", "ccy", "crncy", "whrung", "devise"});
+  if (layout.currency && *layout.currency < first.size() && is_number(first[*layout.currency])) layout.currency.reset();
+  for (std::size_t column = 0; column < std::min(fields.size(), first.size()) && !layout.currency; ++column) {
+    const std::string key = heading_key(fields[column]);
+    if (is_currency(first[column]) && (key.starts_with("unit") || key.find("cur") != std::string::npos) &&
+        column != layout.asset)
+      layout.currency = column;
+  }
+  if (!options.rates_for.empty() && !layout.asset) std::swap(layout.asset, layout.currency);
   const Headings headings = fields;
   for (const auto column : {layout.asset, layout.currency}) {
     if (column) fields[*column].clear();
   }
-
-  const auto count = std::ranges::count_if(fields, [](const std::string& field) { return !field.empty(); });
-  const auto figures = std::ranges::count_if(fields, is_bar_field);
-  const bool has_price = close_column(fields) || find_column(fields, {"adjclose", "adjustedclose", "adjprice", "price",
-                                                                      "value", "kurs", "return", "returns"});
-  // LOW and OPEN are tickers too, so among many columns a few such names prove nothing.
-  const bool of_fields = count <= 24 && (figures >= 2 || (has_price && (count <= 4 || figures > 0)));
+  const bool alone = std::ssize(fields) - std::ranges::count(fields, "") == 1;
   if (options.wide ||
-      (!layout.asset && !of_fields && options.price_column.empty() && (options.asset.empty() || count == 1))) {
+      (!layout.asset && !are_fields(fields) && options.price_column.empty() && (options.asset.empty() || alone))) {
     read_wide_header(table, header, fields, layout);
     return;
   }
@@ -244,15 +261,45 @@ void read_single_header(const Table& table, const PriceOptions& options, PriceLa
       describe(source, headings);
 }
 
+/// Takes each asset's currency from the row of units or from a heading such as "Close (GBp)", and lists unused columns.
+void finish_columns(Headings headings, Headings units, const PriceOptions& options, PriceLayout& layout) {
+  units.resize(std::max(headings.size(), layout.width));
+  headings.resize(units.size());
+  for (PriceColumns& source : layout.price_columns) {
+    if (options.price_only) source.price_only = options.price_only;
+    const std::size_t price = source.columns[kClose].value_or(source.columns[kAdjustedClose].value_or(0));
+    for (const std::string& text : {headings[price], units[price]}) {
+      const std::size_t open = text.find_first_of("([");
+      const std::string unit = open == std::string::npos ? units[price] : text.substr(open + 1, text.size() - open - 2);
+      if (is_currency(unit)) source.currency = unit;
+    }
+    for (const auto column : source.columns) {
+      if (column) headings[*column].clear();
+    }
+  }
+  std::set<std::string> seen = {""};
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    if (column != layout.asset && column != layout.currency && seen.insert(headings[column]).second)
+      layout.unused.push_back(quote(headings[column]));
+  }
+}
+
 }  // namespace
 
 PriceLayout find_layout(const Table& table, const PriceOptions& options) {
   PriceLayout layout;
   find_first_data_row(table, layout);
-  if (!read_yfinance_header(table, options, layout)) read_single_header(table, options, layout);
-  for (PriceColumns& source : layout.price_columns) {
-    if (options.price_only) source.price_only = options.price_only;
+  const bool has_units = has_row_of_units(table, layout);
+  const std::size_t end = layout.first_row - (has_units ? 1 : 0);
+  layout.titles = end - 1;
+  std::optional<TwoLevels> levels = from_two_rows(table, end, layout);
+  if (levels) layout.width = levels->fields.size();
+  const Headings headings = levels ? levels->fields : headings_in(table, end - 1, layout);
+  for (const bool field_first : {true, false}) {
+    if (!levels && !options.wide) levels = from_joined_names(headings, field_first);
   }
+  levels ? read_two_levels(table, *levels, options, layout) : read_one_level(table, headings, options, layout);
+  finish_columns(levels ? levels->fields : headings, has_units ? table.cells(end) : Headings(), options, layout);
   return layout;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,14 +23,16 @@ struct PriceOptions {
   std::optional<char> decimal_mark;
 };
 
-/// The columns of one asset's prices. There is an adjusted close, a close, or both.
+/// What a column can hold of one asset.
+enum Field : std::uint8_t { kAdjustedClose, kClose, kVolume, kDividend, kCapitalGain, kSplit, kTotalReturn, kFields };
+
+/// The columns of one asset. There is an adjusted close, a close, or both.
 struct PriceColumns {
   std::string asset;  ///< Empty if each row names its own.
-  std::optional<std::size_t> adjusted;
-  std::optional<std::size_t> close;
-  std::optional<std::size_t> dividend;
-  std::optional<std::size_t> split;
+  std::array<std::optional<std::size_t>, kFields> columns;
   std::optional<bool> price_only;
+  std::string currency;  ///< From a row of units.
+  bool is_crsp = false;  ///< A negative close is then a midpoint of bid and ask, and codes stand for missing returns.
 };
 
 struct PriceLayout {
@@ -39,12 +43,13 @@ struct PriceLayout {
   std::optional<std::size_t> asset;
   std::optional<std::size_t> currency;
   std::vector<PriceColumns> price_columns;
-  std::size_t titles = 0;   ///< The number of rows above the header.
-  std::string description;  ///< The layout in words, for the user to check.
+  std::size_t titles = 0;           ///< The number of rows above the header.
+  std::vector<std::string> unused;  ///< The headings of the columns that are not read.
+  std::string description;          ///< The layout in words, for the user to check.
 };
 
-/// Recognises a wide, long, single-asset or three-row-header table. Throws, naming the flag that settles it, where the
-/// price column cannot be told.
+/// Recognises a wide, long or single-asset table, or one with several fields of several assets. Throws, naming the flag
+/// that settles it, where the price column cannot be told.
 [[nodiscard]] PriceLayout find_layout(const Table& table, const PriceOptions& options);
 
 }  // namespace ballast::files

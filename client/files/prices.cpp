@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <map>
 #include <numeric>
 
 #include "client/files/headings.h"
 #include "client/files/numbers.h"
 #include "client/files/text_file.h"
+#include "core/base/currency.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
@@ -18,58 +21,52 @@ struct SeriesInFile {
   PriceSeries column;
   const PriceColumns* source;
   std::vector<std::uint32_t> rows;
-  std::vector<std::pair<double, double>> actions;  // Each row's dividend and split, if the file has those.
 };
 
-/// Turns plain closes P into adjusted closes A that end at the last close. With a dividend D and a split of s new
-/// shares for each old one on day t, the total return is A_t / A_(t-1) = s (P_t + D) / P_(t-1). A split that the closes
-/// do not show has been allowed for already, and is ignored.
-void adjust_for_dividends_and_splits(SeriesInFile& series) {
-  std::vector<double>& adjusted = series.column.adjusted;
-  const std::vector<double>& closes = series.column.closes;
-  for (std::size_t i = series.actions.size(); i-- > 1;) {
-    const auto [dividend, split] = series.actions[i];
-    const double move = std::log(closes[i] / closes[i - 1]);
-    const double factor = split > 0 && std::abs(move + std::log(split)) < std::abs(move) ? split : 1;
-    adjusted[i - 1] = closes[i - 1] * (adjusted[i] / closes[i]) / (factor * (1 + dividend / closes[i]));
-  }
+/// A volume may be abbreviated, as in 9.1M. One that is no number is unknown, which is no reason to refuse its price.
+double parse_volume(std::string_view cell, char mark) {
+  const std::size_t power = cell.empty() ? std::string_view::npos : std::string_view("KMB").find(cell.back());
+  const double unit = power == std::string_view::npos ? 1 : std::pow(1000, power + 1);
+  const double volume = parse_number(cell.substr(0, cell.size() - (unit > 1 ? 1 : 0)), mark).value_or(NAN) * unit;
+  return volume >= 0 ? std::round(volume * 1e8) / 1e8 : NAN;
 }
 
-/// Whether the values are 1 + r for daily returns r, and not prices. For independent returns the squared changes add
-/// up to twice the squared distances from 1; for a price, which wanders, they add up to far less. The threshold of 1.2
-/// lies between. Changes of under 0.2% a day (4e-6 when squared) are let through, as a money-market fund's are.
-bool looks_like_growth_factors(const std::vector<double>& values) {
-  if (values.size() < 30 || std::ranges::any_of(values, [](double value) { return value < 0.4 || value > 1.8; }))
-    return false;
-  double changes = 0;
-  double levels = 0;
-  for (std::size_t i = 1; i < values.size(); ++i) {
-    changes += std::pow(values[i] - values[i - 1], 2);
-    levels += std::pow(values[i] - 1, 2);
-  }
-  return changes > 1.2 * levels && changes > 4e-6 * static_cast<double>(values.size());
-}
-
+/// Reads some of a file's rows.
 class PriceReader {
  public:
-  PriceReader(const Table& table, const PriceOptions& options)
-      : table_(table), options_(options), layout_(find_layout(table, options)) {
-    std::vector<std::size_t> columns;
+  PriceReader(const Table& table, const PriceOptions& options, const PriceLayout& layout, DayOrder order, char mark)
+      : table_(table), options_(options), layout_(layout), order_(order), mark_(mark) {
     for (const PriceColumns& source : layout_.price_columns) {
-      for (const auto column : {source.adjusted, source.close}) {
-        if (column) columns.push_back(*column);
-      }
-      if (!layout_.asset) series_.push_back({{.asset = source.asset}, &source});
+      if (!layout_.asset) series_.push_back({{.asset = source.asset, .currency = source.currency}, &source});
     }
-    order_ = options.day_order ? *options.day_order : find_day_order(table, layout_.first_row, layout_.date);
-    mark_ = options.decimal_mark ? *options.decimal_mark
-                                 : find_decimal_mark(table, layout_.first_row, columns,
-                                                     "say which with --decimal point or --decimal comma");
   }
 
-  PriceFile read() {
-    if (!layout_.asset) reserve_rows(table_.rows() - layout_.first_row);
-    for (std::size_t row = layout_.first_row; row < table_.rows(); ++row) read_row(row);
+  /// Leaves room for `capacity` rows, since growing hundreds of columns side by side costs more than reading them.
+  void read(std::size_t first, std::size_t end, std::size_t capacity) {
+    for (SeriesInFile& series : series_) {
+      const std::size_t rows = std::min(capacity, kMostFileBytes / 8 / series_.size());  // A sparse file stays small.
+      series.rows.reserve(rows);
+      series.column.days.reserve(rows);
+      series.column.values[series.source->columns[kAdjustedClose] ? kAdjustedClose : kClose].reserve(rows);
+    }
+    CsvRow cells;
+    for (std::size_t row = first; row < end; ++row) read_row(row, cells);
+  }
+
+  /// Adds the next rows of a file whose assets are its columns.
+  void append(PriceReader later) {
+    const auto extend = [](auto& values, const auto& more) { values.insert(values.end(), more.begin(), more.end()); };
+    for (std::size_t i = 0; i < series_.size(); ++i) {
+      extend(series_[i].rows, later.series_[i].rows);
+      extend(series_[i].column.days, later.series_[i].column.days);
+      for (std::size_t field = 0; field < kFields; ++field)
+        extend(series_[i].column.values[field], later.series_[i].column.values[field]);
+    }
+    extend(text_lines_, later.text_lines_);
+    rows_without_price_ += later.rows_without_price_;
+  }
+
+  PriceFile finish() {
     PriceFile file{.layout = layout_.description};
     if (layout_.titles > 0) file.skipped.push_back(std::format("{} above the header", rows_in_words(layout_.titles)));
     if (!text_lines_.empty())
@@ -79,13 +76,12 @@ class PriceReader {
       file.skipped.push_back(rows_in_words(rows_without_price_) + " with a date and no price");
     std::vector<std::string> empty;
     for (SeriesInFile& series : series_) {
-      if (series.rows.empty()) {
-        empty.push_back(printable(series.column.asset));
-      } else {
-        file.series.push_back(finish(series));
-      }
+      series.rows.empty() ? empty.push_back(printable(series.column.asset))
+                          : file.series.push_back(in_date_order(series));
     }
-    if (!empty.empty()) file.skipped.push_back("columns with no price: " + listed(empty));
+    if (!empty.empty()) file.skipped.push_back("columns with no price: " + listed(empty, empty.size()));
+    if (!layout_.unused.empty())
+      file.skipped.push_back("unused columns: " + listed(layout_.unused, layout_.unused.size()));
     if (file.series.empty()) throw InvalidInput("INVALID_FILE", "{} has no prices", table_.name());
     if (!options_.asset.empty()) {
       if (file.series.size() > 1)
@@ -98,95 +94,106 @@ class PriceReader {
  private:
   static std::string rows_in_words(std::size_t count) { return std::format("{} row{}", count, count == 1 ? "" : "s"); }
 
-  /// Growing hundreds of columns side by side costs more than reading them. The cap keeps a sparse file small.
-  void reserve_rows(std::size_t rows) {
-    rows = std::min(rows, kMostFileBytes / 8 / series_.size());
-    for (SeriesInFile& series : series_) {
-      series.rows.reserve(rows);
-      series.column.days.reserve(rows);
-      series.column.adjusted.reserve(rows);
-    }
-  }
-
   /// A row without a date is a footer or a repeated header, unless it looks like data whose date is wrong or missing.
-  void skip_or_fail(std::size_t row) {
-    const std::string_view cell = cells_[layout_.date];
+  void skip_or_fail(std::size_t row, const CsvRow& cells) {
+    const std::string_view cell = cells[layout_.date];
     const bool has_price = std::ranges::any_of(layout_.price_columns, [&](const PriceColumns& source) {
-      return is_number(cells_[source.adjusted.value_or(source.close.value_or(0))]);
+      return is_number(cells[source.columns[kAdjustedClose].value_or(source.columns[kClose].value_or(0))]);
     });
-    const bool labelled = !cells_[0].empty() &&
-                          (cell.empty() ? !layout_.asset || heading_key(cells_[0]).find("total") != std::string::npos
+    const bool labelled = !cells[0].empty() &&
+                          (cell.empty() ? !layout_.asset || heading_key(cells[0]).find("total") != std::string::npos
                                         : !is_missing(cell)) &&
-                          cell.find_first_of("0123456789") == std::string_view::npos && !is_number(cells_[0]) &&
+                          cell.find_first_of("0123456789") == std::string_view::npos && !is_number(cells[0]) &&
                           !cell.starts_with('#');
     if (has_price && !labelled) table_.fail(row, std::format("{} is not a date", quote(cell)));
     text_lines_.push_back(std::to_string(table_.line(row)));
   }
 
-  double read_number(std::size_t row, std::optional<std::size_t> column, const std::string& asset) const {
-    if (!column || cells_[*column].empty()) return NAN;
-    const std::string_view cell = cells_[*column];
-    if (const auto value = parse_number(cell, mark_)) return *value;
-    if (is_missing(cell)) return NAN;
-    if (cell.ends_with('%'))
-      table_.fail(row, std::format("{} has {}; the file holds returns or rates in percent, not prices", quote(asset),
-                                   quote(cell)));
-    table_.fail(row, std::format("{} has {}, which is not a number with the decimal mark '{}'", quote(asset),
-                                 quote(cell), mark_));
+  [[nodiscard]] double read_number(std::size_t row, const CsvRow& cells, const SeriesInFile& series,
+                                   std::size_t field) const {
+    const auto column = series.source->columns[field];
+    if (!column || cells[*column].empty()) return NAN;
+    const std::string_view cell = cells[*column];
+    if (field == kVolume) return parse_volume(cell, mark_);
+    const std::optional<double> value = parse_number(cell, mark_);
+    if (field == kTotalReturn) return value > -1 ? *value : NAN;
+    if (value && field == kClose && series.source->is_crsp) return *value == 0 ? NAN : std::abs(*value);
+    if (value || is_missing(cell)) return value.value_or(NAN);
+    if (const std::size_t colon = cell.find_first_of(":/"); field == kSplit && colon != std::string_view::npos) {
+      const auto shares = parse_number(cell.substr(0, colon), mark_);
+      if (const auto before = parse_number(cell.substr(colon + 1), mark_); shares && before > 0)
+        return *shares / *before;
+    }
+    table_.fail(row, std::format("{} has {}{}", quote(series.column.asset), quote(cell),
+                                 cell.ends_with('%')
+                                     ? "; the file holds returns or rates in percent, not prices"
+                                     : std::format(", which is not a number with the decimal mark '{}'", mark_)));
   }
 
-  SeriesInFile& series_named_in(std::size_t row) {
-    const std::string_view name = cells_[layout_.asset.value_or(0)];
+  SeriesInFile& series_named_in(std::size_t row, std::string_view name) {
     if (const auto found = by_name_.find(name); found != by_name_.end()) return series_[found->second];
     if (name.empty()) table_.fail(row, "the row names no asset");
     by_name_.emplace(name, series_.size());
-    return series_.emplace_back(PriceSeries{.asset = table_.name_in(row, name)}, &layout_.price_columns.front());
+    const PriceColumns& source = layout_.price_columns.front();
+    return series_.emplace_back(PriceSeries{.asset = table_.name_in(row, name), .currency = source.currency}, &source);
   }
 
-  bool add(std::size_t row, Date date, SeriesInFile& series) {
-    const PriceColumns& source = *series.source;
+  /// What the row's amounts are multiplied by to be in the unit of the series' first row: 100 from pounds to pence.
+  double unit_factor(std::size_t row, std::string_view currency, PriceSeries& column) const {
+    if (currency == column.currency || is_missing(currency)) return 1;
+    if (column.currency.empty()) column.currency = table_.name_in(row, currency);
+    const auto from = parse_price_unit(currency);
+    const auto to = parse_price_unit(column.currency);
+    if (currency != column.currency && (!from || !to || from->currency != to->currency))
+      table_.fail(row, std::format("{} changes currency from {} to {}", quote(column.asset), quote(column.currency),
+                                   quote(currency)));
+    return from ? from->size / to->size : 1;
+  }
+
+  bool add(std::size_t row, const CsvRow& cells, Date date, SeriesInFile& series) const {
+    const auto& columns = series.source->columns;
     PriceSeries& column = series.column;
-    const double close = read_number(row, source.close, column.asset);
-    const double adjusted = source.adjusted ? read_number(row, source.adjusted, column.asset) : close;
-    if (std::isnan(adjusted)) return false;
-    if (!options_.indicator && (adjusted <= 0 || close <= 0)) {
-      table_.fail(row, std::format("the price of {} on {} is {}, and prices must be positive; if these are returns, "
-                                   "import prices instead, and for "
-                                   "a rate or level use --indicator",
-                                   quote(column.asset), to_string(date), adjusted <= 0 ? adjusted : close));
+    const Field main = columns[kAdjustedClose] ? kAdjustedClose : kClose;
+    const double price = read_number(row, cells, series, main);
+    if (std::isnan(price)) {
+      if (main == kClose &&
+          (read_number(row, cells, series, kDividend) > 0 || read_number(row, cells, series, kCapitalGain) > 0))
+        table_.fail(row, std::format("{} has a dividend and no close; give both in one row", quote(column.asset)));
+      return false;
     }
-    if (layout_.currency && !is_missing(cells_[*layout_.currency]) && cells_[*layout_.currency] != column.currency) {
-      if (!column.currency.empty())
-        table_.fail(row, std::format("{} changes currency from {}", quote(column.asset), quote(column.currency)));
-      column.currency = table_.name_in(row, cells_[*layout_.currency]);
+    const double factor = layout_.currency ? unit_factor(row, cells[*layout_.currency], column) : 1;
+    for (std::size_t field = main; field < kFields; ++field) {
+      if (!columns[field]) continue;
+      const double value = field == main ? price : read_number(row, cells, series, field);
+      if (field <= kClose && value <= 0 && !options_.indicator) {
+        table_.fail(row, std::format("the price of {} on {} is {}, and prices must be positive; if these are returns, "
+                                     "import prices instead, and for a rate or level use --indicator",
+                                     quote(column.asset), to_string(date), value));
+      }
+      column.values[field].push_back(field == kVolume || field >= kSplit ? value : value * factor);
     }
     series.rows.push_back(static_cast<std::uint32_t>(row));
     column.days.push_back(day_number(date));
-    column.adjusted.push_back(adjusted);
-    if (source.close) column.closes.push_back(close);
-    if (source.dividend || source.split)
-      series.actions.emplace_back(std::fmax(read_number(row, source.dividend, column.asset), 0),
-                                  read_number(row, source.split, column.asset));
     return true;
   }
 
-  void read_row(std::size_t row) {
-    table_.read(row, cells_);
-    const auto date_time = parse_date_time(cells_[layout_.date], order_, layout_.serial_dates);
+  void read_row(std::size_t row, CsvRow& cells) {
+    table_.read(row, cells);
+    const auto date_time = parse_date_time(cells[layout_.date], order_, layout_.serial_dates);
     if (!date_time) {
-      skip_or_fail(row);
+      skip_or_fail(row, cells);
       return;
     }
-    if (cells_.size() > layout_.width)
+    if (cells.size() > layout_.width)
       table_.fail(row, std::format("the row has {} cells and the header {}; is a comma in a number unquoted?",
-                                   cells_.size(), layout_.width));
-    if (cells_.width() < layout_.width && row + 1 == table_.rows() && table_.ends_mid_line())
+                                   cells.size(), layout_.width));
+    if (cells.width() < layout_.width && row + 1 == table_.rows() && table_.ends_mid_line())
       table_.fail(row, "the file ends in the middle of a row");
     bool any = false;
     if (layout_.asset) {
-      any = add(row, date_time->date, series_named_in(row));
+      any = add(row, cells, date_time->date, series_named_in(row, cells[*layout_.asset]));
     } else {
-      for (SeriesInFile& series : series_) any = add(row, date_time->date, series) || any;
+      for (SeriesInFile& series : series_) any = add(row, cells, date_time->date, series) || any;
     }
     rows_without_price_ += any ? 0 : 1;
   }
@@ -210,8 +217,9 @@ class PriceReader {
         table_.fail(series.rows[b], "there are several times of day for " + when +
                                         "; these are hourly or other intraday bars, so download daily prices");
       }
-      const bool closes_differ = !column.closes.empty() && std::abs(column.closes[a] - column.closes[b]) > 0;
-      if (column.adjusted[a] != column.adjusted[b] || closes_differ) {
+      for (std::size_t field = 0; field < kFields; ++field) {
+        const std::vector<double>& values = column.values[field];
+        if (field == kVolume || values.empty() || !(std::abs(values[a] - values[b]) > 0)) continue;
         table_.fail(series.rows[b], std::format("the price of {} conflicts with the one at line {}", when,
                                                 table_.line(series.rows[a])));
       }
@@ -221,7 +229,7 @@ class PriceReader {
     return order;
   }
 
-  PriceSeries finish(SeriesInFile& series) const {
+  PriceSeries in_date_order(SeriesInFile& series) const {
     PriceSeries& column = series.column;
     if (std::ranges::adjacent_find(column.days, std::greater_equal<>()) != column.days.end()) {
       const std::vector<std::uint32_t> order = ordered(series);
@@ -231,15 +239,7 @@ class PriceReader {
         values = std::move(arranged);
       };
       arrange(column.days);
-      arrange(column.adjusted);
-      arrange(column.closes);
-      arrange(series.actions);
-    }
-    adjust_for_dividends_and_splits(series);
-    if (!options_.indicator && looks_like_growth_factors(column.adjusted)) {
-      throw InvalidInput("INVALID_FILE",
-                         "{}: {} holds one plus each day's return, not prices; import the price history instead",
-                         table_.name(), quote(column.asset));
+      std::ranges::for_each(column.values, arrange);
     }
     column.price_only = series.source->price_only;
     return std::move(column);
@@ -247,10 +247,9 @@ class PriceReader {
 
   const Table& table_;
   const PriceOptions& options_;
-  PriceLayout layout_;
+  const PriceLayout& layout_;
   DayOrder order_;
   char mark_;
-  CsvRow cells_;
   std::vector<SeriesInFile> series_;
   std::map<std::string, std::size_t, std::less<>> by_name_;
   std::vector<std::string> text_lines_;
@@ -260,7 +259,35 @@ class PriceReader {
 }  // namespace
 
 PriceFile read_prices(const Table& table, const PriceOptions& options) {
-  return PriceReader(table, options).read();
+  const PriceLayout layout = find_layout(table, options);
+  std::vector<std::size_t> columns;
+  for (const PriceColumns& source : layout.price_columns) {
+    for (const Field field : {kAdjustedClose, kClose}) {
+      if (source.columns[field]) columns.push_back(*source.columns[field]);
+    }
+  }
+  const DayOrder order = options.day_order ? *options.day_order : find_day_order(table, layout.first_row, layout.date);
+  const char mark = options.decimal_mark ? *options.decimal_mark
+                                         : find_decimal_mark(table, layout.first_row, columns,
+                                                             "say which with --decimal point or --decimal comma");
+  // A row that names its asset or currency depends on the rows before it. Other files are read in parts side by side,
+  // each large enough to repay its thread.
+  constexpr std::size_t kCellsPerPart = 200'000;
+  const std::size_t rows = table.rows() - layout.first_row;
+  const std::size_t parts = layout.asset || layout.currency
+                                ? 1
+                                : std::clamp<std::size_t>(rows * columns.size() / kCellsPerPart, 1, processor_count());
+  const auto read_part = [&](std::size_t part) {
+    PriceReader reader(table, options, layout, order, mark);
+    reader.read(layout.first_row + rows * part / parts, layout.first_row + rows * (part + 1) / parts,
+                part == 0 ? rows : rows / parts + 1);
+    return reader;
+  };
+  std::vector<std::future<PriceReader>> later;
+  for (std::size_t part = 1; part < parts; ++part) later.push_back(std::async(std::launch::async, read_part, part));
+  PriceReader reader = read_part(0);
+  for (auto& part : later) reader.append(part.get());
+  return reader.finish();
 }
 
 }  // namespace ballast::files

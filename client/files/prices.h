@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,14 +16,13 @@ struct PriceSeries {
   std::string currency;
   std::optional<bool> price_only;
   std::vector<std::int32_t> days;
-  std::vector<double> adjusted;
-  std::vector<double> closes;  ///< Empty if the file has none.
+  std::array<std::vector<double>, kFields> values;  ///< Each is empty if the file has no column for it.
 };
 
 struct PriceFile {
   std::vector<PriceSeries> series;
   std::string layout;                ///< What was understood, in words.
-  std::vector<std::string> skipped;  ///< Rows that have no prices, and why.
+  std::vector<std::string> skipped;  ///< The rows and columns that were not used.
 };
 
 /// Throws InvalidInput, naming the line, for anything that cannot be read with certainty.

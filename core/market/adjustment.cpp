@@ -90,11 +90,13 @@ bool accrues_income(std::span<const Row> rows, std::span<const Step> dividends) 
   return monthly && std::ranges::all_of(dividends, is_small) && std::ranges::all_of(rows, in_cents);
 }
 
-bool closes_include_dividends(std::span<const Row> rows, std::vector<Step> steps) {
+/// The log of the likelihood ratio that the closes allow for the dividends already. It is negative if they fall by
+/// them.
+double evidence_of_adjustment(std::span<const Row> rows, std::vector<Step> steps) {
   std::erase_if(steps, [](const Step& step) {
     return step.row == 0 || step.action.dividend == 0 || !std::isnan(step.action.total_return);
   });
-  if (steps.empty() || accrues_income(rows, steps)) return false;
+  if (steps.empty() || accrues_income(rows, steps)) return 0;
   const double spread = spread_of_returns(rows);
   const auto log_likelihood = [&](double ratio) {
     return -(kDegreesOfFreedom + 1) / 2 * std::log(kDegreesOfFreedom + std::pow(std::log(ratio) / spread, 2));
@@ -106,10 +108,22 @@ bool closes_include_dividends(std::span<const Row> rows, std::vector<Step> steps
     evidence +=
         log_likelihood(growth({.split = action.split}, before, after)) - log_likelihood(growth(action, before, after));
   }
-  return evidence > kAdjustedEvidence;
+  return evidence;
 }
 
 }  // namespace
+
+void find_missing_adjustment(SeriesToImport& series) {
+  const auto has_close = [](const Row& row) { return !std::isnan(row.close); };
+  if (series.actions.empty() || series.price_only.value_or(false) || std::ranges::any_of(series.rows, has_close))
+    return;
+  std::vector<Row> plain = series.rows;
+  for (Row& row : plain) row.close = row.adjusted;
+  if (evidence_of_adjustment(plain, steps_of(series)) >= -kAdjustedEvidence) return;
+  series.rows = std::move(plain);
+  series.needs_adjustment = true;
+  series.notes.emplace_back("The closes fall by their dividends, so they are taken as plain and adjusted here");
+}
 
 void adjust_closes(SeriesToImport& series) {
   if (series.price_only.value_or(false)) {
@@ -117,7 +131,7 @@ void adjust_closes(SeriesToImport& series) {
   }
   std::vector<Row>& rows = series.rows;
   std::vector<Step> steps = steps_of(series);
-  const bool adjusted_already = closes_include_dividends(rows, steps);
+  const bool adjusted_already = evidence_of_adjustment(rows, steps) > kAdjustedEvidence;
   double factor = 1;  // The adjusted close over the plain one.
   for (std::size_t i = rows.size(); i-- > 1;) {
     if (!steps.empty() && steps.back().row == i) {

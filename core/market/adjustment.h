@@ -9,6 +9,9 @@
 // Dividends and splits. The rows and actions of a series here are in date order.
 namespace ballast::market {
 
+/// Takes closes that are given as adjusted for plain ones, if they clearly fall by the dividends listed beside them.
+void find_missing_adjustment(SeriesToImport& series);
+
 /// Works out the adjusted closes of a series that has only plain ones, so that they end at the last close.
 /// adjustment.cpp gives the rules.
 void adjust_closes(SeriesToImport& series);

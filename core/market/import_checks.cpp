@@ -71,6 +71,22 @@ void sort_without_repeats(std::vector<Dated>& items, const auto& check_repeat) {
   items.erase(repeats.begin(), repeats.end());
 }
 
+/// Whether the values are 1 + r for daily returns r, and not prices. For independent returns the squared changes add
+/// up to twice the squared distances from 1; for a price, which wanders, they add up to far less. The threshold of 1.2
+/// lies between. Changes of under 0.2% a day (4e-6 when squared) are let through, as a money-market fund's are.
+bool looks_like_growth_factors(std::span<const Row> rows) {
+  if (rows.size() < 30 ||
+      std::ranges::any_of(rows, [](const Row& row) { return row.adjusted < 0.4 || row.adjusted > 1.8; }))
+    return false;
+  double changes = 0;
+  double levels = 0;
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    changes += std::pow(rows[i].adjusted - rows[i - 1].adjusted, 2);
+    levels += std::pow(rows[i].adjusted - 1, 2);
+  }
+  return changes > 1.2 * levels && changes > 4e-6 * static_cast<double>(rows.size());
+}
+
 const char* in_words(Kind kind) {
   if (kind == Kind::asset) return "an asset";
   return kind == Kind::indicator ? "an indicator" : "an exchange rate";
@@ -102,6 +118,11 @@ void check_and_sort(SeriesToImport& series, Date today) {
   sort_without_repeats(series.rows, [&](const Row& a, const Row& b) {
     if (!same_prices(a, b)) conflict(a.date, "prices", a.adjusted, b.adjusted);
   });
+  if (series.kind == Kind::asset && looks_like_growth_factors(series.rows)) {
+    throw InvalidInput("INVALID_PRICE",
+                       "{} holds one plus each day's return, not prices; import the price history instead", series.name)
+        .with("asset", series.name);
+  }
   sort_without_repeats(series.actions, [&](const CorporateAction& a, const CorporateAction& b) {
     if (a.dividend != b.dividend) conflict(a.date, "dividends", a.dividend, b.dividend);
     if (a.split != b.split) conflict(a.date, "splits", a.split, b.split);
@@ -173,15 +194,19 @@ void check_joinable(const Series& stored, const SeriesToImport& series) {
 
 void append_piece(SeriesToImport& series, SeriesToImport piece) {
   const std::optional<double> ratio = unit_ratio(piece.currency, series.currency);
+  // Plain closes with no actions are their own adjusted closes, and so join any piece.
+  const auto is_unfinished = [](const SeriesToImport& one) { return one.needs_adjustment && !one.actions.empty(); };
+  const bool all_plain = series.needs_adjustment && piece.needs_adjustment;
   if (series.kind != piece.kind || !ratio || series.currency.empty() != piece.currency.empty() ||
       series.multiplier != piece.multiplier || series.dating != piece.dating || series.price_only != piece.price_only ||
-      series.needs_adjustment != piece.needs_adjustment) {
+      (!all_plain && (is_unfinished(series) || is_unfinished(piece)))) {
     throw InvalidInput("INVALID_PRICE",
                        "the pieces of {} differ in kind, currency, multiplier, dating or dividends; import them apart",
                        quote(piece.name))
         .with("asset", piece.name);
   }
   scale_prices(piece, *ratio);
+  series.needs_adjustment = all_plain;
   series.lists_dividends = series.lists_dividends && piece.lists_dividends;
   series.rows.insert(series.rows.end(), piece.rows.begin(), piece.rows.end());
   series.actions.insert(series.actions.end(), piece.actions.begin(), piece.actions.end());

@@ -123,11 +123,13 @@ bool settle_declared_unit(const SeriesInfo& stored, SeriesInfo& info, std::vecto
 JoinedSeries join_series(const SeriesPtr& stored, SeriesToImport series, const JoinOptions& options) {
   const bool joins = stored && !options.replace;
   check_and_sort(series, options.today);
-  if (series.needs_adjustment && !series.price_only) series.price_only = !series.lists_dividends;
+  if (series.kind == Kind::asset && series.needs_adjustment && !series.price_only)
+    series.price_only = !series.lists_dividends;
   if (joins) check_joinable(*stored, series);
   SeriesInfo info = describe_series(stored.get(), series, options.replace);
   const std::optional<std::vector<Row>> redated = settle_dates(stored.get(), info, series, options);
   if (joins && info.kind == Kind::exchange_rate) check_rates_agree(*stored, series);
+  if (info.kind == Kind::asset) find_missing_adjustment(series);
   if (info.kind == Kind::asset && series.needs_adjustment) {
     adjust_closes(series);
     check_and_sort(series, options.today);

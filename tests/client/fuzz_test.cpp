@@ -21,6 +21,9 @@ constexpr std::array kSeeds = {
     "Title\ndate,A,B\n2024-01-12,1234.5,2\n2024-01-15,1236,\nThe end\n",
     "Datum;Erster;Hoch;Schlusskurs\r\n15.01.2024;1.236,00;1;2,5\r\n12.01.2024;1.234,50;2,00;3\r\n",
     "symbol,date,close,dividend,split,currency\nA,Jan 12 2024,100,0,1,USD\nA,15-Jan-24 16:00,49,1,2,USD\n",
+    ",A Equity,,B Equity\n,Last Price,Volume,Last Price\nDates,PX_LAST,PX_VOLUME,PX_LAST\n1/15/2024,10,7K,20\n",
+    "Index,A.Close,A.Volume,Close_B,\"('Close', 'C')\"\n,GBp,shares,USD,EUR\n2024-01-12,1,2,3,4\n",
+    "PERMNO,date,PRC,RET,Capital Gains,split,ccy\n10001,20240111,30,C,0,3:2,GBp\n10001,20240112,-31,0.04,1,1,GBP\n",
     "Price,Close,Adj Close,Volume\nTicker,A,A,A\nDate,,,\n2024-01-12,2,1,9\n45306,3,2,9\n",
     "Account,Symbol,Description,Quantity,Price,Value\n1,X**,MONEY MARKET,,,$1.50\n1,A,\"ACME, "
     "INC\",10,$2,($20)\n\nDate,Symbol,Shares\n",
@@ -46,8 +49,8 @@ std::string mutated(Random& random, const auto& seeds) {
 
 void check_prices(const Table& table) {
   for (const PriceSeries& column : read_prices(table, {}).series) {
-    ASSERT_EQ(column.days.size(), column.adjusted.size());
-    ASSERT_TRUE(column.closes.empty() || column.closes.size() == column.days.size());
+    ASSERT_FALSE(column.values[kAdjustedClose].empty() && column.values[kClose].empty());
+    for (const auto& values : column.values) ASSERT_TRUE(values.empty() || values.size() == column.days.size());
     ASSERT_EQ(std::ranges::adjacent_find(column.days, std::greater_equal<>()), column.days.end());
   }
 }
