@@ -79,7 +79,7 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
 }
 
 void fill_values(const files::PriceSeries& column, v1::PriceSeries& series) {
-  const auto fill = [&](files::Field field, google::protobuf::RepeatedField<double>* values) {
+  const auto fill = [&](files::PriceField field, google::protobuf::RepeatedField<double>* values) {
     values->Assign(column.values[field].begin(), column.values[field].end());
   };
   fill(files::kAdjustedClose, series.mutable_adjusted_closes());

@@ -22,6 +22,9 @@ std::string_view matched(const auto& context) {
   cells_.clear();
   unescaped_.clear();
   has_stray_quote_ = false;
+  if (const std::string_view line = text.substr(0, text.find(dialect.end_of_line));
+      line.find('"') == std::string_view::npos)
+    return split_plain(line, dialect.separator);
 
   std::string_view inside;
   const auto on_quoted_text = [&](auto& context) { inside = matched(context); };
@@ -48,9 +51,31 @@ std::string_view matched(const auto& context) {
   const char* position = text.data();
   if (!x3::parse(position, text.data() + text.size(), (cell % separator) >> &(end_of_line | x3::eoi)))
     return std::nullopt;
+  return finish(position - text.data());
+}
+
+// A row without quotation marks needs no grammar. Its separators are found without a branch, since the processor cannot
+// guess where a number ends.
+std::size_t CsvRow::split_plain(std::string_view text, char separator) {
+  ends_.resize(text.size() + 1);
+  std::size_t count = 0;
+  for (std::uint32_t i = 0; i < text.size(); ++i) {
+    ends_[count] = i;
+    count += text[i] == separator ? 1 : 0;
+  }
+  ends_[count] = static_cast<std::uint32_t>(text.size());
+  for (std::size_t i = 0, start = 0; i <= count; start = ends_[i++] + 1) {
+    const std::string_view cell(text.data() + start, ends_[i] - start);
+    const std::string_view kept = cell.empty() || (cell.front() > ' ' && cell.back() > ' ') ? cell : trim(cell);
+    cells_.emplace_back(kept.data(), kept.size());
+  }
+  return finish(text.size());
+}
+
+std::size_t CsvRow::finish(std::size_t length) {
   width_ = cells_.size();
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-  return position - text.data();
+  return length;
 }
 
 void CsvRow::add_quoted(std::string_view inside, std::string_view after) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
@@ -42,9 +43,12 @@ class CsvRow {
   [[nodiscard]] bool has_stray_quote() const { return has_stray_quote_; }
 
  private:
+  std::size_t split_plain(std::string_view text, char separator);
+  std::size_t finish(std::size_t length);
   void add_quoted(std::string_view inside, std::string_view after);
 
   std::vector<std::string_view> cells_;
+  std::vector<std::uint32_t> ends_;
   std::deque<std::string> unescaped_;
   std::size_t width_ = 0;
   bool has_stray_quote_ = false;

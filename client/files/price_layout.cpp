@@ -132,10 +132,10 @@ std::optional<TwoLevels> from_joined_names(const Headings& headings, bool field_
 }
 
 std::string describe(const PriceColumns& source, const Headings& headings) {
-  constexpr std::array<const char*, kFields> kRoles = {"adjusted close", "plain close", "volume",      "dividends",
-                                                       "capital gains",  "splits",      "total return"};
+  constexpr std::array<const char*, kPriceFields> kRoles = {"adjusted close", "plain close", "volume",      "dividends",
+                                                            "capital gains",  "splits",      "total return"};
   std::vector<std::string> parts;
-  for (std::size_t field = 0; field < kFields; ++field) {
+  for (std::size_t field = 0; field < kPriceFields; ++field) {
     if (const auto column = source.columns[field])
       parts.push_back(std::format("{} from {}", kRoles[field], quote(headings[*column])));
   }
@@ -202,6 +202,7 @@ void read_wide_header(const Table& table, std::size_t header, const Headings& fi
     layout.price_columns.push_back({.asset = table.name_in(header, fields[column]), .columns = {column}});
   }
   if (layout.price_columns.empty()) table.fail(header, "the header names no asset");
+  layout.is_wide = true;
   layout.description = "a column of adjusted closes for each asset";
 }
 

@@ -24,12 +24,21 @@ struct PriceOptions {
 };
 
 /// What a column can hold of one asset.
-enum Field : std::uint8_t { kAdjustedClose, kClose, kVolume, kDividend, kCapitalGain, kSplit, kTotalReturn, kFields };
+enum PriceField : std::uint8_t {
+  kAdjustedClose,
+  kClose,
+  kVolume,
+  kDividend,
+  kCapitalGain,
+  kSplit,
+  kTotalReturn,
+  kPriceFields
+};
 
 /// The columns of one asset. There is an adjusted close, a close, or both.
 struct PriceColumns {
   std::string asset;  ///< Empty if each row names its own.
-  std::array<std::optional<std::size_t>, kFields> columns;
+  std::array<std::optional<std::size_t>, kPriceFields> columns;
   std::optional<bool> price_only;
   std::string currency;  ///< From a row of units.
   bool is_crsp = false;  ///< A negative close is then a midpoint of bid and ask, and codes stand for missing returns.
@@ -40,6 +49,7 @@ struct PriceLayout {
   std::size_t width = 0;      ///< The number of cells in the header.
   std::size_t date = 0;       ///< The column of dates.
   bool serial_dates = false;  ///< Whether a date may be a spreadsheet's day count or a Unix time.
+  bool is_wide = false;       ///< Whether each asset has one column, of adjusted closes.
   std::optional<std::size_t> asset;
   std::optional<std::size_t> currency;
   std::vector<PriceColumns> price_columns;

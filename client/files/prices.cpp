@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <map>
 #include <numeric>
 
@@ -31,49 +30,54 @@ double parse_volume(std::string_view cell, char mark) {
   return volume >= 0 ? std::round(volume * 1e8) / 1e8 : NAN;
 }
 
-/// Reads some of a file's rows.
+/// The value of a cell that has only digits and the decimal mark, and otherwise 0. Up to 15 digits are an exact
+/// integer, and its division by a power of ten is then rounded as the decimal itself would be.
+double plain_price(std::string_view cell, char mark) {
+  constexpr std::array kPowers = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  if (cell.size() > kPowers.size()) return 0;
+  std::int64_t digits = 0;
+  std::size_t decimals = 0;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const bool is_digit = cell[i] >= '0' && cell[i] <= '9';
+    if (!is_digit && (cell[i] != mark || decimals > 0)) return 0;
+    is_digit ? digits = 10 * digits + (cell[i] - '0') : decimals = cell.size() - 1 - i;
+  }
+  return static_cast<double>(digits) / kPowers[decimals];
+}
+
 class PriceReader {
  public:
-  PriceReader(const Table& table, const PriceOptions& options, const PriceLayout& layout, DayOrder order, char mark)
-      : table_(table), options_(options), layout_(layout), order_(order), mark_(mark) {
+  PriceReader(const Table& table, const PriceOptions& options)
+      : table_(table), options_(options), layout_(find_layout(table, options)) {
     for (const PriceColumns& source : layout_.price_columns) {
+      for (const auto column : {source.columns[kAdjustedClose], source.columns[kClose]}) {
+        if (column) price_columns_.push_back(*column);
+      }
       if (!layout_.asset) series_.push_back({{.asset = source.asset, .currency = source.currency}, &source});
     }
+    order_ = options.day_order ? *options.day_order : find_day_order(table, layout_.first_row, layout_.date);
+    mark_ = options.decimal_mark ? *options.decimal_mark
+                                 : find_decimal_mark(table, layout_.first_row, price_columns_,
+                                                     "say which with --decimal point or --decimal comma");
   }
 
-  /// Leaves room for `capacity` rows, since growing hundreds of columns side by side costs more than reading them.
-  void read(std::size_t first, std::size_t end, std::size_t capacity) {
-    for (SeriesInFile& series : series_) {
-      const std::size_t rows = std::min(capacity, kMostFileBytes / 8 / series_.size());  // A sparse file stays small.
-      series.rows.reserve(rows);
-      series.column.days.reserve(rows);
-      series.column.values[series.source->columns[kAdjustedClose] ? kAdjustedClose : kClose].reserve(rows);
+  PriceFile read() {
+    // Each thread reads its share of the assets. All must split every row, which fewer than 50 assets do not repay.
+    const std::size_t count = series_.size();
+    const std::size_t parts = std::clamp<std::size_t>(count / 50, 1, processor_count());
+    parallel_for(parts, processor_count(),
+                 [&](std::size_t i) { read_rows(count * i / parts, count * (i + 1) / parts); });
+    std::vector<char> has_price(table_.rows());
+    for (const SeriesInFile& series : series_) {
+      for (const std::uint32_t row : series.rows) has_price[row] = 1;
     }
-    CsvRow cells;
-    for (std::size_t row = first; row < end; ++row) read_row(row, cells);
-  }
-
-  /// Adds the next rows of a file whose assets are its columns.
-  void append(PriceReader later) {
-    const auto extend = [](auto& values, const auto& more) { values.insert(values.end(), more.begin(), more.end()); };
-    for (std::size_t i = 0; i < series_.size(); ++i) {
-      extend(series_[i].rows, later.series_[i].rows);
-      extend(series_[i].column.days, later.series_[i].column.days);
-      for (std::size_t field = 0; field < kFields; ++field)
-        extend(series_[i].column.values[field], later.series_[i].column.values[field]);
-    }
-    extend(text_lines_, later.text_lines_);
-    rows_without_price_ += later.rows_without_price_;
-  }
-
-  PriceFile finish() {
+    const std::size_t unpriced = std::ranges::count(has_price, 0) - layout_.first_row - text_lines_.size();
     PriceFile file{.layout = layout_.description};
     if (layout_.titles > 0) file.skipped.push_back(std::format("{} above the header", rows_in_words(layout_.titles)));
     if (!text_lines_.empty())
       file.skipped.push_back(
           std::format("{} of text, at line {}", rows_in_words(text_lines_.size()), listed(text_lines_, 5)));
-    if (rows_without_price_ > 0)
-      file.skipped.push_back(rows_in_words(rows_without_price_) + " with a date and no price");
+    if (unpriced > 0) file.skipped.push_back(rows_in_words(unpriced) + " with a date and no price");
     std::vector<std::string> empty;
     for (SeriesInFile& series : series_) {
       series.rows.empty() ? empty.push_back(printable(series.column.asset))
@@ -150,19 +154,19 @@ class PriceReader {
     return from ? from->size / to->size : 1;
   }
 
-  bool add(std::size_t row, const CsvRow& cells, Date date, SeriesInFile& series) const {
+  void add(std::size_t row, const CsvRow& cells, Date date, SeriesInFile& series) const {
     const auto& columns = series.source->columns;
     PriceSeries& column = series.column;
-    const Field main = columns[kAdjustedClose] ? kAdjustedClose : kClose;
+    const PriceField main = columns[kAdjustedClose] ? kAdjustedClose : kClose;
     const double price = read_number(row, cells, series, main);
     if (std::isnan(price)) {
       if (main == kClose &&
           (read_number(row, cells, series, kDividend) > 0 || read_number(row, cells, series, kCapitalGain) > 0))
         table_.fail(row, std::format("{} has a dividend and no close; give both in one row", quote(column.asset)));
-      return false;
+      return;
     }
     const double factor = layout_.currency ? unit_factor(row, cells[*layout_.currency], column) : 1;
-    for (std::size_t field = main; field < kFields; ++field) {
+    for (std::size_t field = main; field < kPriceFields; ++field) {
       if (!columns[field]) continue;
       const double value = field == main ? price : read_number(row, cells, series, field);
       if (field <= kClose && value <= 0 && !options_.indicator) {
@@ -174,28 +178,40 @@ class PriceReader {
     }
     series.rows.push_back(static_cast<std::uint32_t>(row));
     column.days.push_back(day_number(date));
-    return true;
   }
 
-  void read_row(std::size_t row, CsvRow& cells) {
-    table_.read(row, cells);
-    const auto date_time = parse_date_time(cells[layout_.date], order_, layout_.serial_dates);
-    if (!date_time) {
-      skip_or_fail(row, cells);
-      return;
+  /// Reads the assets from `first` up to `end`, or those that the rows name.
+  void read_rows(std::size_t first, std::size_t end) {
+    // Growing hundreds of columns side by side costs more than reading them. The cap keeps a sparse file small.
+    for (SeriesInFile& series : std::span(series_).subspan(first, end - first)) {
+      const std::size_t rows = std::min(table_.rows(), kMostFileBytes / 8 / series_.size());
+      series.rows.reserve(rows);
+      series.column.days.reserve(rows);
+      series.column.values[kAdjustedClose].reserve(rows);
     }
-    if (cells.size() > layout_.width)
-      table_.fail(row, std::format("the row has {} cells and the header {}; is a comma in a number unquoted?",
-                                   cells.size(), layout_.width));
-    if (cells.width() < layout_.width && row + 1 == table_.rows() && table_.ends_mid_line())
-      table_.fail(row, "the file ends in the middle of a row");
-    bool any = false;
-    if (layout_.asset) {
-      any = add(row, cells, date_time->date, series_named_in(row, cells[*layout_.asset]));
-    } else {
-      for (SeriesInFile& series : series_) any = add(row, cells, date_time->date, series) || any;
+    CsvRow cells;
+    for (std::size_t row = layout_.first_row; row < table_.rows(); ++row) {
+      table_.read(row, cells);
+      const auto date_time = parse_date_time(cells[layout_.date], order_, layout_.serial_dates);
+      if (!date_time && first == 0) skip_or_fail(row, cells);
+      if (!date_time) continue;
+      if (cells.size() > layout_.width)
+        table_.fail(row, std::format("the row has {} cells and the header {}; is a comma in a number unquoted?",
+                                     cells.size(), layout_.width));
+      if (cells.width() < layout_.width && row + 1 == table_.rows() && table_.ends_mid_line())
+        table_.fail(row, "the file ends in the middle of a row");
+      if (layout_.asset) add(row, cells, date_time->date, series_named_in(row, cells[*layout_.asset]));
+      for (std::size_t i = first; i < end; ++i) {
+        const double price = layout_.is_wide && !layout_.currency ? plain_price(cells[price_columns_[i]], mark_) : 0;
+        if (price == 0) {
+          add(row, cells, date_time->date, series_[i]);
+          continue;
+        }
+        series_[i].column.values[kAdjustedClose].push_back(price);
+        series_[i].column.days.push_back(day_number(date_time->date));
+        series_[i].rows.push_back(static_cast<std::uint32_t>(row));
+      }
     }
-    rows_without_price_ += any ? 0 : 1;
   }
 
   [[nodiscard]] int time_in(std::size_t row) const {
@@ -217,7 +233,7 @@ class PriceReader {
         table_.fail(series.rows[b], "there are several times of day for " + when +
                                         "; these are hourly or other intraday bars, so download daily prices");
       }
-      for (std::size_t field = 0; field < kFields; ++field) {
+      for (std::size_t field = 0; field < kPriceFields; ++field) {
         const std::vector<double>& values = column.values[field];
         if (field == kVolume || values.empty() || !(std::abs(values[a] - values[b]) > 0)) continue;
         table_.fail(series.rows[b], std::format("the price of {} conflicts with the one at line {}", when,
@@ -247,47 +263,19 @@ class PriceReader {
 
   const Table& table_;
   const PriceOptions& options_;
-  const PriceLayout& layout_;
+  PriceLayout layout_;
   DayOrder order_;
   char mark_;
+  std::vector<std::size_t> price_columns_;
   std::vector<SeriesInFile> series_;
   std::map<std::string, std::size_t, std::less<>> by_name_;
   std::vector<std::string> text_lines_;
-  std::size_t rows_without_price_ = 0;
 };
 
 }  // namespace
 
 PriceFile read_prices(const Table& table, const PriceOptions& options) {
-  const PriceLayout layout = find_layout(table, options);
-  std::vector<std::size_t> columns;
-  for (const PriceColumns& source : layout.price_columns) {
-    for (const Field field : {kAdjustedClose, kClose}) {
-      if (source.columns[field]) columns.push_back(*source.columns[field]);
-    }
-  }
-  const DayOrder order = options.day_order ? *options.day_order : find_day_order(table, layout.first_row, layout.date);
-  const char mark = options.decimal_mark ? *options.decimal_mark
-                                         : find_decimal_mark(table, layout.first_row, columns,
-                                                             "say which with --decimal point or --decimal comma");
-  // A row that names its asset or currency depends on the rows before it. Other files are read in parts side by side,
-  // each large enough to repay its thread.
-  constexpr std::size_t kCellsPerPart = 200'000;
-  const std::size_t rows = table.rows() - layout.first_row;
-  const std::size_t parts = layout.asset || layout.currency
-                                ? 1
-                                : std::clamp<std::size_t>(rows * columns.size() / kCellsPerPart, 1, processor_count());
-  const auto read_part = [&](std::size_t part) {
-    PriceReader reader(table, options, layout, order, mark);
-    reader.read(layout.first_row + rows * part / parts, layout.first_row + rows * (part + 1) / parts,
-                part == 0 ? rows : rows / parts + 1);
-    return reader;
-  };
-  std::vector<std::future<PriceReader>> later;
-  for (std::size_t part = 1; part < parts; ++part) later.push_back(std::async(std::launch::async, read_part, part));
-  PriceReader reader = read_part(0);
-  for (auto& part : later) reader.append(part.get());
-  return reader.finish();
+  return PriceReader(table, options).read();
 }
 
 }  // namespace ballast::files

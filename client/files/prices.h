@@ -16,7 +16,7 @@ struct PriceSeries {
   std::string currency;
   std::optional<bool> price_only;
   std::vector<std::int32_t> days;
-  std::array<std::vector<double>, kFields> values;  ///< Each is empty if the file has no column for it.
+  std::array<std::vector<double>, kPriceFields> values;  ///< Each is empty if the file has no column for it.
 };
 
 struct PriceFile {

@@ -94,7 +94,10 @@ Change join_rows(const SeriesInfo& info, std::span<const Row> old, SeriesToImpor
 /// Counts the change's rows as added or corrected. After a rescaling, a difference within rounding is neither.
 void count_changes(std::span<const Row> old, const Change& change, ImportSummary& summary) {
   summary.rescaled = change.scale;
-  for (const Row& row : change.rows) {
+  // The rows after the stored ones are all new.
+  const std::size_t earlier = old.empty() ? 0 : count_until(change.rows, old.back().date);
+  summary.added = static_cast<int>(change.rows.size() - earlier);
+  for (const Row& row : std::span(change.rows).first(earlier)) {
     if (std::isnan(row.adjusted)) continue;
     const std::size_t count = count_until(old, row.date);
     if (count == 0 || old[count - 1].date != row.date) {

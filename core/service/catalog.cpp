@@ -79,12 +79,11 @@ std::shared_ptr<const market::PriceHistory> Catalog::prices_at(store::Session& s
   return earlier_;
 }
 
-// The new history is built under the lock. Otherwise another thread could see the revision and load a second copy.
-void Catalog::apply_revision(const market::PriceHistory& base, std::vector<market::Change> changes) {
+void Catalog::apply_revision(const market::PriceHistory& base, market::PriceHistory next) {
   const std::scoped_lock lock(prices_mutex_);
   if (&base != &latest_->prices) return;
   const store::Version version{base.revision() + 1, latest_->version.promotion, latest_->version.epoch};
-  latest_ = std::make_shared<Snapshot>(version, base.with(version.revision, std::move(changes)), latest_->serving);
+  latest_ = std::make_shared<Snapshot>(version, std::move(next), latest_->serving);
 }
 
 strategy::ModelHandle Catalog::model(std::int64_t id) {

@@ -44,7 +44,7 @@ class Catalog {
   [[nodiscard]] std::shared_ptr<const market::PriceHistory> prices_at(store::Session& session, std::int64_t revision);
 
   /// Applies the revision after `base`, which this process has just stored, so that it need not be loaded back.
-  void apply_revision(const market::PriceHistory& base, std::vector<market::Change> changes);
+  void apply_revision(const market::PriceHistory& base, market::PriceHistory next);
 
   /// Throws NotFound, or Corrupt if the model's checkpoint is damaged.
   [[nodiscard]] strategy::ModelHandle model(std::int64_t id);

@@ -22,7 +22,7 @@ EncodedReply amend(const Context& context, const store::Call& call, const std::s
     const std::vector<market::Change> changes = plan(session, *prices);
     if (changes.empty()) return store::Revision{.id = prices->revision(), .description = "nothing changed"};
     store::Revision revision{.id = prices->revision() + 1, .description = description, .caller = call.caller};
-    store::add_revision(session, revision, changes);
+    store::add_revision(session, revision, store::pack_changes(changes));
     return revision;
   });
 }

@@ -1,5 +1,8 @@
 #include "core/service/price_import.h"
 
+#include <future>
+#include <optional>
+
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/service/catalog.h"
@@ -34,7 +37,7 @@ void PriceImport::add(market::SeriesToImport piece) {
 EncodedReply PriceImport::commit(const store::Call& call, const ImportOptions& options) && {
   std::shared_ptr<const market::PriceHistory> base;
   std::optional<market::ImportPlan> plan;
-  bool stored = false;
+  std::optional<market::PriceHistory> next;
   const store::Call recorded_call = options.dry_run ? store::Call{call.caller} : call;
   EncodedReply reply = write_once(context_, recorded_call, [&](store::Session& session) {
     // The pool runs this again if the connection is lost, and by then the first run has used up the pieces.
@@ -47,15 +50,18 @@ EncodedReply PriceImport::commit(const store::Call& call, const ImportOptions& o
     incoming.reserve(series_.size());
     for (auto& [name, series] : series_) incoming.push_back(std::move(series));
     plan = market::plan_import(*base, std::move(incoming), options.replace, context_.today(), options.sundays);
-    stored = !options.dry_run && !plan->changes.empty();
-    if (!stored) return ImportResult{*plan, false, base->revision()};
+    if (options.dry_run || plan->changes.empty()) return ImportResult{*plan, false, base->revision()};
     store::Revision revision{.id = base->revision() + 1,
                              .description = options.source.empty() ? "imported" : "imported " + quote(options.source),
                              .caller = call.caller};
-    store::add_revision(session, revision, plan->changes);
+    const std::vector<store::PackedChange> packed = store::pack_changes(plan->changes);
+    // The history in memory is built while the database writes.
+    auto building = std::async(std::launch::async, [&] { return base->with(revision.id, std::move(plan->changes)); });
+    store::add_revision(session, revision, packed);
+    next = building.get();
     return ImportResult{*plan, true, revision.id};
   });
-  if (stored) context_.catalog.apply_revision(*base, std::move(plan->changes));
+  if (next) context_.catalog.apply_revision(*base, std::move(*next));
   return reply;
 }
 

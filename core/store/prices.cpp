@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <optional>
 
 #include "core/base/bytes.h"
+#include "core/base/parallel.h"
+#include "core/store/packed_numbers.h"
 #include "core/store/session.h"
 
 namespace ballast::store {
@@ -37,22 +40,39 @@ std::vector<Alert> unpack_alerts(const std::vector<double>& fields) {
   return alerts;
 }
 
-/// One field of every row, or nothing if no row has it.
-std::vector<double> pack_optional(const std::vector<market::Row>& rows, double market::Row::* field) {
-  if (std::ranges::all_of(rows, [&](const market::Row& row) { return std::isnan(row.*field); })) return {};
+/// One field of every row, or nothing if it is `optional` and no row has it.
+std::string pack_field(const std::vector<market::Row>& rows, const auto& field, bool optional) {
+  if (optional &&
+      std::ranges::all_of(rows, [&](const market::Row& row) { return std::isnan(std::invoke(field, row)); }))
+    return {};
   std::vector<double> values(rows.size());
   std::ranges::transform(rows, values.begin(), field);
-  return values;
+  return pack_numbers(values);
 }
 
-std::vector<market::Row> unpack_rows(const std::vector<std::int32_t>& days, const std::vector<double>& adjusted,
-                                     const std::vector<double>& closes, const std::vector<double>& volumes) {
+/// Release 0.1.0 stored plain arrays of `Number`.
+template <class Number>
+std::vector<double> unpack_field(pqxx::field_ref field, bool packed) {
+  if (packed) return unpack_numbers(bytes_of(field));
+  const std::vector<Number> numbers = numbers_of<Number>(field);
+  return {numbers.begin(), numbers.end()};
+}
+
+std::vector<market::Row> unpack_rows(pqxx::row_ref row) {
+  const bool packed = row[16].as<bool>();
+  const std::vector<double> days = unpack_field<std::int32_t>(row[9], packed);
+  const std::vector<double> adjusted = unpack_field<double>(row[10], packed);
+  const std::vector<double> closes = unpack_field<double>(row[11], packed);
+  const std::vector<double> volumes = unpack_field<double>(row[15], packed);
   const auto fits = [&](const std::vector<double>& values) { return values.empty() || values.size() == days.size(); };
   if (adjusted.size() != days.size() || !fits(closes) || !fits(volumes))
     throw Corrupt("CORRUPT_DATA", "a stored series has unequal numbers of dates and prices");
-  std::vector<market::Row> rows(days.size());
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    rows[i] = {Date(Days(days[i])), adjusted[i], closes.empty() ? NAN : closes[i], volumes.empty() ? NAN : volumes[i]};
+  std::vector<market::Row> rows;
+  rows.reserve(days.size());
+  for (std::size_t i = 0; i < days.size(); ++i) {
+    rows.push_back({Date(Days(static_cast<std::int64_t>(days[i]))), adjusted[i], closes.empty() ? NAN : closes[i],
+                    volumes.empty() ? NAN : volumes[i]});
+  }
   return rows;
 }
 
@@ -66,30 +86,20 @@ market::Change from_row(pqxx::row_ref row) {
                           .alerts = unpack_alerts(numbers_of<double>(row[6])),
                           .multiplier = row[13].as<std::optional<double>>(),
                           .dating = enum_of<market::Dating>(row[14], kDatings)};
-  return {std::move(info),
-          unpack_rows(numbers_of<std::int32_t>(row[9]), numbers_of<double>(row[10]), numbers_of<double>(row[11]),
-                      numbers_of<double>(row[15])),
-          row[7].as<double>(), date_of(row[8])};
+  return {std::move(info), unpack_rows(row), row[7].as<double>(), date_of(row[8])};
 }
 
-void add_change(Session& session, std::int64_t revision, const market::Change& change) {
-  std::vector<std::int32_t> days(change.rows.size());
-  std::vector<double> adjusted(change.rows.size());
-  for (std::size_t i = 0; i < days.size(); ++i) {
-    days[i] = day_number(change.rows[i].date);
-    adjusted[i] = change.rows[i].adjusted;
-  }
+void add_change(Session& session, std::int64_t revision, const PackedChange& change) {
   const market::SeriesInfo& info = change.info;
   session(
       "INSERT INTO price_changes (revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, "
-      "scale_until, days, adjusted_closes, closes, multiplier, dating, volumes) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
+      "scale_until, days, adjusted_closes, closes, multiplier, dating, volumes, packed) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, true)",
       revision, info.id, info.name, std::string(kKinds.at(static_cast<std::size_t>(info.kind))),
       std::string(to_string(info.frequency)), info.currency, info.price_only, binary(as_text(pack_alerts(info.alerts))),
-      change.scale, to_string(change.scale_until), binary(as_text(days)), binary(as_text(adjusted)),
-      binary(as_text(pack_optional(change.rows, &market::Row::close))), info.multiplier,
-      std::string(kDatings.at(static_cast<std::size_t>(info.dating))),
-      binary(as_text(pack_optional(change.rows, &market::Row::volume))));
+      change.scale, to_string(change.scale_until), binary(change.days), binary(change.adjusted_closes),
+      binary(change.closes), info.multiplier, std::string(kDatings.at(static_cast<std::size_t>(info.dating))),
+      binary(change.volumes));
 }
 
 }  // namespace
@@ -99,13 +109,29 @@ std::int64_t lock_prices(Session& session) {
   return session("SELECT coalesce(max(id), 0) FROM revisions")[0][0].as<std::int64_t>();
 }
 
-void add_revision(Session& session, Revision& revision, const std::vector<market::Change>& changes) {
+std::vector<PackedChange> pack_changes(const std::vector<market::Change>& changes) {
+  std::vector<PackedChange> packed(changes.size());
+  parallel_for(changes.size(), processor_count(), [&](std::size_t i) {
+    const std::vector<market::Row>& rows = changes[i].rows;
+    packed[i] = {changes[i].info,
+                 changes[i].scale,
+                 changes[i].scale_until,
+                 pack_field(
+                     rows, [](const market::Row& row) { return day_number(row.date); }, false),
+                 pack_field(rows, &market::Row::adjusted, false),
+                 pack_field(rows, &market::Row::close, true),
+                 pack_field(rows, &market::Row::volume, true)};
+  });
+  return packed;
+}
+
+void add_revision(Session& session, Revision& revision, const std::vector<PackedChange>& changes) {
   revision.series_changed = static_cast<int>(changes.size());
   revision.created =
       time_of(session("INSERT INTO revisions (id, description, series_changed, caller) VALUES ($1, $2, $3, $4) "
                       "RETURNING extract(epoch FROM created_at)",
                       revision.id, revision.description, revision.series_changed, revision.caller)[0][0]);
-  for (const market::Change& change : changes) add_change(session, revision.id, change);
+  for (const PackedChange& change : changes) add_change(session, revision.id, change);
 }
 
 market::PriceHistory load_prices(Session& session, const market::PriceHistory& base, std::int64_t revision) {
@@ -114,7 +140,7 @@ market::PriceHistory load_prices(Session& session, const market::PriceHistory& b
   for (std::pair<std::int64_t, std::int64_t> after{base.revision(), INT64_MAX};;) {
     const pqxx::result rows = session(
         "SELECT series_id, name, kind, frequency, currency, price_only, alerts, scale, scale_until - 'epoch'::date, "
-        "days, adjusted_closes, closes, revision, multiplier, dating, volumes FROM price_changes "
+        "days, adjusted_closes, closes, revision, multiplier, dating, volumes, packed FROM price_changes "
         "WHERE (revision, series_id) > ($1, $2) AND revision <= $3 ORDER BY revision, series_id LIMIT $4",
         after.first, after.second, revision, kPage);
     for (const auto row : rows) changes.push_back(from_row(row));

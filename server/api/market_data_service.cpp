@@ -1,4 +1,5 @@
 #include "ballast/v1/market_data_service.grpc.pb.h"
+#include "core/base/parallel.h"
 #include "core/service/price_amendments.h"
 #include "server/api/call.h"
 #include "server/api/paging.h"
@@ -23,7 +24,10 @@ class MarketDataService final : public v1::MarketDataService::Service {
       service::PriceImport pending(context_);
       bool complete = false;
       const auto add = [&](const v1::ImportPricesRequest& message) {
-        for (const v1::PriceSeries& piece : message.series()) pending.add(from_message(piece));
+        std::vector<market::SeriesToImport> pieces(message.series_size());
+        parallel_for(pieces.size(), processor_count(),
+                     [&](std::size_t i) { pieces[i] = from_message(message.series(static_cast<int>(i))); });
+        for (market::SeriesToImport& piece : pieces) pending.add(std::move(piece));
         complete = message.last();
       };
       v1::ImportPricesRequest message;

@@ -33,7 +33,7 @@ std::string summary(const std::string& text, const PriceOptions& options = {}) {
   return result;
 }
 
-std::vector<double> values_of(const std::string& text, Field field) {
+std::vector<double> values_of(const std::string& text, PriceField field) {
   return read(text).series.at(0).values[field];
 }
 
@@ -162,7 +162,7 @@ TEST(PriceFiles, RefuseAColumnThatCouldChangeWhatThePricesMean) {
   EXPECT_FAILS(read("date,close,dividend\n2024-01-12,93,2\n2024-01-12,93,1\n"), "INVALID_FILE", "line 3", "conflicts");
 }
 
-TEST(PriceFiles, ReadALargeFileWholeAndNameItsFirstBadLine) {
+TEST(PriceFiles, ReadALargeFileWholeAndNameItsBadCell) {
   std::string text = "date";
   for (int asset = 0; asset < 200; ++asset) text += std::format(",A{}", asset);
   for (int row = 0; row < 2500; ++row) {
@@ -172,8 +172,8 @@ TEST(PriceFiles, ReadALargeFileWholeAndNameItsFirstBadLine) {
   const std::vector<double> last = read(text).series.at(199).values[kAdjustedClose];
   ASSERT_EQ(last.size(), 2500U);
   for (int row = 0; row < 2500; ++row) ASSERT_EQ(last[row], 200 + row);
-  for (const int row : {1200, 1300}) text.insert(text.find(to_string(day("2000-01-01") + Days(row))) + 11, "x");
-  EXPECT_FAILS(read(text), "INVALID_FILE", "line 1202");
+  text.insert(text.find(to_string(day("2000-01-01") + Days(1201))) - 1, "x");
+  EXPECT_FAILS(read(text), "INVALID_FILE", "line 1202", "'A199'");
 }
 
 TEST(PriceFiles, DoNotTakeTickersForFields) {

@@ -97,6 +97,28 @@ TEST(Import, RefusesWhatCannotBeStored) {
                "INCOMPATIBLE_SERIES", "price-only", "total-return");
 }
 
+TEST(Import, NeverTakesGrowthFactorsForPrices) {
+  std::vector<double> factors;
+  for (int i = 0; i < 60; ++i) factors.push_back(1 + 0.01 * std::sin(i * i));
+  EXPECT_FAILS(after({weekdays(day("2024-01-01"), factors)}), "INVALID_PRICE", "one plus each day's return");
+}
+
+TEST(Import, RefusesTomorrow) {
+  EXPECT_EQ(plan({}, {{day("2030-01-01"), 1, NAN}}).series[0].added, 1);
+  EXPECT_FAILS(plan({}, {{day("2030-01-02"), 1, NAN}}), "INVALID_PRICE", "future");
+}
+
+TEST(Import, AddsVolumesToStoredPricesAndKeepsThemWhenAFileHasNone) {
+  Rows rows = part(0, 50);
+  for (Row& row : rows) row.volume = 700;
+  EXPECT_EQ(plan(after({part(0, 50)}), rows).series[0].unchanged, 50);
+  const PriceHistory history = after({part(0, 50), rows, part(40, 60, 0.99)});
+  EXPECT_EQ(history.get("A")->rows()[45].volume, 700);
+  EXPECT_TRUE(std::isnan(history.get("A")->rows()[55].volume));
+  rows[3].volume = -1;
+  EXPECT_FAILS(after({rows}), "INVALID_PRICE", "volume");
+}
+
 TEST(Import, DoesNotLetLetterCaseSplitAnAsset) {
   EXPECT_FAILS(imported(after({part(0, 50)}), {{.name = "a", .rows = part(40, 90)}}), "INVALID_NAME", "'a'", "'A'");
 }
@@ -158,6 +180,19 @@ TEST(Quality, QuarantinesAFlatStretchFromTheDayItBecomesTooLong) {
   const PriceHistory history = after({rows});
   EXPECT_TRUE(market::usable(*history.get("A"), rows[413].date));
   EXPECT_FALSE(market::usable(*history.get("A"), rows[414].date));
+}
+
+TEST(Quality, LetsABillFundStandStillAndClearsAnEarlierAlertOnIt) {
+  std::vector<double> levels;
+  for (int i = 0; i < 80; ++i) levels.push_back(91.5 + 0.02 * (std::min(i, 40) / 3));
+  const Rows rows = weekdays(day("2021-01-04"), levels);
+  EXPECT_TRUE(after({rows}).get("A")->info().alerts.empty());
+
+  const market::Alert flat{market::AlertKind::flat, rows[54].date, rows[79].date, 1, true};
+  const PriceHistory stored =
+      PriceHistory().with(1, {{.info = {.id = 1, .name = "A", .alerts = {flat}}, .rows = rows}});
+  EXPECT_FALSE(market::usable(*stored.get("A"), rows[79].date));
+  EXPECT_TRUE(market::usable(*imported(stored, {{.name = "A", .rows = rows}}).get("A"), rows[79].date));
 }
 
 }  // namespace

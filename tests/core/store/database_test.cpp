@@ -69,10 +69,14 @@ TEST_F(Store, PricesComeBackExactlyAsOfEachRevision) {
       .frequency = market::Frequency::weekly,
       .currency = "EUR",
       .price_only = true,
-      .alerts = {{market::AlertKind::jump, day("2020-01-10"), day("2020-01-10"), 2.5, true, false}}};
+      .alerts = {{market::AlertKind::jump, day("2020-01-10"), day("2020-01-10"), 2.5, true, false}},
+      .multiplier = 0.01,
+      .dating = market::Dating::period_start};
   using Changes = std::vector<market::Change>;
-  call(add_revision, Revision{.id = 1}, Changes{{info, {{day("2020-01-03"), 0.1, NAN}, {day("2020-01-10"), 0.25, 7}}}});
-  call(add_revision, Revision{.id = 2}, Changes{{info, {{day("2020-01-17"), 3, NAN}}, 2, day("2020-01-03")}});
+  call(add_revision, Revision{.id = 1},
+       pack_changes(Changes{{info, {{day("2020-01-03"), 0.1, NAN}, {day("2020-01-10"), 0.25, 7, 900}}}}));
+  call(add_revision, Revision{.id = 2},
+       pack_changes(Changes{{info, {{day("2020-01-17"), 3, NAN}}, 2, day("2020-01-03")}}));
 
   const market::PriceHistory first = call(load_prices, market::PriceHistory(), 1);
   EXPECT_EQ(first.get("A")->info(), info);
@@ -84,6 +88,7 @@ TEST_F(Store, PricesComeBackExactlyAsOfEachRevision) {
   ASSERT_THAT(rows(first), testing::ElementsAre(adjusted(0.1), adjusted(0.25)));
   EXPECT_TRUE(std::isnan(rows(first)[0].close));
   EXPECT_EQ(rows(first)[1].close, 7);
+  EXPECT_EQ(rows(first)[1].volume, 900);
   EXPECT_THAT(rows(call(load_prices, first, 2)), testing::ElementsAre(adjusted(0.2), adjusted(0.25), adjusted(3)));
   EXPECT_EQ(call(read_version).revision, 2);
   EXPECT_THAT(call(list_revisions, Page{.before = 2}), testing::ElementsAre(testing::Field(&Revision::id, 1)));
