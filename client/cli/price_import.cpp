@@ -82,14 +82,14 @@ void fill_values(const files::PriceSeries& column, v1::PriceSeries& series) {
   const auto fill = [&](files::PriceField field, google::protobuf::RepeatedField<double>* values) {
     values->Assign(column.values[field].begin(), column.values[field].end());
   };
-  fill(files::kAdjustedClose, series.mutable_adjusted_closes());
+  fill(files::kAdjusted, series.mutable_adjusted_closes());
   fill(files::kClose, series.mutable_closes());
   fill(files::kVolume, series.mutable_volumes());
   fill(files::kDividend, series.mutable_dividends());
   fill(files::kSplit, series.mutable_splits());
-  fill(files::kTotalReturn, series.mutable_total_returns());
+  fill(files::kReturn, series.mutable_total_returns());
   // A distribution of capital gains lowers the price as a dividend does.
-  const std::vector<double>& gains = column.values[files::kCapitalGain];
+  const std::vector<double>& gains = column.values[files::kGain];
   if (series.dividends().empty()) series.mutable_dividends()->resize(static_cast<int>(gains.size()), 0);
   for (int i = 0; i < std::ssize(gains); ++i) {
     if (!std::isnan(gains[i]))

@@ -17,14 +17,11 @@ std::string_view matched(const auto& context) {
 
 }  // namespace
 
-// Inlining the whole grammar makes a row of prices about 15% faster to read.
+// Inlining the whole grammar makes a quoted row about 15% faster to read.
 [[gnu::flatten]] std::optional<std::size_t> CsvRow::parse(std::string_view text, CsvDialect dialect) {
   cells_.clear();
   unescaped_.clear();
   has_stray_quote_ = false;
-  if (const std::string_view line = text.substr(0, text.find(dialect.end_of_line));
-      line.find('"') == std::string_view::npos)
-    return split_plain(line, dialect.separator);
 
   std::string_view inside;
   const auto on_quoted_text = [&](auto& context) { inside = matched(context); };
@@ -49,14 +46,19 @@ std::string_view matched(const auto& context) {
                     (opening >> quoted_text[on_quoted_text] >> quote_mark >> plain_text[on_quoted_cell]);
 
   const char* position = text.data();
-  if (!x3::parse(position, text.data() + text.size(), (cell % separator) >> &(end_of_line | x3::eoi)))
+  const std::string_view line = text.substr(0, text.find(dialect.end_of_line));
+  const bool is_plain = line.find('"') == std::string_view::npos;
+  if (is_plain) split_plain(line, dialect.separator);
+  if (!is_plain && !x3::parse(position, text.data() + text.size(), (cell % separator) >> &(end_of_line | x3::eoi)))
     return std::nullopt;
-  return finish(position - text.data());
+  width_ = cells_.size();
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  return is_plain ? line.size() : position - text.data();
 }
 
 // A row without quotation marks needs no grammar. Its separators are found without a branch, since the processor cannot
 // guess where a number ends.
-std::size_t CsvRow::split_plain(std::string_view text, char separator) {
+void CsvRow::split_plain(std::string_view text, char separator) {
   ends_.resize(text.size() + 1);
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < text.size(); ++i) {
@@ -69,13 +71,6 @@ std::size_t CsvRow::split_plain(std::string_view text, char separator) {
     const std::string_view kept = cell.empty() || (cell.front() > ' ' && cell.back() > ' ') ? cell : trim(cell);
     cells_.emplace_back(kept.data(), kept.size());
   }
-  return finish(text.size());
-}
-
-std::size_t CsvRow::finish(std::size_t length) {
-  width_ = cells_.size();
-  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-  return length;
 }
 
 void CsvRow::add_quoted(std::string_view inside, std::string_view after) {

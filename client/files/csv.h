@@ -43,8 +43,7 @@ class CsvRow {
   [[nodiscard]] bool has_stray_quote() const { return has_stray_quote_; }
 
  private:
-  std::size_t split_plain(std::string_view text, char separator);
-  std::size_t finish(std::size_t length);
+  void split_plain(std::string_view text, char separator);
   void add_quoted(std::string_view inside, std::string_view after);
 
   std::vector<std::string_view> cells_;

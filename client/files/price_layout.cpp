@@ -8,23 +8,42 @@
 
 #include "client/files/headings.h"
 #include "client/files/numbers.h"
-#include "client/files/price_fields.h"
+#include "client/files/price_headings.h"
 #include "core/base/currency.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
 namespace {
 
+using Headings = std::vector<std::string>;
+
 constexpr std::size_t kMostTitleRows = 100;
 /// Bloomberg's header has a row of securities, one of field names and one of field codes.
 constexpr std::size_t kMostHeaderRows = 3;
 
-bool has_key(const std::string& heading, std::initializer_list<std::string_view> keys) {
-  return std::ranges::find(keys, heading_key(heading)) != keys.end();
+bool has_key(const std::string& heading, std::initializer_list<Keys> lists) {
+  const std::string key = ' ' + heading_key(heading) + ' ';
+  const auto holds = [&](Keys keys) { return (' ' + std::string(keys) + ' ').find(key) != std::string::npos; };
+  return std::ranges::any_of(lists, holds);
+}
+
+std::optional<std::size_t> find_field(const Headings& headings, Keys keys) {
+  for (const std::string& key : split(keys, ' ')) {
+    if (const auto column = find_column(headings, {key})) return column;
+  }
+  return std::nullopt;
+}
+
+bool is_price_heading(const std::string& heading) {
+  return has_key(heading, {kAdjustedCloses, kCloses, kPrices});
+}
+
+bool is_field_heading(const std::string& heading) {
+  return is_price_heading(heading) || has_key(heading, {kBars, kVolumes, kDividends, kGains, kSplits});
 }
 
 bool is_currency(const std::string& cell) {
-  return parse_price_unit(cell).has_value();
+  return parse_price_unit(cell) && !has_key(cell, {kTickers});
 }
 
 /// Finds the first row with a date and, elsewhere, a number. The header ends in the row above it.
@@ -39,7 +58,7 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
     const auto figures = std::ranges::count_if(cells, [&](const std::string& cell) {
       return &cell != cells.data() + layout.date && (is_number(cell) || is_missing(cell));
     });
-    const auto own_heading = date_column(cells);
+    const auto own_heading = find_field(cells, kDates);
     if (layout.date < cells.size() && (figures > 0 || (layout.serial_dates && above.size() > 1)) &&
         !(own_heading && !layout.serial_dates)) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
@@ -49,7 +68,7 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
       layout.first_row = row;
       return;
     }
-    if (own_heading || !date_column(above)) headed = own_heading;  // A row of units may come between.
+    if (own_heading || !find_field(above, kDates)) headed = own_heading;  // A row of units may come between.
     above = std::move(cells);
   }
   throw InvalidInput("INVALID_FILE",
@@ -66,10 +85,79 @@ bool has_row_of_units(const Table& table, const PriceLayout& layout) {
     return false;
   if (layout.date < units.size()) {
     if (has_key(units[layout.date], {"ticker", "symbols"})) return false;
-    if (is_date_heading(units[layout.date]) && !date_column(above)) return false;
+    if (has_key(units[layout.date], {kDates}) && !find_field(above, kDates)) return false;
     units.erase(units.begin() + static_cast<std::ptrdiff_t>(layout.date));
   }
-  return date_column(above) == layout.date || (!units.empty() && std::ranges::all_of(units, is_currency));
+  return find_field(above, kDates) == layout.date || (!units.empty() && std::ranges::all_of(units, is_currency));
+}
+
+/// Whether the columns are one asset's fields, and not an asset each.
+bool are_fields(const Headings& headings) {
+  const auto count = [&](std::initializer_list<Keys> lists, std::size_t shortest = 1) {
+    return std::ranges::count_if(headings,
+                                 [&](const std::string& one) { return one.size() >= shortest && has_key(one, lists); });
+  };
+  // LOW and OPEN are tickers too, so among many columns a few such names prove nothing. No ticker has six letters.
+  const auto columns = std::ssize(headings) - std::ranges::count(headings, "");
+  const auto figures = count({kBars, kVolumes});
+  const bool has_price = count({kAdjustedCloses, kCloses, kPrices, kReturns}) > 0;
+  return count({kVolumes, kDividends, kGains, kSplits}, 6) > 0 ||
+         (columns <= 24 && (figures >= 2 || (has_price && (columns <= 4 || figures > 0))));
+}
+
+/// Throws if a column that is not read could change what the prices mean.
+void check_unread(const Table& table, std::size_t header, const Headings& fields, const PriceColumns& source) {
+  const bool needs_actions = !source.columns[kAdjusted] && !source.columns[kReturn];
+  for (std::size_t column = 0; column < fields.size(); ++column) {
+    if (fields[column].empty() || std::ranges::count(source.columns, column) > 0) continue;
+    const std::string name = quote(fields[column]);
+    const auto has = [key = heading_key(fields[column])](Keys word) { return key.find(word) != std::string::npos; };
+    const bool is_action = needs_actions && !has("yield") && std::ranges::any_of(split(kActionWords, ' '), has);
+    if (is_price_heading(fields[column]) && std::ranges::count(fields, fields[column]) > 1)
+      table.fail(header, name + " heads two columns; name each one's asset in a row above");
+    if (is_action || has_key(fields[column], {kOtherMeanings}))
+      table.fail(header, name + " could change what the prices mean; to ignore it, name the price with --price-column");
+  }
+}
+
+/// Picks the columns among one asset's fields; the headings of all others are empty.
+PriceColumns choose_fields(const Table& table, std::size_t header, const Headings& fields,
+                           const PriceOptions& options) {
+  PriceColumns source{.columns = {find_field(fields, kAdjustedCloses), find_field(fields, kCloses),
+                                  find_field(fields, kVolumes), find_field(fields, kDividends),
+                                  find_field(fields, kGains), find_field(fields, kSplits)}};
+  auto& [adjusted, close, volume, dividend, gains, split, total_return] = source.columns;
+  const bool has_bars = volume || find_field(fields, kBars);
+  const auto price = find_field(fields, kPrices);
+  if (!close && (has_bars || adjusted || dividend || gains || split)) close = price;
+  Headings named;
+  std::ranges::copy_if(fields, std::back_inserter(named), [](const std::string& field) { return !field.empty(); });
+  if (!options.price_column.empty()) {
+    const auto chosen = std::ranges::find(fields, lowercase(options.price_column), lowercase);
+    if (chosen == fields.end())
+      table.fail(header, "there is no column " + quote(options.price_column) + "; there are " + listed(named, 12));
+    const auto column = static_cast<std::size_t>(chosen - fields.begin());
+    if (column != close && column != adjusted) return {.columns = {column}};
+    if (column == close) adjusted.reset();
+  }
+  source.is_crsp = close && has_key(fields[*close], {"prc dlyprc mthprc"});
+  if (source.is_crsp) total_return = find_field(fields, "ret dlyret mthret");
+  // yfinance's Close already allows for the dividends and splits that it lists beside it.
+  if (!adjusted && find_field(fields, "stocksplits")) std::swap(adjusted, close);
+  if (adjusted || close) {
+    source.price_only = !adjusted && !dividend && !gains && !total_return;
+  } else if (price) {
+    adjusted = price;
+  } else if (find_field(fields, kReturns) && !options.indicator) {
+    table.fail(header, "the file holds returns, not prices; import the price history instead");
+  } else if (named.size() == 1 && !is_field_heading(named.front())) {
+    adjusted = std::ranges::find(fields, named.front()) - fields.begin();
+  } else {
+    table.fail(header, "cannot tell which of " + listed(named, 12) +
+                           " is the price; name it with --price-column, or use --wide if each column is an asset");
+  }
+  if (options.price_column.empty()) check_unread(table, header, fields, source);
+  return source;
 }
 
 /// Each column's field and asset, in a header that names both.
@@ -126,9 +214,8 @@ std::optional<TwoLevels> from_joined_names(const Headings& headings, bool field_
   }
   const std::size_t joined = headings.size() - std::ranges::count(levels.assets, "");
   const std::size_t assets = std::set(levels.assets.begin(), levels.assets.end()).size() - 1;
-  const bool fits =
-      2 * joined > headings.size() - std::ranges::count(headings, "") && (joined > assets || levels.is_yfinance);
-  return fits ? std::optional(levels) : std::nullopt;
+  const bool are_most = 2 * joined > headings.size() - std::ranges::count(headings, "");
+  return are_most && (joined > assets || levels.is_yfinance) ? std::optional(levels) : std::nullopt;
 }
 
 std::string describe(const PriceColumns& source, const Headings& headings) {
@@ -145,9 +232,9 @@ std::string describe(const PriceColumns& source, const Headings& headings) {
 void read_two_levels(const Table& table, const TwoLevels& levels, const PriceOptions& options, PriceLayout& layout) {
   const std::size_t header = layout.first_row - 1;
   std::map<std::string, std::vector<std::size_t>> columns_of;
+  if (find_field(levels.fields, kDates))
+    table.fail(header, "each asset has its own column of dates; export them with one, or import a file for each");
   for (std::size_t column = 0; column < levels.fields.size(); ++column) {
-    if (is_date_heading(levels.fields[column]))
-      table.fail(header, "each asset has its own column of dates; export them with one, or import a file for each");
     if (!levels.fields[column].empty()) columns_of[levels.assets[column]].push_back(column);
   }
   for (const auto& [asset, columns] : columns_of) {
@@ -157,17 +244,14 @@ void read_two_levels(const Table& table, const TwoLevels& levels, const PriceOpt
       table.fail(header, "a column of prices names no asset");
     if (asset.empty()) continue;
     PriceColumns& source = layout.price_columns.emplace_back(choose_fields(table, header, own, options));
-    if (levels.is_yfinance && !source.columns[kAdjustedClose]) {
-      std::swap(source.columns[kAdjustedClose], source.columns[kClose]);
-      source.price_only = false;
-    }
+    if (levels.is_yfinance) source.price_only = false;
+    if (levels.is_yfinance && !source.columns[kAdjusted]) std::swap(source.columns[kAdjusted], source.columns[kClose]);
     for (auto& column : source.columns) {
       if (column) column = columns[*column];
     }
     source.asset = table.name_in(header, asset);
+    layout.description = "fields of each asset, " + describe(source, levels.fields);
   }
-  if (layout.price_columns.empty()) table.fail(header, "the header names no asset");
-  layout.description = "fields of each asset, " + describe(layout.price_columns.front(), levels.fields);
 }
 
 std::string name_from_file(const Table& table, std::size_t header) {
@@ -197,11 +281,9 @@ void read_wide_header(const Table& table, std::size_t header, const Headings& fi
   std::set<std::string> seen;
   for (std::size_t column = 0; column < fields.size(); ++column) {
     if (fields[column].empty() || is_text[column]) continue;
-    if (!seen.insert(fields[column]).second)
-      table.fail(header, std::format("{} heads two columns", quote(fields[column])));
+    if (!seen.insert(fields[column]).second) table.fail(header, quote(fields[column]) + " heads two columns");
     layout.price_columns.push_back({.asset = table.name_in(header, fields[column]), .columns = {column}});
   }
-  if (layout.price_columns.empty()) table.fail(header, "the header names no asset");
   layout.is_wide = true;
   layout.description = "a column of adjusted closes for each asset";
 }
@@ -211,7 +293,7 @@ Headings headings_in(const Table& table, std::size_t header, PriceLayout& layout
   Headings fields = table.cells(header);
   const Headings first = table.cells(layout.first_row);
   // R leaves out the heading of its row names, which are the dates.
-  if (layout.date == 0 && first.size() == fields.size() + 1 && !date_column(fields) && !fields.front().empty())
+  if (layout.date == 0 && first.size() == fields.size() + 1 && !find_field(fields, kDates) && !fields.front().empty())
     fields.insert(fields.begin(), "");
   layout.width = fields.size();
   fields.resize(std::max(fields.size(), layout.date + 1));
@@ -235,14 +317,10 @@ void read_one_level(const Table& table, Headings fields, const PriceOptions& opt
   for (const auto column : {find_column(fields, {"permno"}), find_asset_column(fields)}) {
     if (!options.wide && not_a_price(column)) layout.asset = column;
   }
-  layout.currency =
-      find_column(fields, {"currency", "currencycode", "pricecurrency", "ccy", "crncy", "whrung", "devise"});
-  if (layout.currency && *layout.currency < first.size() && is_number(first[*layout.currency])) layout.currency.reset();
-  for (std::size_t column = 0; column < std::min(fields.size(), first.size()) && !layout.currency; ++column) {
-    const std::string key = heading_key(fields[column]);
-    if (is_currency(first[column]) && (key.starts_with("unit") || key.find("cur") != std::string::npos) &&
-        column != layout.asset)
-      layout.currency = column;
+  for (std::size_t column = 0; column < fields.size() && !layout.currency; ++column) {
+    const std::string cell = column < first.size() ? first[column] : "";
+    const bool holds_codes = is_currency(cell) && column != layout.asset && has_key(fields[column], {kUnits});
+    if (holds_codes || (has_key(fields[column], {kCurrencies}) && !is_number(cell))) layout.currency = column;
   }
   if (!options.rates_for.empty() && !layout.asset) std::swap(layout.asset, layout.currency);
   const Headings headings = fields;
@@ -257,9 +335,8 @@ void read_one_level(const Table& table, Headings fields, const PriceOptions& opt
   }
   PriceColumns& source = layout.price_columns.emplace_back(choose_fields(table, header, fields, options));
   if (!layout.asset) source.asset = name_from_file(table, header);
-  layout.description =
-      (layout.asset ? std::format("assets from {}, ", quote(headings[*layout.asset])) : "one asset, ") +
-      describe(source, headings);
+  layout.description = layout.asset ? "assets from " + quote(headings[*layout.asset]) : "one asset";
+  layout.description += ", " + describe(source, headings);
 }
 
 /// Takes each asset's currency from the row of units or from a heading such as "Close (GBp)", and lists unused columns.
@@ -268,7 +345,7 @@ void finish_columns(Headings headings, Headings units, const PriceOptions& optio
   headings.resize(units.size());
   for (PriceColumns& source : layout.price_columns) {
     if (options.price_only) source.price_only = options.price_only;
-    const std::size_t price = source.columns[kClose].value_or(source.columns[kAdjustedClose].value_or(0));
+    const std::size_t price = source.columns[kClose].value_or(source.columns[kAdjusted].value_or(0));
     for (const std::string& text : {headings[price], units[price]}) {
       const std::size_t open = text.find_first_of("([");
       const std::string unit = open == std::string::npos ? units[price] : text.substr(open + 1, text.size() - open - 2);
@@ -300,7 +377,9 @@ PriceLayout find_layout(const Table& table, const PriceOptions& options) {
     if (!levels && !options.wide) levels = from_joined_names(headings, field_first);
   }
   levels ? read_two_levels(table, *levels, options, layout) : read_one_level(table, headings, options, layout);
+  if (layout.price_columns.empty()) table.fail(end - 1, "the header names no asset");
   finish_columns(levels ? levels->fields : headings, has_units ? table.cells(end) : Headings(), options, layout);
+  layout.first_row = end;  // A row of units is then reported as text, or refused if it holds a price.
   return layout;
 }
 

@@ -24,16 +24,7 @@ struct PriceOptions {
 };
 
 /// What a column can hold of one asset.
-enum PriceField : std::uint8_t {
-  kAdjustedClose,
-  kClose,
-  kVolume,
-  kDividend,
-  kCapitalGain,
-  kSplit,
-  kTotalReturn,
-  kPriceFields
-};
+enum PriceField : std::uint8_t { kAdjusted, kClose, kVolume, kDividend, kGain, kSplit, kReturn, kPriceFields };
 
 /// The columns of one asset. There is an adjusted close, a close, or both.
 struct PriceColumns {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "client/files/headings.h"
 #include "client/files/numbers.h"
@@ -50,7 +49,7 @@ class PriceReader {
   PriceReader(const Table& table, const PriceOptions& options)
       : table_(table), options_(options), layout_(find_layout(table, options)) {
     for (const PriceColumns& source : layout_.price_columns) {
-      for (const auto column : {source.columns[kAdjustedClose], source.columns[kClose]}) {
+      for (const auto column : {source.columns[kAdjusted], source.columns[kClose]}) {
         if (column) price_columns_.push_back(*column);
       }
       if (!layout_.asset) series_.push_back({{.asset = source.asset, .currency = source.currency}, &source});
@@ -80,8 +79,10 @@ class PriceReader {
     if (unpriced > 0) file.skipped.push_back(rows_in_words(unpriced) + " with a date and no price");
     std::vector<std::string> empty;
     for (SeriesInFile& series : series_) {
+      check_repeats(series);
+      series.column.price_only = series.source->price_only;
       series.rows.empty() ? empty.push_back(printable(series.column.asset))
-                          : file.series.push_back(in_date_order(series));
+                          : file.series.push_back(std::move(series.column));
     }
     if (!empty.empty()) file.skipped.push_back("columns with no price: " + listed(empty, empty.size()));
     if (!layout_.unused.empty())
@@ -102,7 +103,7 @@ class PriceReader {
   void skip_or_fail(std::size_t row, const CsvRow& cells) {
     const std::string_view cell = cells[layout_.date];
     const bool has_price = std::ranges::any_of(layout_.price_columns, [&](const PriceColumns& source) {
-      return is_number(cells[source.columns[kAdjustedClose].value_or(source.columns[kClose].value_or(0))]);
+      return is_number(cells[source.columns[kAdjusted].value_or(source.columns[kClose].value_or(0))]);
     });
     const bool labelled = !cells[0].empty() &&
                           (cell.empty() ? !layout_.asset || heading_key(cells[0]).find("total") != std::string::npos
@@ -120,7 +121,7 @@ class PriceReader {
     const std::string_view cell = cells[*column];
     if (field == kVolume) return parse_volume(cell, mark_);
     const std::optional<double> value = parse_number(cell, mark_);
-    if (field == kTotalReturn) return value > -1 ? *value : NAN;
+    if (field == kReturn) return value > -1 ? *value : NAN;
     if (value && field == kClose && series.source->is_crsp) return *value == 0 ? NAN : std::abs(*value);
     if (value || is_missing(cell)) return value.value_or(NAN);
     if (const std::size_t colon = cell.find_first_of(":/"); field == kSplit && colon != std::string_view::npos) {
@@ -157,11 +158,11 @@ class PriceReader {
   void add(std::size_t row, const CsvRow& cells, Date date, SeriesInFile& series) const {
     const auto& columns = series.source->columns;
     PriceSeries& column = series.column;
-    const PriceField main = columns[kAdjustedClose] ? kAdjustedClose : kClose;
+    const PriceField main = columns[kAdjusted] ? kAdjusted : kClose;
     const double price = read_number(row, cells, series, main);
     if (std::isnan(price)) {
       if (main == kClose &&
-          (read_number(row, cells, series, kDividend) > 0 || read_number(row, cells, series, kCapitalGain) > 0))
+          (read_number(row, cells, series, kDividend) > 0 || read_number(row, cells, series, kGain) > 0))
         table_.fail(row, std::format("{} has a dividend and no close; give both in one row", quote(column.asset)));
       return;
     }
@@ -187,7 +188,7 @@ class PriceReader {
       const std::size_t rows = std::min(table_.rows(), kMostFileBytes / 8 / series_.size());
       series.rows.reserve(rows);
       series.column.days.reserve(rows);
-      series.column.values[kAdjustedClose].reserve(rows);
+      series.column.values[kAdjusted].reserve(rows);
     }
     CsvRow cells;
     for (std::size_t row = layout_.first_row; row < table_.rows(); ++row) {
@@ -207,7 +208,7 @@ class PriceReader {
           add(row, cells, date_time->date, series_[i]);
           continue;
         }
-        series_[i].column.values[kAdjustedClose].push_back(price);
+        series_[i].column.values[kAdjusted].push_back(price);
         series_[i].column.days.push_back(day_number(date_time->date));
         series_[i].rows.push_back(static_cast<std::uint32_t>(row));
       }
@@ -215,50 +216,26 @@ class PriceReader {
   }
 
   [[nodiscard]] int time_in(std::size_t row) const {
-    return parse_date_time(table_.cells(row).at(layout_.date), order_, layout_.serial_dates)
-        .value_or(DateTime{})
-        .seconds;
+    return parse_date_time(table_.cells(row).at(layout_.date), order_, layout_.serial_dates).value().seconds;
   }
 
-  /// The positions of the rows in date order, without exact repeats.
-  [[nodiscard]] std::vector<std::uint32_t> ordered(const SeriesInFile& series) const {
-    const PriceSeries& column = series.column;
-    std::vector<std::uint32_t> order(column.days.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return column.days[i]; });
-    const auto repeats = std::ranges::unique(order, [&](std::uint32_t a, std::uint32_t b) {
-      if (column.days[a] != column.days[b]) return false;
-      const std::string when = std::format("{} on {}", quote(column.asset), to_string(Date(Days(column.days[a]))));
-      if (time_in(series.rows[a]) != time_in(series.rows[b])) {
-        table_.fail(series.rows[b], "there are several times of day for " + when +
-                                        "; these are hourly or other intraday bars, so download daily prices");
+  /// Throws if two rows of one date differ. The server sorts the rows, and drops exact repeats.
+  void check_repeats(const SeriesInFile& series) const {
+    const auto& days = series.column.days;
+    if (std::ranges::adjacent_find(days, std::greater_equal<>()) == days.end()) return;
+    std::map<std::int32_t, std::size_t> first_on;
+    for (std::size_t i = 0; i < days.size(); ++i) {
+      const std::size_t first = first_on.try_emplace(days[i], i).first->second;
+      if (first == i) continue;
+      const std::size_t row = series.rows[i];
+      const std::string when = quote(series.column.asset) + " on " + to_string(Date(Days(days[i])));
+      if (time_in(row) != time_in(series.rows[first]))
+        table_.fail(row, "there are several times of day for " + when + "; download daily prices, not hourly bars");
+      for (const std::vector<double>& values : series.column.values) {
+        if (&values != &series.column.values[kVolume] && !values.empty() && std::abs(values[i] - values[first]) > 0)
+          table_.fail(row, std::format("{} conflicts with line {}", when, table_.line(series.rows[first])));
       }
-      for (std::size_t field = 0; field < kPriceFields; ++field) {
-        const std::vector<double>& values = column.values[field];
-        if (field == kVolume || values.empty() || !(std::abs(values[a] - values[b]) > 0)) continue;
-        table_.fail(series.rows[b], std::format("the price of {} conflicts with the one at line {}", when,
-                                                table_.line(series.rows[a])));
-      }
-      return true;
-    });
-    order.erase(repeats.begin(), repeats.end());
-    return order;
-  }
-
-  PriceSeries in_date_order(SeriesInFile& series) const {
-    PriceSeries& column = series.column;
-    if (std::ranges::adjacent_find(column.days, std::greater_equal<>()) != column.days.end()) {
-      const std::vector<std::uint32_t> order = ordered(series);
-      const auto arrange = [&](auto& values) {
-        std::remove_reference_t<decltype(values)> arranged;
-        for (std::size_t i = 0; !values.empty() && i < order.size(); ++i) arranged.push_back(values[order[i]]);
-        values = std::move(arranged);
-      };
-      arrange(column.days);
-      std::ranges::for_each(column.values, arrange);
     }
-    column.price_only = series.source->price_only;
-    return std::move(column);
   }
 
   const Table& table_;

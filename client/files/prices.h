@@ -10,7 +10,7 @@
 
 namespace ballast::files {
 
-/// One asset's rows in date order, as the server takes them.
+/// One asset's rows in the order of the file, as the server takes them.
 struct PriceSeries {
   std::string asset;
   std::string currency;

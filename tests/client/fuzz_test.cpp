@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "client/files/holdings.h"
 #include "client/files/prices.h"
@@ -49,9 +50,14 @@ std::string mutated(Random& random, const auto& seeds) {
 
 void check_prices(const Table& table) {
   for (const PriceSeries& column : read_prices(table, {}).series) {
-    ASSERT_FALSE(column.values[kAdjustedClose].empty() && column.values[kClose].empty());
+    ASSERT_FALSE(column.values[kAdjusted].empty() && column.values[kClose].empty());
     for (const auto& values : column.values) ASSERT_TRUE(values.empty() || values.size() == column.days.size());
-    ASSERT_EQ(std::ranges::adjacent_find(column.days, std::greater_equal<>()), column.days.end());
+    std::map<std::int32_t, double> prices;
+    for (std::size_t i = 0; i < column.days.size(); ++i) {
+      const double price = column.values[column.values[kAdjusted].empty() ? kClose : kAdjusted][i];
+      ASSERT_GT(price, 0);
+      ASSERT_EQ(prices.try_emplace(column.days[i], price).first->second, price);
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #include "client/files/prices.h"
 
+#include <set>
+
 #include <gmock/gmock.h>
 
 #include "client/files/numbers.h"
@@ -23,12 +25,15 @@ std::string summary(const std::string& text, const PriceOptions& options = {}) {
   for (const PriceSeries& column : read(text, options).series) {
     result += (result.empty() ? "" : "; ") + column.asset + (column.price_only == true ? " price-only" : "");
     if (!column.currency.empty()) result += " in " + column.currency;
-    const std::vector<double>& adjusted = column.values[kAdjustedClose];
+    const std::vector<double>& adjusted = column.values[kAdjusted];
+    std::set<std::string> rows;
     for (std::size_t i = 0; i < column.days.size(); ++i) {
-      result += " " + to_string(Date(Days(column.days[i]))) + "=";
-      if (!adjusted.empty()) result += std::format("{:.6g}", adjusted[i]);
-      if (!column.values[kClose].empty()) result += std::format("/{:.6g}", column.values[kClose][i]);
+      std::string row = " " + to_string(Date(Days(column.days[i]))) + "=";
+      if (!adjusted.empty()) row += std::format("{:.6g}", adjusted[i]);
+      if (!column.values[kClose].empty()) row += std::format("/{:.6g}", column.values[kClose][i]);
+      rows.insert(row);
     }
+    for (const std::string& row : rows) result += row;
   }
   return result;
 }
@@ -73,10 +78,10 @@ TEST(PriceFiles, PreferTheAdjustedCloseAndKeepThePlainOne) {
 
 TEST(PriceFiles, PassOnDividendsGainsSplitsAndVolumes) {
   const std::string text =
-      "date,close,dividend,Capital Gains,split,Vol.\n2024-01-11,98,2,7,3:2,1.5M\n2024-01-10,100,0,,1,halted\n";
+      "date,close,dividend,Capital Gains,split,Vol.\n2024-01-10,100,0,,1,halted\n2024-01-11,98,2,7,3:2,1.5M\n";
   EXPECT_EQ(summary(text), "ACME 2024-01-10=/100 2024-01-11=/98");
   EXPECT_THAT(values_of(text, kDividend), ElementsAre(0, 2));
-  EXPECT_THAT(values_of(text, kCapitalGain), ElementsAre(IsNan(), 7));
+  EXPECT_THAT(values_of(text, kGain), ElementsAre(IsNan(), 7));
   EXPECT_THAT(values_of(text, kSplit), ElementsAre(1, 1.5));
   EXPECT_THAT(values_of(text, kVolume), ElementsAre(IsNan(), 1'500'000));
   EXPECT_EQ(summary("Date,Open,Close,Dividends,Stock Splits\n2024-01-11,1,50,0,0\n2024-01-12,1,50,2,0\n"),
@@ -125,7 +130,7 @@ TEST(PriceFiles, ReadCrspsMidpointsAndReturnCodes) {
   const std::string text =
       "PERMNO,date,PRC,RET\n10001,20240111,30,C\n10001,20240112,-31,0.04\n10001,20240115,0,-99\n10002,20240112,8,-66\n";
   EXPECT_EQ(summary(text), "10001 2024-01-11=/30 2024-01-12=/31; 10002 2024-01-12=/8");
-  EXPECT_THAT(values_of(text, kTotalReturn), ElementsAre(IsNan(), 0.04));
+  EXPECT_THAT(values_of(text, kReturn), ElementsAre(IsNan(), 0.04));
   EXPECT_EQ(summary("PERMNO,date,PRC\n10001,20240111,-30\n"), "10001 price-only 2024-01-11=/30");
 }
 
@@ -142,6 +147,8 @@ TEST(PriceFiles, TakeCurrenciesFromARowOfUnitsOrAHeading) {
   EXPECT_EQ(summary("date,A,B\n,GBp,USD\n2024-01-12,450,2\n"), "A in GBp 2024-01-12=450; B in USD 2024-01-12=2");
   EXPECT_EQ(summary(",A,B\nCurrency,EUR,USD\n2024-01-12,4,2\n"), "A in EUR 2024-01-12=4; B in USD 2024-01-12=2");
   EXPECT_EQ(summary("Date,Close (GBX),Volume\n2024-01-12,450,2\n"), "ACME price-only in GBX 2024-01-12=/450");
+  EXPECT_EQ(summary("date,Allstate (ALL)\n2024-01-12,150\n"), "Allstate (ALL) 2024-01-12=150");
+  EXPECT_FAILS(read("date,A\n,5\n2024-01-12,6\n"), "INVALID_FILE", "line 2", "not a date");
   EXPECT_EQ(summary("Rates\nDate,USD,JPY\n2024-01-12,1.1,160\n"), "USD 2024-01-12=1.1; JPY 2024-01-12=160");
 }
 
@@ -169,7 +176,7 @@ TEST(PriceFiles, ReadALargeFileWholeAndNameItsBadCell) {
     text += "\n" + to_string(day("2000-01-01") + Days(row));
     for (int asset = 0; asset < 200; ++asset) text += "," + std::to_string(1 + row + asset);
   }
-  const std::vector<double> last = read(text).series.at(199).values[kAdjustedClose];
+  const std::vector<double> last = read(text).series.at(199).values[kAdjusted];
   ASSERT_EQ(last.size(), 2500U);
   for (int row = 0; row < 2500; ++row) ASSERT_EQ(last[row], 200 + row);
   text.insert(text.find(to_string(day("2000-01-01") + Days(1201))) - 1, "x");

@@ -14,7 +14,7 @@ inline market::PriceHistory read_price_file(const std::string& path) {
   for (const files::PriceSeries& column : files::read_prices(files::read_table(path), {}).series) {
     changes.push_back({.info = {.id = std::ssize(changes) + 1, .name = column.asset}});
     for (std::size_t i = 0; i < column.days.size(); ++i)
-      changes.back().rows.push_back({Date(Days(column.days[i])), column.values[files::kAdjustedClose][i], NAN});
+      changes.back().rows.push_back({Date(Days(column.days[i])), column.values[files::kAdjusted][i], NAN});
   }
   return market::PriceHistory().with(1, std::move(changes));
 }
