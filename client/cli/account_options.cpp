@@ -88,6 +88,7 @@ void AccountOptions::read_quotes_and_lots(v1::Account& account) const {
   if (!quotes_.empty()) {
     for (const auto& [asset, stated] : files::read_quotes(files::read_table(quotes_))) {
       (*account.mutable_quotes())[asset] = stated.price;
+      if (!stated.currency.empty()) (*account.mutable_quote_currencies())[asset] = stated.currency;
     }
   }
   if (lots_.empty()) return;

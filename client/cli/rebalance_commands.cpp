@@ -128,12 +128,16 @@ class Rebalance final : public Command {
     throw Refused("NO_MODEL", "{}, or use a classical strategy: `{} --strategy equal-risk`", message, command);
   }
 
+  void set_target(const files::Weights& target) {
+    request_.mutable_target()->insert(target.assets.begin(), target.assets.end());
+    request_.set_target_cash(target.cash);
+  }
+
   void read_target_and_benchmark() {
     if (!target_.empty()) {
       const files::Weights target = files::read_weights(files::read_table(target_));
       print_file_notes(target_, target.notes);
-      request_.mutable_target()->insert(target.assets.begin(), target.assets.end());
-      request_.set_target_cash(target.cash);
+      set_target(target);
     }
     if (benchmark_.empty()) return;
     if (!request_.mandate().benchmark().empty())
@@ -143,6 +147,8 @@ class Rebalance final : public Command {
     print_file_notes(benchmark_, benchmark.notes);
     if (benchmark.assets.empty()) throw InvalidInput("INVALID_ARGUMENT", "--benchmark names no asset");
     request_.mutable_mandate()->mutable_benchmark()->insert(benchmark.assets.begin(), benchmark.assets.end());
+    // A mandate's benchmark has no place for cash, so one that has some is also sent as the target to hold.
+    if (holds_target() && target_.empty() && benchmark.cash != 0) set_target(benchmark);
   }
 
   void read_beliefs() {

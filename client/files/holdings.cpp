@@ -5,7 +5,6 @@
 #include <ranges>
 #include <set>
 
-#include "client/files/totals.h"
 #include "core/base/currency.h"
 #include "core/base/market_value.h"
 #include "core/base/text.h"
@@ -13,12 +12,15 @@
 namespace ballast::files {
 namespace {
 
+[[noreturn]] void refuse(const Table& table, const std::string& problem) {
+  throw InvalidInput("INVALID_FILE", "{} {}", table.name(), problem);
+}
+
 /// Whether a cash row's value is its amount. If its units say otherwise, the value must have been converted.
 bool is_cash_by_value(const Table& table, const HoldingsRow& row, const std::set<std::string>& currencies) {
+  if (!row.value || !row.shares || row.shares == 0) return row.value.has_value();
   // Some brokers round the units to whole ones.
-  if (!row.value || !row.shares || std::abs(*row.shares - *row.value) < 1 ||
-      value_agrees(*row.shares, 1, 1, *row.value))
-    return row.value.has_value();
+  if (std::abs(*row.shares - *row.value) < 1 || value_agrees(*row.shares, 1, 1, *row.value)) return true;
   const bool may_be_converted = row.value_currency.empty() ? currencies.size() > 1 : row.value_currency != row.currency;
   if (row.currency.empty() || !may_be_converted)
     table.fail(row.row, std::format("the cash is {} units, but its value is {}", *row.shares, *row.value));
@@ -36,8 +38,8 @@ void add_cash(const Table& table, const HoldingsRow& row, const std::set<std::st
   const PriceUnit unit = parse_price_unit(code).value_or(PriceUnit());
   const double amount = unit.size * (by_value ? *row.value : row.amount);
   holdings.cash[unit.currency] += amount;
-  holdings.notes.push_back(std::format("line {} ({}) is cash: {}{}", table.line(row.row), printable(row.asset), amount,
-                                       code.empty() ? "" : " " + unit.currency));
+  const std::string sum = std::format("{:.12g} {}", amount, unit.currency);
+  holdings.notes.push_back(std::format("line {} ({}) is cash: {}", table.line(row.row), row.asset, trim(sum)));
 }
 
 /// Whether the words are in the name, and are not just the start or the end of longer ones.
@@ -57,22 +59,17 @@ std::string listed_names(const HoldingsRows& file) {
 
 /// The name under which the file has the wanted account's rows. It is empty if the file names no account.
 std::string choose_account(const Table& table, const HoldingsRows& file, const std::string& wanted) {
-  if (!file.merged_accounts.empty() && wanted != file.merged_accounts) {
-    throw InvalidInput("INVALID_FILE",
-                       "{} adds up several accounts; export one alone, or trade them as one with --account {}",
-                       table.name(), quote(file.merged_accounts));
-  }
+  if (!file.merged_accounts.empty() && wanted != file.merged_accounts)
+    refuse(table, "adds up several accounts; export one, or trade all with --account " + quote(file.merged_accounts));
   if (file.accounts.size() == file.accounts.count("")) return "";
-  if (file.accounts.contains(""))
-    throw InvalidInput("INVALID_FILE", "{}: some rows name no account, so they may be another one's", table.name());
+  if (file.accounts.contains("")) refuse(table, "has rows that name no account, so they may be another one's");
   if (file.accounts.contains(wanted)) return wanted;
   std::vector<std::string> found;
   for (const auto& [name, other] : file.accounts) {
     if (wanted.empty() || has_words(name, wanted) || has_words(other, wanted)) found.push_back(name);
   }
-  if (found.size() == 1) return found[0];
-  throw InvalidInput("INVALID_FILE", "{} has the accounts {}; choose one with --account", table.name(),
-                     listed_names(file));
+  if (found.size() != 1) refuse(table, "has the accounts " + listed_names(file) + "; choose one with --account");
+  return found[0];
 }
 
 HoldingsFile gather(const Table& table, HoldingsRows file, const std::string& wanted) {
@@ -88,7 +85,11 @@ HoldingsFile gather(const Table& table, HoldingsRows file, const std::string& wa
     if (row.kind == RowKind::cash) add_cash(table, row, currencies, holdings);
   }
   const auto base_cash = std::ranges::find(file.rows, RowKind::base_cash, &HoldingsRow::kind);
-  if (holdings.cash.empty() && base_cash != file.rows.end()) add_cash(table, *base_cash, currencies, holdings);
+  const bool has_base = base_cash != file.rows.end() && base_cash->value;
+  if (has_base && holdings.cash.empty()) add_cash(table, *base_cash, currencies, holdings);
+  const bool is_all_base = has_base && holdings.cash.size() == 1 && holdings.cash.contains(base_cash->currency);
+  if (is_all_base && !value_agrees(holdings.cash.begin()->second, 1, 1, *base_cash->value))
+    table.fail(base_cash->row, "the cash here differs from the sum of the cash by currency");
   holdings.notes.insert(holdings.notes.end(), file.notes.begin(), file.notes.end());
   return holdings;
 }
@@ -106,10 +107,9 @@ HoldingsFile read_open_orders(const Table& table, const HoldingsOptions& options
   const bool by_account = portfolio.empty() || (!options.account.empty() && !file.accounts.contains(portfolio));
   const std::string& owner = by_account ? options.account : portfolio;
   if (!owner.empty() && !file.accounts.empty() && !file.accounts.contains(owner) && !file.accounts.contains("")) {
-    throw InvalidInput(
-        "INVALID_FILE",
-        "{} has the orders of {}, not of {}; give this portfolio's own, or name its account with --account",
-        table.name(), listed_names(file), quote(owner));
+    refuse(table, std::format("has the orders of {}, not of {}; give this portfolio's own, or name its account with "
+                              "--account",
+                              listed_names(file), quote(owner)));
   }
   return gather(table, std::move(file), owner);
 }

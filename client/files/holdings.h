@@ -24,6 +24,10 @@ struct HoldingsOptions {
   ColumnChoices columns;
 };
 
+/// Compares rows with those that add them up. Lots must add up to their position, or stand for it if it has no row. A
+/// total must be within 1% of the rows since the last total, of its account, of the file, or of the totals before it.
+void check_totals(const Table& table, HoldingsRows& file);
+
 /// Reads `asset,shares`, `asset,weight` or a broker's export of positions. Throws InvalidInput, naming the line, for a
 /// row that it cannot account for, and where rows disagree with their total or lots with their position.
 [[nodiscard]] HoldingsFile read_holdings(const Table& table, const HoldingsOptions& options = {});

@@ -34,7 +34,7 @@ constexpr std::array kHeadings = {
          "price limitprice lastprice shareprice marketprice currentprice closeprice markprice last kurs "
          "preciodecierre"},
     Pair{"value", "currentvalue totalvalue marketvalue mktval value positionvalue endingvalue marktwert wert valor"},
-    Pair{"local-value", "localvalue localmarketvalue"},
+    Pair{"local-value", ""},
     Pair{"accrued", "accruedinterest accruedint stckzinsen"},
     Pair{"multiplier", "multiplier mult contractsize"},
     Pair{"currency", "currency currencyprimary ccy curr currencycode whrung divisa devise valuta localcurrency"},
@@ -58,31 +58,32 @@ constexpr std::array kHeadings = {
     Pair{"ignore", ""}};
 static_assert(kHeadings.size() == static_cast<std::size_t>(Field::ignore) + 1);
 
-const std::map<Label, std::string_view> kLabels = {
-    {Label::total, "total totals accounttotal grandtotal subtotal positionstotal portfoliototal gesamt summe totaal"},
-    {Label::group_total, "total* *total *totals subtotal* sum"},
-    {Label::cash,
-     "cash cashand* cashcash* cashmoney* cashbalance cashequivalent* cashsweep cashcollateral* cashavailable "
-     "pendingactivity moneyaccounts marginbalance usdollar poundsterling eurocurrency"},
-    {Label::cash_class, "cash cashand* cashcollateral* cashequivalent* moneymarket* coreaccount geldmarkt barmittel"},
-    {Label::money_fund,
-     "*moneymarket* *moneyfund* *mmkt* *sweep* heldin* *depositprog* *insureddeposit* *bankdeposit*"},
-    {Label::futures_account, "futurescash futurespositionsmarketvalue"},
-    {Label::caption, "stocks bonds options mutualfunds coreaccount shorttermfunds exchangetradedproducts balances"},
-    {Label::envelope, "bof boa bos eos eoa eof"},
-    {Label::heading, "symbol ticker *date account accountnumber clientaccountid currencyprimary amount value"},
-    {Label::long_side, "long l"},
-    {Label::short_side, "short s"},
-    {Label::purchase, "buy buyto* b bot bought kauf koop"},
-    {Label::sale, "sell sellto* sellshort shortsell sld sold verkauf verkoop"},
-    {Label::held, "open active held settled"},
-    {Label::working, "open active working new live queued accepted received submitted presubmitted pending*"},
-    {Label::part_filled, "partial* partly* partfilled"},
-    {Label::finished, "filled executed complete* closed cancel*ed verifiedcancel*ed expired rejected replaced"},
-    {Label::at_market, "market mkt"},
-    {Label::summary, "summary currency"},
-    {Label::lot, "lot"},
-    {Label::base_currency, "basecurrency* basesummary resumendeladivisabase"}};
+constexpr auto kLabels = std::to_array<std::pair<Label, std::string_view>>(
+    {{Label::total, "total totals accounttotal grandtotal subtotal positionstotal portfoliototal gesamt summe totaal"},
+     {Label::group_total, "total* *total *totals subtotal* sum"},
+     {Label::cash,
+      "cash cashand* cashcash* cashmoney* cashbalance cashequivalent* cashsweep cashcollateral* cashavailable "
+      "pendingactivity moneyaccounts marginbalance usdollar poundsterling eurocurrency"},
+     {Label::cash_class, "cash cashand* cashcollateral* cashequivalent* moneymarket* coreaccount geldmarkt barmittel"},
+     {Label::money_fund,
+      "*moneymarket* *moneyfund* *mmkt* *sweep* heldin* *depositprog* *insureddeposit* *bankdeposit*"},
+     {Label::futures_account, "futurescash futurespositionsmarketvalue"},
+     {Label::caption, "stocks bonds options mutualfunds coreaccount shorttermfunds exchangetradedproducts balances"},
+     {Label::account_caption, "*account* *ira *401* *plan"},
+     {Label::envelope, "bof boa bos eos eoa eof"},
+     {Label::heading, "symbol ticker *date account accountnumber clientaccountid currencyprimary amount value"},
+     {Label::long_side, "long l"},
+     {Label::short_side, "short s"},
+     {Label::purchase, "buy buyto* b bot bought kauf koop"},
+     {Label::sale, "sell sellto* sellshort shortsell sld sold verkauf verkoop"},
+     {Label::held, "open active held settled"},
+     {Label::working, "open active working new live queued accepted received submitted presubmitted pending*"},
+     {Label::part_filled, "partial* partly* partfilled"},
+     {Label::finished, "filled executed complete* closed cancel*ed verifiedcancel*ed expired rejected replaced"},
+     {Label::at_market, "market mkt"},
+     {Label::summary, "summary currency"},
+     {Label::lot, "lot"},
+     {Label::base_currency, "basecurrency* basesummary resumendeladivisabase"}});
 
 /// The sections that state cash: the heading over their labels, that over their amounts, and the label to read.
 constexpr std::array<std::array<std::string_view, 3>, 3> kBalances = {
@@ -116,14 +117,16 @@ std::optional<std::size_t> find_key(std::span<const std::string> keys, std::stri
 /// Gives each field its column, the user's choices first. Returns the headings' keys.
 std::vector<std::string> assign_columns(Layout& layout, const ColumnChoices& choices) {
   const std::vector<std::string>& cells = layout.headings;
-  layout.ungrouped = (cells.size() == 6 || cells.size() == 7) && matches(cells[0], "prod*") &&
-                     matches(cells[1], "?*isin codice") && !split_currency(cells.back()).currency.empty();
+  const std::size_t width = cells.size() > 6 && cells[5].empty() ? 7 : 6;  // Of Degiro's columns.
+  layout.ungrouped = cells.size() >= width && matches(cells[0], "prod*") && matches(cells[1], "?*isin codice") &&
+                     !split_currency(cells[width - 1]).currency.empty();
   std::vector<std::string> keys;
   for (std::size_t column = 0; column < cells.size(); ++column) {
     const auto choice = choices.find(lowercase(cells[column]));
     if (choice != choices.end()) layout.columns[choice->second] = column;
-    if (layout.ungrouped) layout.columns.emplace(kDegiro.at(column < 4 ? column : column + 7 - cells.size()), column);
-    const bool taken = choice != choices.end() || layout.ungrouped || (layout.tagged && column < 2);
+    const bool is_placed = layout.ungrouped && column < width;
+    if (is_placed) layout.columns.emplace(kDegiro.at(column < 4 ? column : column + kDegiro.size() - width), column);
+    const bool taken = choice != choices.end() || is_placed || (layout.tagged && column < 2);
     keys.push_back(taken ? "" : heading_key(split_currency(cells[column]).text));
     // "Portfolio %" is no account, and "Price %" no price.
     const std::string_view weights = kHeadings[static_cast<int>(Field::weight)].second;
@@ -148,10 +151,8 @@ std::optional<Layout> find_layout(const std::vector<std::string>& cells, const C
   Layout layout{.headings = cells, .tagged = cells[1] == "Header"};
   const std::vector<std::string> keys = assign_columns(layout, choices);
   if (layout.has(Field::asset) && (layout.has(Field::shares) || layout.has(Field::weight))) {
-    if (layout.has(Field::trade) && !layout.has(Field::status))
-      layout.section = Section::trades;
-    else if (!layout.tagged || matches(cells[0], kPositionSections))
-      layout.section = Section::positions;
+    if (!layout.tagged || matches(cells[0], kPositionSections)) layout.section = Section::positions;
+    if (layout.has(Field::trade) && !layout.has(Field::status)) layout.section = Section::trades;
     return layout;
   }
   if (std::ranges::any_of(cells, is_number)) return std::nullopt;
@@ -163,8 +164,9 @@ std::optional<Layout> find_layout(const std::vector<std::string>& cells, const C
     layout.section = Section::balances;
   }
   if (layout.has(Field::account) && find_key(keys, kAccountSummaries)) layout.section = Section::accounts;
-  const bool is_header = layout.tagged || layout.section != Section::other ||
-                         (cells.size() > 2 && find_key(keys, kLabels.at(Label::heading)));
+  const bool is_header =
+      layout.tagged || layout.section != Section::other ||
+      (cells.size() > 2 && std::ranges::any_of(keys, [](const auto& key) { return says(key, Label::heading); }));
   return is_header ? std::optional(layout) : std::nullopt;
 }
 
@@ -178,7 +180,28 @@ bool matches(std::string_view text, std::string_view patterns) {
 }
 
 bool says(std::string_view cell, Label label) {
-  return matches(cell, kLabels.at(label));
+  return matches(cell, std::ranges::find(kLabels, label, &decltype(kLabels)::value_type::first)->second);
+}
+
+std::string capture(const std::string& text, Phrase phrase) {
+  // The accounts are as Schwab's two exports, Merrill and Interactive Brokers name them.
+  static const std::map<Phrase, std::regex> kPhrases = {
+      {Phrase::account,
+       std::regex(R"(^Positions for account (.+?)(?: as of .*)?$|^(?!Positions for)(.*(?:\.\.\.|…|XXXX-?)\w{3,4})$|)"
+                  R"(^(?:Selected account\(s\): ?)?([^,]*\b\d\d[A-Z]-\w{5})(?:$|, Value)|)"
+                  R"(, Data, (?:Account|Cuenta), ([\w*]+))")},
+      {Phrase::accounts, std::regex(R"(, Data, (?:Accounts Included|Cuentas incluidas), (.+, .+))")},
+      {Phrase::base_currency, std::regex(R"(, Data, (?:Base Currency|Divisa base), (\w{3})$)")},
+      {Phrase::date,
+       std::regex(R"((?:as of|downloaded|generated at|exported on|, Period,).*\b(\d{4}[-/]\d\d[-/]\d\d|)"
+                  R"(\d\d?[/.]\d\d?[/.]\d{4}|\d\d[-/.][a-z]{3,4}[-/.]\d{4}|[a-z]{3,9}[ -]\d\d?,?[ -]\d{4}))",
+                  std::regex::icase)},
+      {Phrase::symbol_marks, std::regex(R"((\*+$| +! .*| +!$| +Executed .*))")},
+      {Phrase::lot_date, std::regex(R"(^(\d\d?[/.]\d\d?[/.]\d{2,4}|\d{4}-\d\d-\d\d|Various)(?: \(.*)?$)")},
+      {Phrase::order_number, std::regex(R"(^(?:Limit )?(.*?)(?: Shares?)?$)", std::regex::icase)}};
+  std::smatch match;
+  // Longer text is legal prose, which states nothing about the account. Only one group of a pattern matches.
+  return text.size() <= 160 && std::regex_search(text, match, kPhrases.at(phrase)) ? match.format("$1$2$3$4") : "";
 }
 
 std::string_view suspected_field(const Layout& layout, std::size_t column, std::string_view cell) {
@@ -188,14 +211,12 @@ std::string_view suspected_field(const Layout& layout, std::size_t column, std::
   if (matches(heading, "short shortq* shortshares isshort") && !matches(cell, "n no false 0 0*0")) return "side";
   if (says(cell, Label::lot)) return "level";
   if (matches(cell, "cancel*ed filled expired rejected")) return "status";
-  return !layout.has(Field::currency) && !layout.has(Field::local_value) && split_currency(cell).text.empty()
-             ? "currency"
-             : "";
+  return !layout.has(Field::currency) && split_currency(cell).text.empty() ? "currency" : "";
 }
 
 Instrument find_instrument(std::string_view asset_class, const std::string& asset, const std::string& description) {
   static const std::regex kOption(R"(\d{6}[CP]\d|\d [CP]$|\d (Call|Put)$|^(CALL|PUT) )");
-  static const std::regex kBond(R"(%|\b(BILLS?|NOTES?|BONDS?|BDS|NTS?|CD|CPN|DUE)\b)", std::regex::icase);
+  static const std::regex kBond(R"(^912\w{6} |\d ?%.*\d\d|\d\d/\d\d/\d\d|\b(TREASURY (BILL|NOTE)|BDS|NTS|CPN|DUE)\b)");
   static const std::regex kIndexed(R"(\b(TIPS?|TII|INFL\w*|I/L|LINKED)\b)", std::regex::icase);
   static const std::regex kFuture(R"(^\w{2,4}[FGHJKMNQUVXZ]\d .*[A-Z]{3} ?\d\d$)");
   constexpr std::size_t kLongestTicker = 8;  // A CUSIP has nine characters. A fund of bonds is not a bond.
@@ -205,8 +226,8 @@ Instrument find_instrument(std::string_view asset_class, const std::string& asse
   if (matches(asset_class, "future* fut fx forward*") || std::regex_search(both, kFuture)) return Instrument::future;
   if (matches(asset_class, "stock* stk equit* etf* *fund* acciones aktien")) return Instrument::share;
   const bool is_bond = matches(asset_class, "*bond* *bill* fixedincome") || std::regex_search(both, kBond);
-  if (!is_bond || asset.size() <= kLongestTicker || matches(description, "*etf* *fund* *ucits*"))
-    return Instrument::unspecified;
+  const bool is_fund = asset.size() <= kLongestTicker || matches(both, "*etf* *fund* *ucits*");
+  if (!is_bond || is_fund) return Instrument::unspecified;
   return std::regex_search(both, kIndexed) ? Instrument::inflation_linked_bond : Instrument::bond;
 }
 

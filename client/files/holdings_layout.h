@@ -17,9 +17,12 @@ enum class Field : std::uint8_t {
 
 /// What a cell can say about its row.
 enum class Label : std::uint8_t {
-  total, group_total, cash, cash_class, money_fund, futures_account, caption, envelope, heading,
+  total, group_total, cash, cash_class, money_fund, futures_account, caption, account_caption, envelope, heading,
   long_side, short_side, purchase, sale, held, working, part_filled, finished, at_market, summary, lot, base_currency };
 // clang-format on
+
+/// What a title, a footer or a cell can state among other words.
+enum class Phrase : std::uint8_t { account, accounts, base_currency, date, symbol_marks, lot_date, order_number };
 
 /// The same as the API's, in its order.
 enum class Instrument : std::uint8_t { unspecified, share, bond, inflation_linked_bond, option, future };
@@ -51,6 +54,8 @@ struct Layout {
 /// Whether the text's `heading_key` fits one of the shell patterns, which are separated by spaces.
 [[nodiscard]] bool matches(std::string_view text, std::string_view patterns);
 [[nodiscard]] bool says(std::string_view cell, Label label);
+/// What a cell, or a row's cells joined by ", ", states; or nothing.
+[[nodiscard]] std::string capture(const std::string& text, Phrase phrase);
 
 /// The name of the field that a column which is not in use seems to be, if this cell of it could change a row's
 /// meaning.

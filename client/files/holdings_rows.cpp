@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <regex>
+#include <ranges>
 #include <set>
 
 #include "client/files/dates.h"
@@ -15,42 +15,13 @@
 namespace ballast::files {
 namespace {
 
-/// What the pattern's first group matches. Longer text is legal prose, which states nothing about the account.
-std::string capture(const std::string& text, const std::regex& pattern) {
-  std::smatch match;
-  return text.size() <= 160 && std::regex_search(text, match, pattern) ? match.str(1) : "";
-}
-
-// What titles and footers state, with their cells joined by ", ". The accounts are those of Schwab's two exports,
-// Merrill and Interactive Brokers.
-const std::array kAccountTitles = {std::regex(R"(^Positions for account (.+?)(?: as of .*)?$)"),
-                                   std::regex(R"(^(?!Positions for)(.*(?:\.\.\.|…|XXXX-?)\w{3,4})$)"),
-                                   std::regex(R"(^(?:Selected account\(s\): ?)?([^,]*\b\d\d[A-Z]-\w{5})(?:$|, Value))"),
-                                   std::regex(R"(, Data, (?:Account|Cuenta), ([\w*]+))")};
-const std::regex kMergedAccounts(R"(, Data, (?:Accounts Included|Cuentas incluidas), (.+, .+))");
-const std::regex kBaseCurrency(R"(, Data, (?:Base Currency|Divisa base), (\w{3})$)");
-const std::regex kDateTitle(
-    R"((?:as of|downloaded|generated at|exported on|, Period,|fondsposition).*\b(\d{4}[-/]\d\d[-/]\d\d|)"
-    R"(\d\d?[/.]\d\d?[/.]\d{4}|\d\d[-/.][a-z]{3,4}[-/.]\d{4}|[a-z]{3,9}[ -]\d\d?,?[ -]\d{4}))",
-    std::regex::icase);
-// Brokers add footnote marks to a symbol, and write a lot's date in its place.
-const std::regex kSymbolMarks(R"((\*+$| +! .*| +!$| +Executed .*))");
-const std::regex kLotDate(R"(^(\d\d?[/.]\d\d?[/.]\d{2,4}|\d{4}-\d\d-\d\d|Various|--)( \(.*)?$)");
-const std::regex kOrderWords(R"((^Limit | Shares?$))", std::regex::icase);
-
-std::string find_account_title(const std::vector<std::string>& cells) {
-  std::string name;
-  for (const std::regex& title : kAccountTitles) name += capture(listed(cells, cells.size()), title);
-  return name;
-}
-
 /// The date, unless it could be either of two.
 std::optional<Date> read_date(std::string_view text, bool is_american) {
   const auto month_first = parse_date_time(text, DayOrder::month_first);
   const auto day_first = parse_date_time(text, DayOrder::day_first);
   if (month_first && (is_american || !day_first || day_first == month_first)) return month_first->date;
-  return day_first && (!month_first || text.find('.') != std::string_view::npos) ? std::optional(day_first->date)
-                                                                                 : std::nullopt;
+  if (day_first && (!month_first || text.find('.') != std::string_view::npos)) return day_first->date;
+  return std::nullopt;
 }
 
 /// Some brokers count accrued interest in a bond's value and some do not, so the reading that fits better is taken.
@@ -69,8 +40,8 @@ class RowReader {
 
   HoldingsRows read() {
     for (; row_ < table_.rows(); ++row_) read_row();
-    if (const auto first = table_.cells(0);
-        !has_positions_ && !trades_ && first.size() == 2 && is_number(first[1]) && !is_number(first[0])) {
+    const auto first = table_.cells(0);
+    if (!has_positions_ && !trades_ && first.size() == 2 && is_number(first[1]) && !is_number(first[0])) {
       row_ = 0;
       skipped_.clear();
       begin_section(*find_layout({"asset", "shares"}, {}));
@@ -79,7 +50,7 @@ class RowReader {
     if (!has_positions_ && trades_) table_.fail(*trades_, "this is a list of trades, not of what is held or on order");
     if (!unmatched_.empty())
       throw InvalidInput("INVALID_FILE", "{}: no column is headed {}", table_.name(), quote(unmatched_.begin()->first));
-    if (!has_positions_ && file_.rows.empty()) {
+    if (!has_positions_) {
       throw InvalidInput("INVALID_FILE",
                          "{}: no header names both the assets and their shares or weights; start with asset,shares, or "
                          "say which columns they are with {} asset=NAME,shares=NAME",
@@ -116,13 +87,12 @@ class RowReader {
   [[nodiscard]] std::optional<double> number(Field field) const {
     if (cell(field).empty() || says(cell(field), Label::at_market)) return std::nullopt;
     std::string text = split_currency(cell(field)).text;
-    if (contents_ == Contents::orders) text = std::regex_replace(text, kOrderWords, "");
+    if (contents_ == Contents::orders) text = capture(text, Phrase::order_number);
     const bool is_percent = field == Field::weight && (text.ends_with('%') || matches(heading(field), "percent*") ||
                                                        heading(field).find('%') != std::string::npos);
     if (is_percent && text.ends_with('%')) text.pop_back();
     const std::size_t last_mark = text.find_last_of(".,");
-    const auto value =
-        parse_number(text, layout_.ungrouped && last_mark != std::string::npos ? text[last_mark] : mark_);
+    const auto value = parse_number(text, layout_.ungrouped && last_mark < text.size() ? text[last_mark] : mark_);
     if (!value) refuse(field, "is not a number");
     return is_percent ? *value / 100 : *value;
   }
@@ -161,9 +131,9 @@ class RowReader {
   void read_row() {
     cells_ = table_.cells(row_);
     if (cells_.empty()) return;
-    is_enveloped_ = is_enveloped_ || (row_ == 0 && cells_[0] == "BOF" && cells_.size() > 2);
-    const bool is_envelope =
-        is_enveloped_ && says(cells_[0], Label::envelope) && cells_.size() != layout_.headings.size();
+    // The sections of a Flex report may begin and end with rows such as BOS and EOS, which are tickers too.
+    const bool is_envelope = says(cells_[0], Label::envelope) && cells_.size() != layout_.headings.size() &&
+                             table_.cells(0).size() > 2 && table_.cells(0)[0] == "BOF";
     const bool is_data = layout_.section == Section::positions && std::ranges::any_of(cells_, is_number);
     if (auto layout = is_envelope ? Layout() : is_data ? std::nullopt : find_layout(cells_, choices_)) {
       if (layout->section == Section::other) read_text();
@@ -180,40 +150,36 @@ class RowReader {
     }
   }
 
-  /// Whether the row is a title, a caption or a disclaimer. A lone symbol is none of those, but a row that lacks a
-  /// number.
+  /// Whether the row is a title, a caption or a disclaimer. A lone symbol is not: it is a row that lacks its number.
   [[nodiscard]] bool is_text() const {
     const std::string& first = *std::ranges::find_if_not(cells_, &std::string::empty);
     if (cells_[0].starts_with('#') && !layout_.has(Field::account)) return true;
-    const bool is_alone = &first == &cells_.back();
-    if (is_alone && (says(first, Label::caption) || std::ranges::count(summarised_, first) > 0)) return true;
-    const bool has_amount =
-        std::ranges::any_of(std::array{Field::shares, Field::weight, Field::value}, [&](Field field) {
-          return is_number(cell(field)) || (!cell(field).empty() && cell(field).find(' ') == std::string::npos);
-        });
-    const bool has_symbol = !cell(Field::asset).empty() && cell(Field::asset).find(' ') == std::string::npos;
-    const bool is_prose = std::ranges::count(first, ' ') >= 2 || cells_[0].starts_with('#');
-    return !has_amount && ((!has_symbol && is_prose) || !find_account_title(cells_).empty());
+    const auto is_word = [](const std::string& text) { return !text.empty() && text.find(' ') == std::string::npos; };
+    const auto is_amount = [&](Field field) { return is_number(cell(field)) || is_word(cell(field)); };
+    const bool has_amount = is_amount(Field::shares) || is_amount(Field::weight) || is_amount(Field::value);
+    const bool is_prose = !is_word(cell(Field::asset)) && (std::ranges::count(first, ' ') >= 2 || first[0] == '#');
+    const bool is_rule = cells_.size() == 1 && first.find_first_not_of("-=_*`") == std::string::npos;
+    const bool is_caption = says(first, Label::caption) || std::ranges::count(summarised_, first) > 0;
+    return !has_amount && (is_prose || is_rule || is_caption || !capture(listed(cells_), Phrase::account).empty());
   }
 
   void read_text() {
     skipped_.push_back(std::to_string(table_.line(row_)));
     const std::string text = listed(cells_, cells_.size());
-    if (says(cells_.back(), Label::caption)) caption_ = cells_.back();
+    if (says(cells_[0], Label::caption)) caption_ = cells_[0];
     if (std::ranges::count(summarised_, text) > 0) account_ = text;
-    if (const std::string name = find_account_title(cells_); !name.empty()) account_ = table_.name_in(row_, name);
-    if (const std::string names = capture(text, kMergedAccounts); !names.empty())
+    const bool divides = says(text, Label::account_caption) && !says(text, Label::caption) && !text.starts_with('#');
+    if (divides && !layout_.tagged && !layout_.has(Field::account)) closed_accounts_ = listed_accounts_;
+    if (const auto name = capture(text, Phrase::account); !name.empty()) account_ = table_.name_in(row_, name);
+    if (const std::string names = capture(text, Phrase::accounts); !names.empty())
       account_ = file_.merged_accounts = table_.name_in(row_, names);
-    if (const std::string code = capture(text, kBaseCurrency); parse_price_unit(code)) base_currency_ = code;
-    if (!file_.date) file_.date = read_date(capture(text, kDateTitle), text.find(" ET") != std::string::npos);
+    if (const std::string code = capture(text, Phrase::base_currency); parse_price_unit(code)) base_currency_ = code;
+    if (!file_.date) file_.date = read_date(capture(text, Phrase::date), text.find(" ET") != std::string::npos);
   }
 
   HoldingsRow& add_row(RowKind kind) {
     if (account_.empty() && summarised_.size() > 1) account_ = file_.merged_accounts = listed(summarised_, 100);
-    HoldingsRow& added = file_.rows.emplace_back();
-    added.kind = kind;
-    added.row = row_;
-    added.header = header_;
+    HoldingsRow& added = file_.rows.emplace_back(HoldingsRow{.kind = kind, .row = row_, .header = header_});
     added.account = layout_.has(Field::account) ? table_.name_in(row_, cell(Field::account)) : account_;
     if (kind != RowKind::total) file_.accounts.emplace(added.account, cell(Field::account_name));
     if (parse_price_unit(cell(Field::currency))) added.currency = cell(Field::currency);
@@ -235,22 +201,23 @@ class RowReader {
     if (says(cell(Field::asset), Label::cash) && is_number(cell(Field::description)))
       cells_.emplace(cells_.begin() + static_cast<std::ptrdiff_t>(layout_.columns.at(Field::description)));
     std::string symbol = cell(Field::asset);
-    symbol.resize(symbol.size() - capture(symbol, kSymbolMarks).size());
-    const bool is_dated_lot = !layout_.has(Field::description) && !capture(raw(Field::asset), kLotDate).empty();
-    HoldingsRow& row = add_row(is_dated_lot ? RowKind::lot : find_kind(symbol));
+    symbol.resize(symbol.size() - capture(symbol, Phrase::symbol_marks).size());
+    const bool is_undated = raw(Field::asset) == "--" && (cell(Field::description) + cell(Field::identifier)).empty();
+    HoldingsRow& row = add_row(find_kind(symbol));
+    const bool is_lot = row.kind == RowKind::position && (is_undated || !capture(symbol, Phrase::lot_date).empty());
+    if (is_lot) row.kind = RowKind::lot;
     row.has_symbol = !symbol.empty();
     // A bond often has no symbol. Under its name it can still be kept, or quoted and sold.
     const std::string label = row.has_symbol ? symbol : cell(Field::description);
     const std::string name = row.has_symbol || cell(Field::identifier).empty() ? label : cell(Field::identifier);
-    row.asset = last_asset_ = is_dated_lot ? last_asset_ : table_.name_in(row_, name);
+    row.asset = last_asset_ = is_lot ? last_asset_ : table_.name_in(row_, name);
     read_numbers(row);
-    if (row.kind == RowKind::aside)
-      note(std::format("({}) stays in the futures account: {}", label, row.value.value_or(0)));
+    if (row.kind == RowKind::aside) note("stays in the futures account: " + cell(Field::value));
     if (row.kind == RowKind::total || row.kind == RowKind::aside) return;
     if (row.kind == RowKind::position && contents_ != Contents::orders && is_cash(row, label)) read_cash(row, label);
     if (row.asset.empty()) table_.fail(row_, "the position has no symbol; give it one, or take the row out");
-    check_row(row);
     read_side(row);
+    check_row(row);
     if (row.kind != RowKind::cash && !row.shares && !row.weight)
       table_.fail(row_, std::format("{} has no {}", quote(row.asset), file_.weights ? "weight" : "number of shares"));
     contents_ == Contents::orders ? read_status(row) : remove_accrued_interest(row);
@@ -281,8 +248,7 @@ class RowReader {
     if (row.kind == RowKind::total) return;
     if (const auto price = number(Field::price); price != 0) row.price = price;
     if (row.price.value_or(0) < 0) refuse(Field::price, "is a negative price");
-    if (const auto multiplier = number(Field::multiplier); multiplier > 0 && multiplier != 1)
-      row.multiplier = multiplier;
+    if (const auto size = number(Field::multiplier); size > 0 && size != 1) row.multiplier = size;
     if (row.currency.empty() && !cell(Field::currency).empty()) refuse(Field::currency, "is not a currency's code");
     row.value_currency = currency_of(value);
     const bool is_local = value == Field::local_value;
@@ -316,6 +282,11 @@ class RowReader {
   void read_cash(HoldingsRow& row, const std::string& label) const {
     row.kind = RowKind::cash;
     row.asset = table_.name_in(row_, label);
+    // Fidelity writes its pending activity under another heading, as the row's only number.
+    const auto rest = cells_ | std::views::drop(layout_.columns.at(Field::asset));
+    if (!row.shares && !row.weight && !row.value && matches(label, "pending*") &&
+        std::ranges::count_if(rest, is_number) == 1)
+      row.value = row.summand = parse_number(*std::ranges::find_if(rest, is_number), mark_);
     const std::string named = split_currency(label + ' ' + cell(Field::shares)).currency;
     // A fund's column of currencies is that of its values.
     if (contents_ == Contents::holdings && !named.empty() && !row.currency.empty() &&
@@ -328,11 +299,11 @@ class RowReader {
   void check_row(const HoldingsRow& row) {
     const std::string ignore = std::format("; if it means nothing here, give {} ignore=NAME", flag());
     if (closed_accounts_.contains(row.account))
-      table_.fail(header_, "a second list of positions starts here, and nothing tells the accounts apart; keep one");
+      table_.fail(row_, "a second list of positions starts here, and nothing tells the accounts apart; keep one");
     listed_accounts_.insert(row.account);
     for (const std::size_t column : layout_.unused) {
       const std::string_view field = column < cells_.size() ? suspected_field(layout_, column, cells_[column]) : "";
-      if (field.empty()) continue;
+      if (field.empty() || (row.weight && field == "currency")) continue;
       table_.fail(row_, std::format("the column {} says {}, which could change the row; give {} {}=NAME to use it{}",
                                     quote(layout_.headings[column]), quote(cells_[column]), flag(), field, ignore));
     }
@@ -396,7 +367,6 @@ class RowReader {
   std::optional<std::size_t> trades_;
   char mark_ = '.';
   bool has_positions_ = false;
-  bool is_enveloped_ = false;  // As a Flex report is, whose sections begin and end with rows such as BOS and EOS.
   std::string account_, caption_, base_currency_, last_asset_, date_cell_;
   std::vector<std::string> cells_, position_headings_, summarised_, unused_, skipped_;
   std::set<std::string> listed_accounts_, closed_accounts_;  // Those with positions, and with an earlier list of them.

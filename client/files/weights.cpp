@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "client/files/headings.h"
+#include "client/files/holdings.h"
 #include "client/files/request_tables.h"
-#include "client/files/totals.h"
 #include "core/base/text.h"
 
 namespace ballast::files {
@@ -38,11 +38,6 @@ std::optional<double> find_whole(const std::vector<NamedValue>& entries) {
     if (std::abs(sum(entries, whole) - 1) <= kSumTolerance) return whole;
   }
   return std::nullopt;
-}
-
-bool is_labelled_total(const NamedValue& entry) {
-  const std::string key = heading_key(entry.name);
-  return key == "total" || key == "totals" || key == "grandtotal" || key == "sum";
 }
 
 bool is_cash(const std::string& name) {
@@ -113,10 +108,10 @@ std::vector<NamedValue> find_fund_weights(const Table& table, const std::vector<
   double total_value = 0;
   for (const HoldingsRow& row : rows) total_value += row.summand.value_or(NAN);
   std::vector<NamedValue> published, exact;
+  std::set<std::string> currencies = {""};
   for (const HoldingsRow& row : rows) {
-    const bool is_comparable =
-        row.currency == rows[0].currency || row.currency.empty() || !row.summand_currency.empty();
-    if (!row.weight && !(total_value > 0 && is_comparable && row.summand_currency == rows[0].summand_currency))
+    currencies.insert(row.summand_currency.empty() ? row.currency : row.summand_currency);
+    if (!row.weight && !(total_value > 0 && currencies.size() <= 2))
       table.fail(row.row, quote(row.asset) + " has no weight, and no values in one currency give it");
     exact.push_back({row.row, row.asset, row.summand.value_or(NAN) / total_value});
     published.push_back({row.row, row.asset, row.weight.value_or(exact.back().value)});
@@ -142,8 +137,8 @@ Weights read_fund(const Table& table) {
   std::vector<std::string> as_cash;
   for (auto row = file.rows.begin(); const NamedValue& entry : find_fund_weights(table, file.rows)) {
     // A right or an escrow that a takeover has left has no ticker, or a placeholder such as 2602335D.
-    const bool is_remnant =
-        std::abs(entry.value) < kPublishedStep && (!row->has_symbol || matches(entry.name, "[0-9]?????*d"));
+    const bool is_unlisted = !row->has_symbol || matches(entry.name, "[0-9]?????*d");
+    const bool is_remnant = is_unlisted && std::abs(entry.value) < kPublishedStep;
     const bool is_held = row->kind != RowKind::cash && row->instrument != Instrument::future && !is_remnant;
     is_held ? entries.push_back(entry) : as_cash.push_back(entry.name);
     entries[0].value += is_held ? 0 : entry.value;
@@ -167,7 +162,8 @@ Weights read_weights(const Table& table) {
   std::vector<NamedValue> entries = read_named_rows(
       table, {"target", "targetweight", "targetallocation", "weight", "weights", "allocation", "percent"}, "weight");
   // An asset can be called TOTAL. It is taken for one only if the weights add up with it.
-  if (!find_whole(entries)) std::erase_if(entries, is_labelled_total);
+  const auto is_total = [](const NamedValue& entry) { return matches(entry.name, "total totals grandtotal sum"); };
+  if (!find_whole(entries)) std::erase_if(entries, is_total);
   return to_weights(table, entries);
 }
 

@@ -120,7 +120,7 @@ TEST(Holdings, AreReadFromEachBrokersExport) {
 TEST(Holdings, FromDegiroAreReadInEachOfItsLanguages) {
   const std::string dutch = broker_file("degiro");
   for (const char* header : {"Product,Symbol/ISIN,Amount,Closing,Local value,,Value in EUR",
-                             "Produkt,Symbol/ISIN,Anzahl,Schlusskurs,Wert,,Wert in EUR",
+                             "Produkt,Symbol/ISIN,Anzahl,Schlusskurs,Wert,,Wert in EUR,Notiz",
                              "Producto,Symbol/ISIN,Cantidad,Precio de,Valor local,,Valor en EUR",
                              "Prodotto,Codice,Quantità,Ultimo,Valore,,Valore in EUR",
                              "Produkt,Symbol/ISIN,Suma,Kurs,Lokalna wartość,,Wartość w EUR"}) {
@@ -137,6 +137,8 @@ TEST(Holdings, SayWhichAreBondsOptionsAndInflationLinked) {
   EXPECT_EQ(read(broker_file("fidelity_positions"), "Z500").positions.at(0).instrument,
             Instrument::inflation_linked_bond);
   EXPECT_EQ(find_instrument("Fixed Income", "TIPX", "SHORT TIPS BOND ETF"), Instrument::unspecified);
+  for (const char* name : {"Total Bond Market", "LifePlan 80% Equity", "$ TREASURY BOND 1-3YR U..."})
+    EXPECT_EQ(find_instrument("", name, ""), Instrument::unspecified) << name;
   EXPECT_EQ(find_instrument("", "-AAA240315C105", ""), Instrument::option);
 }
 
@@ -145,7 +147,9 @@ TEST(Holdings, OfSeveralAccountsAreNeverMerged) {
     EXPECT_FAILS(read(broker_file(name)), "INVALID_FILE", "choose one with --account");
   EXPECT_FAILS(read(broker_file("ibkr_flex"), "U4"), "INVALID_FILE", "'U400', 'U500'");
   EXPECT_FAILS(read(broker_file("schwab"), "552"), "INVALID_FILE", "'Joint ...417'");
-  EXPECT_FAILS(read("Mine\nasset,shares\nA,1\nWhat is hers\nasset,shares\nA,2\n"), "INVALID_FILE", "line 5",
+  EXPECT_FAILS(read("Mine\nasset,shares\nA,1\nWhat is hers\nasset,shares\nA,2\n"), "INVALID_FILE", "line 6",
+               "second list");
+  EXPECT_FAILS(read("asset,shares\nMy Roth IRA\nA,1\nOur joint account\nA,2\n"), "INVALID_FILE", "line 5",
                "second list");
   EXPECT_FAILS(read("account,asset,shares\n1,A,1\n,A,2\n", "1"), "INVALID_FILE", "name no account");
   EXPECT_EQ(summary("Portfolio,asset,shares\nMine,A,1\nHers,A,2\n", "Hers"), "shares A=2");
@@ -162,14 +166,16 @@ TEST(Holdings, CountLotsOnceAndCompareThemWithTheirPosition) {
   EXPECT_EQ(summary(header + "A,6,LOT\nA,10,SUMMARY\nA,4,LOT\n"), "shares A=10");
   EXPECT_EQ(summary(header + "A,6,LOT\nA,4,LOT\n"), "shares A=6 A=4");
   EXPECT_FAILS(read(header + "A,10,SUMMARY\nA,6,LOT\n"), "INVALID_FILE", "line 3", "add up to 6 shares", "has 10");
+  EXPECT_EQ(summary("Symbol,CUSIP,Quantity\nA,1,5\n--,912000AB9,5\n"), "shares A=5 912000AB9=5");
   EXPECT_FAILS(read(header + "A,10,ORDER\n"), "INVALID_FILE", "line 2", "neither a summary nor a lot");
 }
 
 TEST(Holdings, AreComparedWithTheirTotal) {
   const std::string rows = "Symbol,Quantity,Price,Value\nA,10,100,1000\nB,30,100,3000\nCash,,,500\n";
-  for (const char* total : {"Total,,,4500", "Total,,,4000", "Total,40,200,4500", ",,Total value,4500"})
+  for (const char* total : {"Total,,,4500", "Total,40,200,4500", ",,Total value,4500"})
     EXPECT_EQ(summary(rows + total), "shares A=10@100 B=30@100 cash=500") << total;
   EXPECT_FAILS(read(rows + "Total,,,4600"), "INVALID_FILE", "line 5", "4600.00", "4500.00");
+  EXPECT_FAILS(read(rows + "C,5,100,500\nTotal,,,4500"), "INVALID_FILE", "line 6");
   EXPECT_TRUE(has_note(read(rows + "Total,,,4510"), "line 5: the total is 4510.00"));
   EXPECT_FAILS(read("asset,shares\nA,10\nB,30\nTotal,50\n"), "INVALID_FILE", "line 4");
   EXPECT_EQ(summary("asset,shares,price\nTOTAL,5,60\nTotal Energy Fund,2,9\n"),
@@ -179,6 +185,7 @@ TEST(Holdings, AreComparedWithTheirTotal) {
   const std::string converted = "Symbol,Quantity,Price,Currency,Value\nA,10,100,EUR,1000\nB,10,110,USD,1000\n";
   EXPECT_FALSE(has_note(read(converted + "Total,,,,2000"), "total"));
   EXPECT_FAILS(read(converted + "Total,,,,3000"), "INVALID_FILE", "line 4");
+  EXPECT_FAILS(read(converted + "Cash,,,JPY,500\nTotal,,,,2500"), "INVALID_FILE", "line 5", "different currencies");
   EXPECT_TRUE(has_note(read(replaced(converted, "USD,1000", "USD,1100") + "Total,,,,2000"), "was not checked"));
 }
 
@@ -215,6 +222,7 @@ TEST(Holdings, KeepCashByItsCurrency) {
   const std::string statement = broker_file("ibkr_statement");
   const std::string in_base =
       replaced(replaced(statement, "Ending Cash,CAD", "Fees,CAD"), "Ending Cash,USD", "Fees,USD");
+  EXPECT_FAILS(read(replaced(statement, "Ending Cash,CAD", "Fees,CAD")), "INVALID_FILE", "line 9", "cash by currency");
   EXPECT_EQ(read(in_base).cash, (std::map<std::string, double>{{"USD", 2250}}));
 }
 
