@@ -38,6 +38,7 @@ std::vector<Option> AccountOptions::options() {
           {"--holdings-date", &date_, "YYYY-MM-DD: when the share counts were true, if the file does not say"},
           {"--confirm", &confirmed_, "A,B,...: assets whose share counts and prices you have checked"},
           {"--cash", &cash_, "Cash in the account, if the holdings file has none"},
+          {"--cash-currency", &cash_currency_, "The currency of --cash, or of the file's cash if it names none"},
           {"--deposit", &deposit_, "Money arriving"},
           {"--withdraw", &withdrawal_, "Money leaving"},
           input_file("--open-orders", &open_orders_, "A file of orders still working, such as an earlier --orders"),
@@ -67,8 +68,10 @@ void AccountOptions::read_holdings(v1::RebalanceRequest& request, v1::Account& a
                        trim(as_fixed(amount) + " " + currency));
   }
   if (!cash_) cash_ = 0;
+  // Only under --currency can cash that names none be in doubt, which the server then judges.
+  const bool is_plain = request.currency().empty() || !cash_currency_.empty();
   for (const auto& [currency, amount] : file.cash)
-    (currency.empty() ? *cash_ : (*account.mutable_cash_by_currency())[currency]) = amount;
+    (currency.empty() && is_plain ? *cash_ : (*account.mutable_cash_by_currency())[currency]) = amount;
   if (file.date) account.set_holdings_date(to_string(*file.date));
   add_holdings(*account.mutable_holdings(), table, file);
 }
@@ -108,7 +111,11 @@ void AccountOptions::read_into(v1::RebalanceRequest& request, bool needs_orders)
   for (const std::string& list : confirmed_) {
     for (const std::string& asset : split(list, ',')) account.add_confirmed_assets(asset);
   }
-  account.set_cash(cash_.value_or(0));
+  if (cash_currency_.empty()) {
+    account.set_cash(cash_.value_or(0));
+  } else {
+    (*account.mutable_cash_by_currency())[cash_currency_] += cash_.value_or(0);
+  }
   account.set_deposit(deposit_.value_or(0) - withdrawal_.value_or(0));
   if (!open_orders_.empty()) read_open_orders(request.portfolio(), account);
   read_quotes_and_lots(account);

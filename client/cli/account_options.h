@@ -25,7 +25,7 @@ class AccountOptions {
   void read_open_orders(const std::string& portfolio, v1::Account& account) const;
   void read_quotes_and_lots(v1::Account& account) const;
 
-  std::string holdings_, name_, date_, open_orders_, quotes_, lots_, outside_;
+  std::string holdings_, name_, date_, cash_currency_, open_orders_, quotes_, lots_, outside_;
   std::vector<std::string> columns_, order_columns_, confirmed_;
   std::optional<double> cash_, deposit_, withdrawal_, min_trade_, cash_buffer_;
   bool fractional_ = false;

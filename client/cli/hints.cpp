@@ -64,6 +64,7 @@ std::vector<Hint> hints() {
       // Currencies and units
       {"MIXED_CURRENCIES", "use --currency, and `ballast prices import FILE --exchange-rates CODE` for the rates"},
       {"UNDECLARED_CURRENCY", "use `ballast prices set {asset} --currency CODE`"},
+      {"UNDECLARED_CURRENCY", "for {cash_currency}, add --cash-currency {cash_currency}"},
       {"CURRENCY_MISMATCH", "if the stored one is wrong, use `ballast prices set {asset} --currency CODE`"},
       {"NO_EXCHANGE_RATE", "`ballast prices import FILE --exchange-rates CODE` reads a table of rates for one CODE"},
       {"STALE_EXCHANGE_RATE", "`ballast prices import FILE --exchange-rates CODE` reads a table of rates for one CODE"},

@@ -102,6 +102,7 @@ function writeSummary() {
   document.getElementById("terms").textContent = [
     `${data.dates[0]} to ${data.dates.at(-1)} (${count(months, "month")})`,
     `${count(data.portfolios.length, "portfolio")} of ${sizes.length > 1 ? `${sizes[0]} to ` : ""}${count(sizes.at(-1), "asset")}`,
+    ...(data.currency ? [`in ${data.currency}`] : []),
     `costs of ${data.cost_bps} bp`,
     data.lag_days ? `trades ${count(data.lag_days, "trading day")} after each decision` : "trades at the decision's close",
     data.cash_series ? `cash earns ${data.cash_series}` : "cash earns nothing",

@@ -21,7 +21,7 @@ std::string known_currency(const Asset& asset) {
 
 [[noreturn]] void refuse_undeclared(const Asset& asset, const std::string& doubt) {
   throw Refused("UNDECLARED_CURRENCY", "{} has no declared currency, and {}; {}", printable(asset.name), doubt,
-                asset.series ? "declare the currency of each asset" : "import its prices with their currency")
+                asset.series ? "declare the currency of each asset" : "give the currency of its quote")
       .with(asset.series ? "asset" : "quoted_asset", asset.name);
 }
 
@@ -48,7 +48,7 @@ std::string suffix_sign(const Asset& asset) {
 }
 
 /// A name with no suffix may be listed anywhere, but by every vendor's convention it is American. So it is in doubt
-/// beside the suffix of any other country.
+/// beside the suffix of any other country, and beside holdings that state any other currency.
 void check_bare_names(const CurrencyEvidence& evidence, const std::vector<const Asset*>& unknown) {
   const auto bare =
       std::ranges::find_if(unknown, [](const Asset* asset) { return currency_of_suffix(asset->name).empty(); });
@@ -56,6 +56,8 @@ void check_bare_names(const CurrencyEvidence& evidence, const std::vector<const 
   for (const Asset& asset : evidence.assets) {
     const std::string_view implied = currency_of_suffix(asset.name);
     if (!implied.empty() && implied != "USD") refuse_undeclared(**bare, suffix_sign(asset));
+    if (!asset.stated.empty() && asset.stated != "USD" && !is_declared(asset))
+      refuse_undeclared(**bare, std::format("{} is in {}", printable(asset.name), asset.stated));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "core/base/errors.h"
 #include "core/base/spelling.h"
@@ -29,20 +30,19 @@ std::map<std::string, bool> listed_holdings(const RebalanceRequest& request) {
 /// `wanted` are the assets that the request is to hold in any case.
 void drop_kept(const RebalanceRequest& request, const market::PriceHistory& history, const Names& wanted,
                bool quotes_suffice, std::vector<std::string>& names) {
-  // Looking for a misspelling costs a pass over the stored names, so only the first names get one.
-  int searches_left = 200;
   const trade::Account& account = request.account.value();
   const Names futures = trade::futures_of(account);
   std::erase_if(names, [&](const std::string& name) {
     if (wanted.contains(name)) return false;
     if (futures.contains(name)) return true;
-    if (history.find(name) || (quotes_suffice && account.quotes.contains(name))) return false;
     const bool keeps = account.outside == trade::Outside::keep;
-    if (keeps && (account.confirmed_assets.contains(name) || --searches_left < 0)) return true;
+    if (const market::SeriesPtr series = history.find(name)) return keeps && series->info().kind != market::Kind::asset;
+    if (quotes_suffice && account.quotes.contains(name)) return false;
+    if (keeps && account.confirmed_assets.contains(name)) return true;
     SpellingSearch search(name);
     for (const auto& entry : history.series()) search.consider(entry.first);
-    // One that stays among the names is refused with its likely spelling.
-    if (keeps || search.likely()) return keeps && !search.variant();
+    if (keeps ? search.variant() : search.likely()) std::ignore = history.get(name);  // It throws, with that spelling.
+    if (keeps) return true;
     throw NotFound("UNKNOWN_ASSET", "there are no prices for {}; import them, or keep that holding as it is",
                    quote(name))
         .with("asset", name)

@@ -12,6 +12,15 @@ std::string where(const Holding& holding) {
   return holding.source.empty() ? "" : printable(holding.source.substr(start)) + ": ";
 }
 
+std::vector<Money> stated_cash(const Account& account, const std::string& base) {
+  std::vector<Money> cash;
+  for (const auto& [currency, amount] : account.cash_by_currency) {
+    const PriceUnit unit = parse_price_unit(currency).value_or(PriceUnit{base});
+    if (amount != 0) cash.push_back({amount * unit.size, base.empty() ? base : unit.currency});
+  }
+  return cash;
+}
+
 std::optional<Holding> quote_of(const Account& account, const std::string& asset) {
   const auto price = account.quotes.find(asset);
   if (price == account.quotes.end()) return std::nullopt;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/date.h"
+#include "core/trade/money.h"
 
 namespace ballast::trade {
 
@@ -46,6 +47,10 @@ struct Account {
   std::set<std::string> confirmed_assets;
   std::map<std::string, std::string> quote_currencies;
 };
+
+/// The entries of a valid account's `cash_by_currency` that are not zero, in whole units. Where `base` is empty they
+/// are in one currency at most, which is the assets' and so has no name.
+[[nodiscard]] std::vector<Money> stated_cash(const Account& account, const std::string& base);
 
 /// The asset's quote, if it has one, as a row with a price and any currency that is stated.
 [[nodiscard]] std::optional<Holding> quote_of(const Account& account, const std::string& asset);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <set>
 
 #include "core/base/errors.h"
 #include "core/base/names.h"
@@ -22,6 +23,12 @@ constexpr double kMostIndexRatio = 5;
 struct Rows {
   std::vector<const Holding*> holdings;
   std::vector<const Holding*> orders;
+};
+
+/// How the rows that have been read write their values.
+struct ValueColumn {
+  std::optional<bool> in_pence;  ///< One file writes all of them in one way.
+  std::set<std::string> currencies;
 };
 
 /// Works out one asset's listing, row by row.
@@ -47,15 +54,14 @@ class ListingReader {
     }
   }
 
-  /// `values_in_pence` is shared by all the assets, since one file writes its values in one way.
-  Listing read(std::optional<bool>& values_in_pence, std::vector<std::string>& notes) {
+  Listing read(ValueColumn& column, std::vector<std::string>& notes) {
     const bool knew_multiplier = multiplier_.has_value();
     const std::optional<Holding> quote = quote_of(account_, asset_);
     if (quote) read_unit_of_quote(*quote);
     const bool indexed = instrument_ == Instrument::inflation_linked_bond && keep_indexed_value();
     if (indexed)
       notes.push_back(printable(asset_) + " is inflation-linked, and keeps the value that the holdings give.");
-    for (const Holding* holding : rows_.holdings) read_holding(*holding, values_in_pence);
+    for (const Holding* holding : rows_.holdings) read_holding(*holding, column);
     const Listing listing = finish();
     if (quote) check_.check_quote(listed_price(*quote, listing));
     for (const Holding* order : rows_.orders)
@@ -138,7 +144,7 @@ class ListingReader {
   }
 
   /// Of the row's possible meanings, takes the one whose price is nearest to the stored one.
-  void read_holding(const Holding& holding, std::optional<bool>& values_in_pence) {
+  void read_holding(const Holding& holding, ValueColumn& column) {
     std::vector<RowReading> readings = readings_of(holding, options_for(holding), account_.holdings_date, pricing_);
     const std::optional<double> reference = check_.reference();
     RowReading best = readings.front();
@@ -158,7 +164,7 @@ class ListingReader {
     if (best.price && reference)
       price = std::clamp(*reference * best_size, *best.price - best.rounding, *best.price + best.rounding) / best_size;
     check_.check_holding(holding, price);
-    if (best.value_in_pence && values_in_pence.value_or(*best.value_in_pence) != *best.value_in_pence) {
+    if (best.value_in_pence && column.in_pence.value_or(*best.value_in_pence) != *best.value_in_pence) {
       throw Refused(
           "VALUE_MISMATCH",
           "{}the value of {} differs a hundredfold from its shares times its price, as other rows write them; "
@@ -166,8 +172,11 @@ class ListingReader {
           where(holding), quote(asset_))
           .with("asset", asset_);
     }
-    if (best.value_in_pence) values_in_pence = best.value_in_pence;
-    if (holding.value) multiplier_ = best.multiplier;
+    if (best.value_in_pence) column.in_pence = best.value_in_pence;
+    if (holding.value) {
+      multiplier_ = best.multiplier;
+      column.currencies.insert(best.value_currency);
+    }
     // A bare price that equals the stored one says nothing of the unit of either.
     if (best.price && (holding.value || !holding.currency.empty() || best.price_size != best_size)) size_ = best_size;
   }
@@ -221,6 +230,20 @@ void check_units_in_doubt(const std::vector<std::string>& in_doubt, const Pricin
                   minor_unit_of(currency), listed(in_doubt)));
 }
 
+/// An American broker's export names no currency anywhere, and its cash does not turn into euros with the base.
+void check_unnamed_cash(const Account& account, const ValueColumn& column, const std::string& base) {
+  const auto cash = account.cash_by_currency.find("");
+  if (cash == account.cash_by_currency.end() || cash->second == 0 || base.empty() || column.currencies.size() != 1 ||
+      column.currencies.contains(base))
+    return;
+  const std::string& currency = *column.currencies.begin();
+  throw Refused("UNDECLARED_CURRENCY",
+                "the cash of {:.2f} names no currency, and may be in {} like the holdings' values, or in the base currency, "
+                "{}; say which",
+                cash->second, printable(currency), base)
+      .with("cash_currency", currency);
+}
+
 void note_minor_units(SettledListings& settled) {
   std::vector<std::string> assets;
   for (const auto& [asset, listing] : settled.listings) {
@@ -248,14 +271,15 @@ SettledListings settle_listings(const Account& account, const std::vector<std::s
     if (const auto i = index_of(assets, order.asset)) rows[*i].orders.push_back(&order);
   }
   SettledListings settled;
-  std::optional<bool> values_in_pence;
+  ValueColumn column;
   std::vector<std::string> in_doubt;
   for (std::size_t i = 0; i < assets.size(); ++i) {
     ListingReader reader(assets[i], rows[i], account, pricing);
-    settled.listings.emplace_hint(settled.listings.end(), assets[i], reader.read(values_in_pence, settled.notes));
+    settled.listings.emplace_hint(settled.listings.end(), assets[i], reader.read(column, settled.notes));
     if (reader.unit_in_doubt()) in_doubt.push_back(assets[i]);
   }
   check_units_in_doubt(in_doubt, pricing, settled);
+  check_unnamed_cash(account, column, pricing.currencies.base);
   note_minor_units(settled);
   return settled;
 }

@@ -32,7 +32,7 @@ class Ledger {
     }
     cash_.add({account.cash + account.deposit, base_.code});
     for (const auto& [currency, amount] : account.cash_by_currency) {
-      const PriceUnit unit = parse_price_unit(currency).value();
+      const PriceUnit unit = parse_price_unit(currency).value_or(PriceUnit{base_.code});
       if (amount != 0) cash_.add({amount * unit.size, base_.code.empty() ? "" : unit.currency});
     }
     const std::set<std::string> futures = futures_of(account);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "core/base/cancellation.h"
 #include "core/base/errors.h"
 #include "core/base/names.h"
 #include "core/base/spelling.h"
@@ -67,8 +68,6 @@ std::string describe(const Holding& kept) {
 
 OutsideHoldings sort_outside(const Account& account, const std::vector<std::string>& universe,
                              const mandate::Mandate& mandate, const Pricing& pricing) {
-  // Looking for a misspelling costs a pass over the universe, so in a very long list only the first names get one.
-  constexpr std::size_t kMostSpellingSearches = 200;
   const std::set<std::string> futures = futures_of(account);
   for (const std::string& asset : futures) {
     if (!index_of(universe, asset)) continue;
@@ -79,11 +78,11 @@ OutsideHoldings sort_outside(const Account& account, const std::vector<std::stri
   OutsideHoldings outside;
   std::vector<std::string> kept;
   std::vector<std::string> kept_futures;
-  std::size_t searches = 0;
   for (auto& [asset, total] : outside_totals(account, universe)) {
+    check_cancellation();
     const bool is_future = futures.contains(asset);
     if (!is_future && !pricing.replay && !pricing.history.find(asset) && !account.quotes.contains(asset) &&
-        !account.confirmed_assets.contains(asset) && ++searches <= kMostSpellingSearches)
+        !account.confirmed_assets.contains(asset))
       check_not_misspelt(asset, universe);
     if (!is_future) check_may_leave(account, mandate, asset);
     if (!is_future && account.outside == Outside::sell) {

@@ -19,6 +19,7 @@ constexpr int kRateAgeDays = 7;
 
 /// What a row's value is in whole units of the listing's currency.
 struct ValueReading {
+  std::string currency;  ///< That it is written in.
   double per_unit;  ///< For each unit that it is written in.
   double least_per_unit;
   double most_per_unit;
@@ -26,11 +27,11 @@ struct ValueReading {
 };
 
 ValueReading converted(const PriceUnit& unit, const std::string& currency, Date date, const Pricing& pricing) {
-  if (currency.empty() || unit.currency == currency) return {unit.size, unit.size, unit.size};
+  if (currency.empty() || unit.currency == currency) return {unit.currency, unit.size, unit.size, unit.size};
   const market::ExchangeRate rate(pricing.history, unit.currency, currency);
   const Days max_age = market::rate_age_limit(pricing.frequency, std::max(pricing.max_age_days, kRateAgeDays));
   const double latest = unit.size * rate.on(date, max_age).rate;
-  ValueReading reading{latest, latest, latest};
+  ValueReading reading{unit.currency, latest, latest, latest};
   for (const market::Fixing& fixing : rate.between(date - kRateWindow, date, max_age)) {
     reading.least_per_unit = std::fmin(reading.least_per_unit, unit.size * fixing.rate);
     reading.most_per_unit = std::fmax(reading.most_per_unit, unit.size * fixing.rate);
@@ -45,8 +46,8 @@ std::vector<ValueReading> value_readings(const Holding& holding, const std::stri
   // One column of currencies may cover both the price and the value, and then pence may be meant of the price alone.
   const bool may_be_pence = own.size != 1 && (!stated || stated == own);
   if (stated && !may_be_pence) return {converted(*stated, currency, date, pricing)};
-  std::vector<ValueReading> readings = {{1, 1, 1, may_be_pence ? std::optional(false) : std::nullopt}};
-  if (may_be_pence) readings.push_back({own.size, own.size, own.size, true});
+  std::vector<ValueReading> readings = {{currency, 1, 1, 1, may_be_pence ? std::optional(false) : std::nullopt}};
+  if (may_be_pence) readings.push_back({currency, own.size, own.size, own.size, true});
   if (!stated && currency != pricing.currencies.base)
     readings.push_back(converted({pricing.currencies.base}, currency, date, pricing));
   return readings;
@@ -85,7 +86,7 @@ std::vector<RowReading> readings_of(const Holding& holding, const ListingOptions
     for (const double size : options.price_sizes) {
       for (const ValueReading& value : values) {
         if (has_price && holding.value && !agrees(holding, multiplier * size, value)) continue;
-        RowReading& reading = readings.emplace_back(RowReading{multiplier, size, std::nullopt, 0, value.in_pence});
+        RowReading& reading = readings.emplace_back(RowReading{multiplier, size, std::nullopt, 0, value.in_pence, value.currency});
         if (has_price) {
           reading.price = *holding.price * size;
           reading.rounding = price_rounding(*holding.price) * size;

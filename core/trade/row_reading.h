@@ -19,6 +19,7 @@ struct RowReading {
   double rounding;              ///< How far the file's decimals may have moved that price.
   /// Whether a value is in pence. It is set only where the row leaves that open and says that its price is.
   std::optional<bool> value_in_pence;
+  std::string value_currency;
 };
 
 /// What is left open about a listing.

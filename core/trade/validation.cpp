@@ -95,7 +95,7 @@ void validate(const Account& account) {
   check_each("the quote for ", account.quotes, kSmallest);
   check_each("the cash in ", account.cash_by_currency, -kLargest);
   for (const auto& entry : account.cash_by_currency) {
-    if (!parse_price_unit(entry.first))
+    if (!entry.first.empty() && !parse_price_unit(entry.first))
       throw InvalidInput("INVALID_CURRENCY", "there is cash in {}, which is not an ISO 4217 code", quote(entry.first));
   }
   for (const auto& entry : account.quote_currencies) {
@@ -154,7 +154,7 @@ void add_currency_evidence(const Account& account, const market::PriceHistory& h
       add_statement(holding, holding.value_currency, *asset);
   }
   for (const auto& [currency, amount] : account.cash_by_currency) {
-    if (amount != 0) evidence.cash.insert(parse_price_unit(currency).value().currency);
+    if (amount != 0 && !currency.empty()) evidence.cash.insert(parse_price_unit(currency).value().currency);
   }
 }
 

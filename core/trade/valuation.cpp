@@ -25,20 +25,14 @@ BaseCurrency base_currency(const Account& account, const Pricing& pricing) {
                                  .on(pricing.as_of, market::rate_age_limit(pricing.frequency, pricing.max_age_days));
   };
   for (const auto& entry : pricing.currencies.foreign) add(entry.second);
-  for (const auto& [currency, amount] : account.cash_by_currency) {
-    if (amount != 0) add(parse_price_unit(currency).value().currency);
-  }
+  for (const Money& cash : stated_cash(account, base.code)) add(cash.currency);
   return base;
 }
 
-/// Where no currency is known, the cash is in one currency at most, and that is the assets'.
 Balances opening_balances(const Account& account, const std::string& base) {
   Balances balances;
   balances.add({account.cash + account.deposit, base});
-  for (const auto& [currency, amount] : account.cash_by_currency) {
-    const PriceUnit unit = parse_price_unit(currency).value();
-    if (amount != 0) balances.add({amount * unit.size, base.empty() ? base : unit.currency});
-  }
+  for (const Money& cash : stated_cash(account, base)) balances.add(cash);
   return balances;
 }
 

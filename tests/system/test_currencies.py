@@ -132,6 +132,11 @@ def test_a_refusal_names_the_option_that_mends_it(stack):
     reply = stack.json(*DECIDE, "--holdings", "holdings.csv", "--outside", "keep")
     assert (reply["account_value"], reply["kept_holdings"][0]["value"]) == (pytest.approx(1000), 100)
 
+    Path("holdings.csv").write_text("Symbol,Quantity,Price,Market Value\nSIM01,10,$100,$1000\nCash,,,$250\n")
+    command = (*DECIDE, "--holdings", "holdings.csv", "--currency", "EUR")
+    assert refusal(stack, *command).endswith("add --cash-currency USD")
+    assert stack.json(*command, "--cash-currency", "USD")["account_value"] == pytest.approx(1000)
+
     fallback = ("rebalance", "--as-of", LAST, "--assets", "SIM01", "--strategy", "sac", "--fallback", "hrp")
     assert "`ballast train --algorithm sac" in stack.run(*fallback)
 

@@ -220,6 +220,16 @@ TEST(Currencies, AValueMayBeInTheListingsCurrencyOrTheBaseUnlessItSaysWhich) {
   EXPECT_FAILS(worth(in("USD", row("US", 100, 125, 12'500), "EUR"), "EUR"), "VALUE_MISMATCH", "10000.00 EUR");
 }
 
+TEST(Currencies, CashThatNamesNoneIsInDoubtBesideValuesThatAreAllForeign) {
+  const auto value = [](std::optional<double> stated, const std::string& base) {
+    return decide({.holdings = {row("US", 100, 125, stated)}, .cash_by_currency = {{"", 1000}}}, {}, base).account.value().value;
+  };
+  EXPECT_FAILS(value(12'500, "EUR"), "UNDECLARED_CURRENCY", "cash of 1000.00", "USD", "EUR");
+  EXPECT_DOUBLE_EQ(value(12'500, "USD"), 13'500);
+  EXPECT_DOUBLE_EQ(value(10'000, "EUR"), 11'000);
+  EXPECT_DOUBLE_EQ(value({}, "EUR"), 11'000);
+}
+
 TEST(Currencies, TheHoldingsMayStateAnUndeclaredCurrencyButNotContradictADeclaredOne) {
   Account account{.holdings = {in("USD", {"AAA", 100})}, .cash_by_currency = {{"JPY", 1e6}, {"USD", 1000}}};
   EXPECT_EQ(orders(decide(account)), (Shares{{"AAA", 110}}));
@@ -229,6 +239,7 @@ TEST(Currencies, TheHoldingsMayStateAnUndeclaredCurrencyButNotContradictADeclare
   EXPECT_EQ(decide(account, {"AAA", "BBB"}).account.value().value, 11'000);
 
   account = {.holdings = {in("USD", {"AAA", 100}), in("CAD", {"BBB", 100})}};
+  EXPECT_FAILS(decide({.holdings = {in("CAD", {"AAA", 100})}}, {"AAA", "BBB"}), "UNDECLARED_CURRENCY", "BBB", "CAD");
   EXPECT_FAILS(decide(account), "MIXED_CURRENCIES", "CAD", "exchange rates");
   EXPECT_FAILS(decide(account, {}, "USD"), "NO_EXCHANGE_RATE", "CADUSD");
   EXPECT_FAILS(worth(in("EUR", row("US", 1, 125, 125))), "CURRENCY_MISMATCH", "line 7", "EUR", "USD");
