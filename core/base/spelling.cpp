@@ -40,8 +40,7 @@ SpellingSearch::SpellingSearch(std::string_view unknown) : unknown_(lowercase(un
 SpellingSearch::Difference SpellingSearch::difference(std::string_view known) const {
   const std::string lower = lowercase(known);
   // Most names differ at both ends, and those need no closer look.
-  if (lower.empty() || unknown_.empty() ||
-      (lower.front() != unknown_.front() && lower.back() != unknown_.back()))
+  if (lower.empty() || unknown_.empty() || (lower.front() != unknown_.front() && lower.back() != unknown_.back()))
     return Difference::unrelated;
   if (lower == unknown_) return Difference::letter_case;
   if (without_punctuation(lower) == without_punctuation(unknown_)) return Difference::punctuation;

@@ -31,6 +31,15 @@ struct ValueColumn {
   std::set<std::string> currencies;
 };
 
+/// The row's price in the stored unit. Where the file's rounding matters, as for a penny stock, it is taken to be as
+/// near to `reference` as that rounding allows.
+std::optional<double> unrounded(const RowReading& reading, double reference, double size) {
+  constexpr double kNegligible = 1e-3;  // Far below any limit on a price.
+  if (!reading.price) return std::nullopt;
+  const double rounding = reading.rounding > kNegligible * std::abs(*reading.price) ? reading.rounding : 0;
+  return std::clamp(reference * size, *reading.price - rounding, *reading.price + rounding) / size;
+}
+
 /// Works out one asset's listing, row by row.
 class ListingReader {
  public:
@@ -160,10 +169,7 @@ class ListingReader {
       }
     }
     if (holding.shares == 0) return;
-    std::optional<double> price;
-    if (best.price && reference)
-      price = std::clamp(*reference * best_size, *best.price - best.rounding, *best.price + best.rounding) / best_size;
-    check_.check_holding(holding, price);
+    if (reference) check_.check_holding(holding, unrounded(best, *reference, best_size));
     if (best.value_in_pence && column.in_pence.value_or(*best.value_in_pence) != *best.value_in_pence) {
       throw Refused(
           "VALUE_MISMATCH",
@@ -237,10 +243,11 @@ void check_unnamed_cash(const Account& account, const ValueColumn& column, const
       column.currencies.contains(base))
     return;
   const std::string& currency = *column.currencies.begin();
-  throw Refused("UNDECLARED_CURRENCY",
-                "the cash of {:.2f} names no currency, and may be in {} like the holdings' values, or in the base currency, "
-                "{}; say which",
-                cash->second, printable(currency), base)
+  throw Refused(
+      "UNDECLARED_CURRENCY",
+      "the cash of {:.2f} names no currency, and may be in {} like the holdings' values, or in the base currency, "
+      "{}; say which",
+      cash->second, printable(currency), base)
       .with("cash_currency", currency);
 }
 

@@ -20,7 +20,7 @@ constexpr int kRateAgeDays = 7;
 /// What a row's value is in whole units of the listing's currency.
 struct ValueReading {
   std::string currency;  ///< That it is written in.
-  double per_unit;  ///< For each unit that it is written in.
+  double per_unit;       ///< For each unit that it is written in.
   double least_per_unit;
   double most_per_unit;
   std::optional<bool> in_pence;
@@ -86,7 +86,8 @@ std::vector<RowReading> readings_of(const Holding& holding, const ListingOptions
     for (const double size : options.price_sizes) {
       for (const ValueReading& value : values) {
         if (has_price && holding.value && !agrees(holding, multiplier * size, value)) continue;
-        RowReading& reading = readings.emplace_back(RowReading{multiplier, size, std::nullopt, 0, value.in_pence, value.currency});
+        RowReading& reading =
+            readings.emplace_back(RowReading{multiplier, size, std::nullopt, 0, value.in_pence, value.currency});
         if (has_price) {
           reading.price = *holding.price * size;
           reading.rounding = price_rounding(*holding.price) * size;

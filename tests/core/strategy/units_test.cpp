@@ -222,7 +222,9 @@ TEST(Currencies, AValueMayBeInTheListingsCurrencyOrTheBaseUnlessItSaysWhich) {
 
 TEST(Currencies, CashThatNamesNoneIsInDoubtBesideValuesThatAreAllForeign) {
   const auto value = [](std::optional<double> stated, const std::string& base) {
-    return decide({.holdings = {row("US", 100, 125, stated)}, .cash_by_currency = {{"", 1000}}}, {}, base).account.value().value;
+    return decide({.holdings = {row("US", 100, 125, stated)}, .cash_by_currency = {{"", 1000}}}, {}, base)
+        .account.value()
+        .value;
   };
   EXPECT_FAILS(value(12'500, "EUR"), "UNDECLARED_CURRENCY", "cash of 1000.00", "USD", "EUR");
   EXPECT_DOUBLE_EQ(value(12'500, "USD"), 13'500);
