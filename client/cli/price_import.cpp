@@ -55,6 +55,9 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
     if (series.rescaled_by() != 1)
       assets_by_note["Stored history rescaled to join the new prices"].push_back(
           std::format("{} by {:.4g}", asset.asset(), series.rescaled_by()));
+    // A name that is misspelt in one row of a long file makes a series of its own.
+    if (asset.rows() == 1 && series.rows_added() == 1 && reply.rows_added() > 2 * reply.series_size())
+      assets_by_note["Only one price, so check the spelling"].push_back(asset.asset());
     for (const std::string& note : series.notes()) assets_by_note[note].push_back(asset.asset());
     for (const v1::PriceAlert& alert : asset.alerts()) {
       if (alert.kind() == "split") {

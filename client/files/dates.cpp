@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
 
 #include "core/base/text.h"
 
@@ -121,6 +122,12 @@ std::optional<Date> from_parts(const Parts& parts, DayOrder order, bool dotted) 
   return order == DayOrder::day_first ? date_of(c, b.value, a.value) : date_of(c, a.value, b.value);
 }
 
+/// Whether the dates are the trading days around one weekend. In the other order they would be months with two missing.
+bool skips_a_weekend(const std::set<Date>& dates) {
+  const auto is_weekend = [](Date date) { return std::chrono::weekday(date).iso_encoding() > 5; };
+  return dates.size() > 5 && *dates.rbegin() - *dates.begin() < Days(12) && std::ranges::none_of(dates, is_weekend);
+}
+
 }  // namespace
 
 std::optional<DateTime> parse_date_time(std::string_view cell, DayOrder order, bool serials) {
@@ -137,6 +144,7 @@ bool is_date(std::string_view cell, bool serials) {
 
 DayOrder find_day_order(const Table& table, std::size_t first_row, std::size_t column) {
   std::optional<std::size_t> ambiguous;
+  std::array<std::set<Date>, 2> readings;
   CsvRow cells;
   for (std::size_t row = first_row; row < table.rows(); ++row) {
     table.read(row, cells);
@@ -145,9 +153,12 @@ DayOrder find_day_order(const Table& table, std::size_t first_row, std::size_t c
     if (day_first.has_value() != month_first.has_value())
       return day_first ? DayOrder::day_first : DayOrder::month_first;
     if (day_first != month_first && !ambiguous) ambiguous = row;
+    if (day_first) readings[0].insert(day_first->date);
+    if (month_first) readings[1].insert(month_first->date);
     if (!ambiguous && row > first_row + 1000) break;
   }
-  if (!ambiguous) return DayOrder::day_first;
+  if (!ambiguous || skips_a_weekend(readings[0])) return DayOrder::day_first;
+  if (skips_a_weekend(readings[1])) return DayOrder::month_first;
   table.read(*ambiguous, cells);
   if (cells[column].substr(0, 3).find('.') != std::string_view::npos) return DayOrder::day_first;
   table.fail(*ambiguous, std::format("nothing in the file tells whether {} has the day or the month first; say which "

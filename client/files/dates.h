@@ -26,8 +26,8 @@ struct DateTime {
 /// Whether the cell is a date in either order.
 [[nodiscard]] bool is_date(std::string_view cell, bool serials = false);
 
-/// The order of a column's dates, from the first that can be read only one way. Dates with dots are day first.
-/// Throws, naming --dates, if the order matters and cannot be told.
+/// The order of a column's dates, from the first that can be read only one way, or from a weekend that they
+/// skip. Dates with dots are day first. Throws, naming --dates, if the order matters and cannot be told.
 [[nodiscard]] DayOrder find_day_order(const Table& table, std::size_t first_row, std::size_t column);
 
 }  // namespace ballast::files

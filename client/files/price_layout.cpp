@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "client/files/headings.h"
 #include "client/files/numbers.h"
@@ -88,7 +88,11 @@ bool has_row_of_units(const Table& table, const PriceLayout& layout) {
     if (has_key(units[layout.date], {kDates}) && !find_field(above, kDates)) return false;
     units.erase(units.begin() + static_cast<std::ptrdiff_t>(layout.date));
   }
-  return find_field(above, kDates) == layout.date || (!units.empty() && std::ranges::all_of(units, is_currency));
+  static constexpr std::array kSigns = {"$", "€", "£", "¥", "%", "pence", "points", "shares"};
+  const auto is_unit = [](const std::string& cell) {
+    return is_currency(cell) || is_missing(cell) || std::ranges::count(kSigns, cell) > 0;
+  };
+  return find_field(above, kDates) == layout.date || (!units.empty() && std::ranges::all_of(units, is_unit));
 }
 
 /// Whether the columns are one asset's fields, and not an asset each.
@@ -173,10 +177,10 @@ std::optional<TwoLevels> from_two_rows(const Table& table, std::size_t end, Pric
   std::size_t top = end;
   for (; top > 0 && end - top < kMostHeaderRows && (levels.fields.empty() || levels.assets.empty()); --top) {
     Headings cells = table.cells(top - 1);
-    const bool labelled = has_key(cells.front(), {"ticker", "symbols"}) && layout.date == 0;
-    if (layout.date < cells.size()) cells[layout.date].clear();
+    cells.resize(std::max(cells.size(), layout.date + 1));
+    const bool labelled = has_key(std::exchange(cells[layout.date], ""), {"ticker", "symbols"});
     Headings& level = !labelled && std::ranges::any_of(cells, is_price_heading) ? levels.fields : levels.assets;
-    if (level.empty() && cells.size() > 1) level = std::move(cells);
+    if ((labelled || level.empty()) && std::ranges::count(cells, "") < std::ssize(cells)) level = std::move(cells);
     levels.is_yfinance = levels.is_yfinance || labelled;
   }
   const auto repeats = [&](const std::string& field) {
@@ -208,7 +212,8 @@ std::optional<TwoLevels> from_joined_names(const Headings& headings, bool field_
       std::pair parts(name.substr(0, at), name.substr(at + gap));
       if (!field_first) std::swap(parts.first, parts.second);
       if (!is_field_heading(parts.first) || !(field_first || levels.assets[i].empty())) continue;
-      std::tie(levels.fields[i], levels.assets[i]) = parts;
+      levels.fields[i] = parts.first;
+      levels.assets[i] = parts.second;
       levels.is_yfinance = is_tuple;
     }
   }
@@ -240,9 +245,8 @@ void read_two_levels(const Table& table, const TwoLevels& levels, const PriceOpt
   for (const auto& [asset, columns] : columns_of) {
     Headings own;
     for (const std::size_t column : columns) own.push_back(levels.fields[column]);
-    if (asset.empty() && std::ranges::any_of(own, is_price_heading))
-      table.fail(header, "a column of prices names no asset");
-    if (asset.empty()) continue;
+    if (std::ranges::none_of(own, is_field_heading)) continue;
+    if (asset.empty()) table.fail(header, quote(own.front()) + " names no asset");
     PriceColumns& source = layout.price_columns.emplace_back(choose_fields(table, header, own, options));
     if (levels.is_yfinance) source.price_only = false;
     if (levels.is_yfinance && !source.columns[kAdjusted]) std::swap(source.columns[kAdjusted], source.columns[kClose]);
@@ -295,8 +299,8 @@ Headings headings_in(const Table& table, std::size_t header, PriceLayout& layout
   // R leaves out the heading of its row names, which are the dates.
   if (layout.date == 0 && first.size() == fields.size() + 1 && !find_field(fields, kDates) && !fields.front().empty())
     fields.insert(fields.begin(), "");
-  layout.width = fields.size();
-  fields.resize(std::max(fields.size(), layout.date + 1));
+  layout.width = std::max(fields.size(), layout.date + 1);
+  fields.resize(layout.width);
   fields[layout.date].clear();
   for (std::size_t column = 0; column < fields.size(); ++column) {
     if (fields[column].starts_with("Unnamed: ") || (column < layout.date && has_key(fields[column], {"index", "id"})))

@@ -74,8 +74,7 @@ class PriceReader {
     PriceFile file{.layout = layout_.description};
     if (layout_.titles > 0) file.skipped.push_back(std::format("{} above the header", rows_in_words(layout_.titles)));
     if (!text_lines_.empty())
-      file.skipped.push_back(
-          std::format("{} of text, at line {}", rows_in_words(text_lines_.size()), listed(text_lines_, 5)));
+      file.skipped.push_back(rows_in_words(text_lines_.size()) + " of text, at line " + listed(text_lines_, 5));
     if (unpriced > 0) file.skipped.push_back(rows_in_words(unpriced) + " with a date and no price");
     std::vector<std::string> empty;
     for (SeriesInFile& series : series_) {
@@ -85,8 +84,7 @@ class PriceReader {
                           : file.series.push_back(std::move(series.column));
     }
     if (!empty.empty()) file.skipped.push_back("columns with no price: " + listed(empty, empty.size()));
-    if (!layout_.unused.empty())
-      file.skipped.push_back("unused columns: " + listed(layout_.unused, layout_.unused.size()));
+    if (!layout_.unused.empty()) file.skipped.push_back("unused columns: " + listed(layout_.unused, layout_.width));
     if (file.series.empty()) throw InvalidInput("INVALID_FILE", "{} has no prices", table_.name());
     if (!options_.asset.empty()) {
       if (file.series.size() > 1)
@@ -129,10 +127,9 @@ class PriceReader {
       if (const auto before = parse_number(cell.substr(colon + 1), mark_); shares && before > 0)
         return *shares / *before;
     }
-    table_.fail(row, std::format("{} has {}{}", quote(series.column.asset), quote(cell),
-                                 cell.ends_with('%')
-                                     ? "; the file holds returns or rates in percent, not prices"
-                                     : std::format(", which is not a number with the decimal mark '{}'", mark_)));
+    const std::string found = quote(series.column.asset) + " has " + quote(cell);
+    if (cell.ends_with('%')) table_.fail(row, found + "; the file holds returns or rates in percent, not prices");
+    table_.fail(row, found + ", which is not a number with the decimal mark '" + mark_ + "'");
   }
 
   SeriesInFile& series_named_in(std::size_t row, std::string_view name) {
@@ -145,14 +142,12 @@ class PriceReader {
 
   /// What the row's amounts are multiplied by to be in the unit of the series' first row: 100 from pounds to pence.
   double unit_factor(std::size_t row, std::string_view currency, PriceSeries& column) const {
+    if (column.currency.empty() && !is_missing(currency)) column.currency = table_.name_in(row, currency);
     if (currency == column.currency || is_missing(currency)) return 1;
-    if (column.currency.empty()) column.currency = table_.name_in(row, currency);
     const auto from = parse_price_unit(currency);
     const auto to = parse_price_unit(column.currency);
-    if (currency != column.currency && (!from || !to || from->currency != to->currency))
-      table_.fail(row, std::format("{} changes currency from {} to {}", quote(column.asset), quote(column.currency),
-                                   quote(currency)));
-    return from ? from->size / to->size : 1;
+    if (from && to && from->currency == to->currency) return from->size / to->size;
+    table_.fail(row, quote(column.asset) + " goes from " + quote(column.currency) + " to " + quote(currency));
   }
 
   void add(std::size_t row, const CsvRow& cells, Date date, SeriesInFile& series) const {

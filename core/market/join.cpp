@@ -43,6 +43,8 @@ std::optional<std::vector<Row>> settle_dates(const Series* stored, SeriesInfo& i
   if (stored_rows <= kTooFewForFrequency && stored_rows < series.rows.size())
     info.frequency = frequency_of(info.name, series.rows);
   if (info.frequency == Frequency::daily) {
+    if (series.dating != Dating::unstated)
+      series.notes.emplace_back("Taken as daily prices, whose dates stay as they are");
     info.dating = Dating::unstated;
     settle_sunday_dates(series, stored, options.sundays, options.today);
     return std::nullopt;

@@ -60,6 +60,9 @@ TEST(PriceFiles, GiveOneResultHoweverTheyAreSaved) {
            "('Close', 'A');('Close', 'B');Date\n1234.5;2;2024-01-12\n1236;;2024-01-15\n",
            "date,A,B\nyyyy-mm-dd,points,points\n2024-01-12,1234.5,2\n2024-01-15,1236,\n",
            "Date,A,B\n,$,$\n45303,1234.5,2\n45306,1236\n",
+           ",A,B\n,-,$\n2024-01-12,1234.5,2\n2024-01-15,1236,\n",
+           "A,B,\n1234.5,2,2024-01-12\n1236,,2024-01-15\n",
+           "Close,Close,Notes,Price\nA,B,,Ticker\n,,,Date\n1234.5,2,checked,2024-01-12\n1236,,,2024-01-15\n",
            "Fecha;A;B\n12 de enero de 2024;1234,5;2\n15 janv. 2024;1236;\n",
        }) {
     EXPECT_EQ(summary(text), "A 2024-01-12=1234.5 2024-01-15=1236; B 2024-01-12=2") << text;
@@ -193,6 +196,9 @@ TEST(PriceFiles, NameTheFlagThatSettlesWhatTheyLeaveOpen) {
   const std::string dates = "date,A\n01/02/2024,1\n01/03/2024,2\n";
   EXPECT_FAILS(read(dates), "INVALID_FILE", "line 2", "--dates dmy");
   EXPECT_EQ(summary(dates, {.day_order = DayOrder::day_first}), "A 2024-02-01=1 2024-03-01=2");
+  const std::string week = "date,A\n3/1/2024,1\n3/4/2024,1\n3/5/2024,1\n3/6/2024,1\n3/7/2024,1\n3/8/2024,1\n";
+  EXPECT_THAT(summary(week), ::testing::EndsWith("2024-03-08=1"));
+  EXPECT_FAILS(read(week + "3/9/2024,1\n"), "INVALID_FILE", "--dates dmy");
   EXPECT_FAILS(read("date;A\n2024-01-12;1.234\n"), "INVALID_FILE", "'1.234'", "--decimal");
   const std::string columns = "date,symbol,bid,ask\n2024-01-12,A,1,2\n";
   EXPECT_FAILS(read(columns), "INVALID_FILE", "bid, ask", "--price-column");

@@ -95,6 +95,11 @@ def test_a_declaration_is_a_revision_that_can_be_undone(stack):
     assert "--multiplier" in refusal(stack, "prices", "set", "BOND1")
 
 
+def test_a_name_that_only_one_row_has_is_pointed_out(stack):
+    rows = "".join(f"2023-12-{day},{'TYPO.' if day == 13 else 'TYPO'},50\n" for day in range(11, 16))
+    assert "check the spelling: TYPO.\n" in store(stack, "typo", "date,asset,price\n" + rows)
+
+
 def test_a_flag_cannot_contradict_a_files_currency(stack):
     store(stack, "listed", "date,asset,currency,price\n2023-12-29,LISTED,HKD,60\n")
     assert "in HKD" in refusal(stack, "--json", "prices", "import", stack.home / "listed.csv", "--currency", "USD")
