@@ -8,4 +8,5 @@ ALTER TABLE price_changes
     ADD volumes bytea NOT NULL DEFAULT '',
     ADD packed boolean NOT NULL DEFAULT false; -- whether the arrays are in blocks, as docs/architecture.md describes
 
-ALTER TABLE price_changes ALTER volumes SET STORAGE EXTERNAL;
+-- What fits in a page stays in its row, which is cheaper to write than a value stored out of line.
+ALTER TABLE price_changes SET (toast_tuple_target = 8160), ALTER volumes SET STORAGE EXTERNAL;

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
+#include <format>
 #include <functional>
 #include <optional>
+#include <span>
 
 #include "core/base/bytes.h"
 #include "core/base/parallel.h"
@@ -89,17 +92,28 @@ market::Change from_row(pqxx::row_ref row) {
   return {std::move(info), unpack_rows(row), row[7].as<double>(), date_of(row[8])};
 }
 
-void add_change(Session& session, std::int64_t revision, const PackedChange& change) {
-  const market::SeriesInfo& info = change.info;
-  session(
-      "INSERT INTO price_changes (revision, series_id, name, kind, frequency, currency, price_only, alerts, scale, "
-      "scale_until, days, adjusted_closes, closes, multiplier, dating, volumes, packed) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, true)",
-      revision, info.id, info.name, std::string(kKinds.at(static_cast<std::size_t>(info.kind))),
-      std::string(to_string(info.frequency)), info.currency, info.price_only, binary(as_text(pack_alerts(info.alerts))),
-      change.scale, to_string(change.scale_until), binary(change.days), binary(change.adjusted_closes),
-      binary(change.closes), info.multiplier, std::string(kDatings.at(static_cast<std::size_t>(info.dating))),
-      binary(change.volumes));
+/// Writes the changes in one statement, since PostgreSQL takes longer to set up an INSERT than to store a series.
+void add_changes(Session& session, std::int64_t revision, std::span<const PackedChange> changes) {
+  std::string sql =
+      "INSERT INTO price_changes (packed, revision, series_id, name, kind, frequency, currency, price_only, "
+      "multiplier, "
+      "dating, alerts, scale, scale_until, days, adjusted_closes, closes, volumes) VALUES ";
+  std::deque<std::vector<double>> alerts;  // The parameters refer to these bytes.
+  pqxx::params values(session.transaction());
+  for (const PackedChange& change : changes) {
+    sql += alerts.empty() ? "(true" : ", (true";
+    const auto add = [&](auto... value) {
+      ((values.append(std::move(value)), sql += std::format(", ${}", values.size())), ...);
+    };
+    const market::SeriesInfo& info = change.info;
+    add(revision, info.id, info.name, std::string(kKinds.at(static_cast<std::size_t>(info.kind))),
+        std::string(to_string(info.frequency)), info.currency, info.price_only, info.multiplier,
+        std::string(kDatings.at(static_cast<std::size_t>(info.dating))));
+    add(binary(as_text(alerts.emplace_back(pack_alerts(info.alerts)))), change.scale, to_string(change.scale_until),
+        binary(change.days), binary(change.adjusted_closes), binary(change.closes), binary(change.volumes));
+    sql += ')';
+  }
+  session.run(sql, values);
 }
 
 }  // namespace
@@ -131,7 +145,9 @@ void add_revision(Session& session, Revision& revision, const std::vector<Packed
       time_of(session("INSERT INTO revisions (id, description, series_changed, caller) VALUES ($1, $2, $3, $4) "
                       "RETURNING extract(epoch FROM created_at)",
                       revision.id, revision.description, revision.series_changed, revision.caller)[0][0]);
-  for (const PackedChange& change : changes) add_change(session, revision.id, change);
+  constexpr std::size_t kBatch = 32;  // Larger batches gain nothing, and each size is a statement to prepare.
+  for (std::size_t first = 0; first < changes.size(); first += kBatch)
+    add_changes(session, revision.id, std::span(changes).subspan(first, std::min(kBatch, changes.size() - first)));
 }
 
 market::PriceHistory load_prices(Session& session, const market::PriceHistory& base, std::int64_t revision) {

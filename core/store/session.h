@@ -33,14 +33,15 @@ class Session {
     return run(sql, pqxx::params(transaction_, values...));
   }
 
+  /// The same, for a number of values that is known only at run time.
+  pqxx::result run(const std::string& sql, const pqxx::params& parameters);
+
   /// Waits for a lock on `key` in `space`, which lasts until the transaction ends.
   void lock(const std::string& space, const std::string& key = {});
 
   [[nodiscard]] pqxx::transaction_base& transaction() { return transaction_; }
 
  private:
-  pqxx::result run(const std::string& sql, const pqxx::params& parameters);
-
   pqxx::transaction_base& transaction_;
   Statements& statements_;
 };
