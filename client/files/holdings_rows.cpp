@@ -132,8 +132,8 @@ class RowReader {
     cells_ = table_.cells(row_);
     if (cells_.empty()) return;
     // The sections of a Flex report may begin and end with rows such as BOS and EOS, which are tickers too.
-    const bool is_envelope = says(cells_[0], Label::envelope) && cells_.size() != layout_.headings.size() &&
-                             table_.cells(0).size() > 2 && table_.cells(0)[0] == "BOF";
+    const bool is_symbol = cells_[0] == raw(Field::asset) && cells_.size() == layout_.headings.size();
+    const bool is_envelope = !is_symbol && says(cells_[0], Label::envelope) && is_flex_;
     const bool is_data = layout_.section == Section::positions && std::ranges::any_of(cells_, is_number);
     if (auto layout = is_envelope ? Layout() : is_data ? std::nullopt : find_layout(cells_, choices_)) {
       if (layout->section == Section::other) read_text();
@@ -165,6 +165,7 @@ class RowReader {
 
   void read_text() {
     skipped_.push_back(std::to_string(table_.line(row_)));
+    std::erase(cells_, "");
     const std::string text = listed(cells_, cells_.size());
     if (says(cells_[0], Label::caption)) caption_ = cells_[0];
     if (std::ranges::count(summarised_, text) > 0) account_ = text;
@@ -187,7 +188,10 @@ class RowReader {
   }
 
   void read_balance() {
-    const bool is_base = !parse_price_unit(cell(Field::currency)) || says(cell(Field::level), Label::base_currency);
+    const std::string code = cell(Field::currency);
+    const bool is_base =
+        code.empty() || says(code, Label::base_currency) || says(cell(Field::level), Label::base_currency);
+    if (!is_base && !parse_price_unit(code)) refuse(Field::currency, "is not a currency's code");
     HoldingsRow& balance = add_row(is_base ? RowKind::base_cash : RowKind::cash);
     balance.asset = "cash";
     balance.value = number(Field::value);
@@ -365,6 +369,7 @@ class RowReader {
   Layout layout_;
   std::size_t row_ = 0, header_ = 0;
   std::optional<std::size_t> trades_;
+  bool is_flex_ = listed(table_.cells(0)).starts_with("BOF, ") && table_.cells(0).size() > 2;
   char mark_ = '.';
   bool has_positions_ = false;
   std::string account_, caption_, base_currency_, last_asset_, date_cell_;

@@ -59,7 +59,9 @@ std::optional<char> declared_separator(std::string_view text) {
 CsvDialect detect_dialect(std::string_view text) {
   // A comma may also be a decimal mark, so it has to fit clearly better than the others.
   constexpr double kCommaWeight = 0.6;
-  CsvDialect best{.end_of_line = text.find('\n') == std::string_view::npos ? '\r' : '\n'};
+  // The first line shows how lines end. A quoted cell further on may have breaks of another kind.
+  const std::size_t after_returns = text.find_first_not_of('\r', text.find_first_of("\r\n"));
+  CsvDialect best{.end_of_line = after_returns < text.size() && text[after_returns] == '\n' ? '\n' : '\r'};
   if (const auto separator = declared_separator(text)) return {*separator, best.end_of_line};
   double best_fit = 0;
   for (const char separator : {'\t', ';', '|', ','}) {

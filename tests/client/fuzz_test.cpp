@@ -39,9 +39,9 @@ std::string mutated(Random& random, const auto& seeds) {
   std::string text = seeds[random.below(seeds.size())];
   for (int edits = 1 + random.below(6); edits > 0; --edits) {
     const std::size_t at = random.below(text.size() + 1);
-    const std::string other = seeds[random.below(seeds.size())];
+    const std::string_view other = seeds[random.below(seeds.size())];
     const std::array replacements = {std::string(), std::string(kPieces[random.below(kPieces.size())]),
-                                     other.substr(random.below(other.size()), random.below(40)),
+                                     std::string(other.substr(random.below(other.size()), random.below(40))),
                                      std::string(1, static_cast<char>(1 + random.below(255)))};
     text.replace(at, random.below(2) * random.below(20), replacements[random.below(replacements.size())]);
   }

@@ -152,6 +152,7 @@ TEST(Holdings, OfSeveralAccountsAreNeverMerged) {
   EXPECT_FAILS(read("asset,shares\nMy Roth IRA\nA,1\nOur joint account\nA,2\n"), "INVALID_FILE", "line 5",
                "second list");
   EXPECT_FAILS(read("account,asset,shares\n1,A,1\n,A,2\n", "1"), "INVALID_FILE", "name no account");
+  EXPECT_EQ(read(",,Joint ...417\nasset,shares\nA,1\n").account, "Joint ...417");
   EXPECT_EQ(summary("Portfolio,asset,shares\nMine,A,1\nHers,A,2\n", "Hers"), "shares A=2");
 
   const std::string both = replaced(broker_file("ibkr_statement"), "Account,U400", "Accounts Included,\"U400, U500\"");
@@ -223,6 +224,7 @@ TEST(Holdings, KeepCashByItsCurrency) {
   const std::string in_base =
       replaced(replaced(statement, "Ending Cash,CAD", "Fees,CAD"), "Ending Cash,USD", "Fees,USD");
   EXPECT_FAILS(read(replaced(statement, "Ending Cash,CAD", "Fees,CAD")), "INVALID_FILE", "line 9", "cash by currency");
+  EXPECT_FAILS(read(replaced(statement, "Ending Cash,CAD", "Ending Cash,C.A.D")), "INVALID_FILE", "line 16", "'C.A.D'");
   EXPECT_EQ(read(in_base).cash, (std::map<std::string, double>{{"USD", 2250}}));
 }
 

@@ -37,6 +37,11 @@ TEST(Table, KeepsQuotedSeparatorsAndLineBreaksInTheirCell) {
   EXPECT_EQ(rows_of("A\t\t\"x\ty\"\rB\t\"p\rq\"\t1\rC\t2\t3"), "1[A][][x\ty] 2[B][p\rq][1] 4[C][2][3]");
 }
 
+TEST(Table, EndsItsLinesAsTheFirstOneEnds) {
+  EXPECT_EQ(rows_of("a,b\rA,1\r\"two\nlines\",2\r"), "1[a][b] 2[A][1] 3[two\nlines][2]");
+  EXPECT_EQ(rows_of("a,b\r\r\nA,1\r\r\n"), "1[a][b] 2[A][1]");
+}
+
 TEST(Table, DoesNotTakeItsSeparatorFromInsideQuotedCells) {
   EXPECT_EQ(rows_of("A,\"x; y\",1\nB,\"p; q\",2\n"), "1[A][x; y][1] 2[B][p; q][2]");
 }
