@@ -216,7 +216,9 @@ std::string_view suspected_field(const Layout& layout, std::size_t column, std::
 
 Instrument find_instrument(std::string_view asset_class, const std::string& asset, const std::string& description) {
   static const std::regex kOption(R"(\d{6}[CP]\d|\d [CP]$|\d (Call|Put)$|^(CALL|PUT) )");
-  static const std::regex kBond(R"(^912\w{6} |\d ?%.*\d\d|\d\d/\d\d/\d\d|\b(TREASURY (BILL|NOTE)|BDS|NTS|CPN|DUE)\b)");
+  // The CUSIP of a debt has a letter in its seventh or eighth place.
+  static const std::regex kBond(
+      R"(^\d{3}\w{3}(?!\d\d)\w\w\d |\d ?%.*\d\d|\d\d/\d\d/\d\d|\b(TREASURY (BILL|NOTE)|BDS|NTS|CPN|DUE)\b)");
   static const std::regex kIndexed(R"(\b(TIPS?|TII|INFL\w*|I/L|LINKED)\b)", std::regex::icase);
   static const std::regex kFuture(R"(^\w{2,4}[FGHJKMNQUVXZ]\d .*[A-Z]{3} ?\d\d$)");
   constexpr std::size_t kLongestTicker = 8;  // A CUSIP has nine characters. A fund of bonds is not a bond.

@@ -139,6 +139,8 @@ TEST(Holdings, SayWhichAreBondsOptionsAndInflationLinked) {
   EXPECT_EQ(find_instrument("Fixed Income", "TIPX", "SHORT TIPS BOND ETF"), Instrument::unspecified);
   for (const char* name : {"Total Bond Market", "LifePlan 80% Equity", "$ TREASURY BOND 1-3YR U..."})
     EXPECT_EQ(find_instrument("", name, ""), Instrument::unspecified) << name;
+  EXPECT_EQ(find_instrument("", "037000AA1", ""), Instrument::bond);
+  EXPECT_EQ(find_instrument("", "037000100", ""), Instrument::unspecified);
   EXPECT_EQ(find_instrument("", "-AAA240315C105", ""), Instrument::option);
 }
 
