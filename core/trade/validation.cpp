@@ -128,6 +128,7 @@ void add_currency_evidence(const Account& account, const market::PriceHistory& h
                            market::CurrencyEvidence& evidence) {
   using Asset = market::CurrencyEvidence::Asset;
   std::vector<std::string> universe;
+  universe.reserve(evidence.assets.size());
   for (const Asset& asset : evidence.assets) universe.push_back(asset.name);
   for (const std::string& name : priced_outside(account, universe))
     evidence.assets.push_back({name, history.find(name)});

@@ -143,7 +143,7 @@ def test_shell_completion_and_version():
 
     assert offers("ballast reb") == ["rebalance"]
     assert offers("ballast --json tokens re") == ["revoke"]
-    assert offers("ballast rebalance --assets A --hol") == ["--holdings"]
+    assert offers("ballast rebalance --assets A --hol") == ["--holdings", "--holdings-date"]
     assert offers("ballast rebalance --holdings ''") == []
     for program in ("ballast", "ballast-server", "ballast-trainer"):
         assert re.match(r"\d+\.\d+\.\d+", subprocess.check_output([BIN / program, "--version"], text=True))
