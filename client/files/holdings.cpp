@@ -12,10 +12,6 @@
 namespace ballast::files {
 namespace {
 
-[[noreturn]] void refuse(const Table& table, const std::string& problem) {
-  throw InvalidInput("INVALID_FILE", "{} {}", table.name(), problem);
-}
-
 /// Whether a cash row's value is its amount. If its units say otherwise, the value must have been converted.
 bool is_cash_by_value(const Table& table, const HoldingsRow& row, const std::set<std::string>& currencies) {
   if (!row.value || !row.shares || row.shares == 0) return row.value.has_value();
@@ -60,15 +56,15 @@ std::string listed_names(const HoldingsRows& file) {
 /// The name under which the file has the wanted account's rows. It is empty if the file names no account.
 std::string choose_account(const Table& table, const HoldingsRows& file, const std::string& wanted) {
   if (!file.merged_accounts.empty() && wanted != file.merged_accounts)
-    refuse(table, "adds up several accounts; export one, or trade all with --account " + quote(file.merged_accounts));
+    table.fail("adds up several accounts; export one, or trade all with --account " + quote(file.merged_accounts));
   if (file.accounts.size() == file.accounts.count("")) return "";
-  if (file.accounts.contains("")) refuse(table, "has rows that name no account, so they may be another one's");
+  if (file.accounts.contains("")) table.fail("has rows that name no account, so they may be another one's");
   if (file.accounts.contains(wanted)) return wanted;
   std::vector<std::string> found;
   for (const auto& [name, other] : file.accounts) {
     if (wanted.empty() || has_words(name, wanted) || has_words(other, wanted)) found.push_back(name);
   }
-  if (found.size() != 1) refuse(table, "has the accounts " + listed_names(file) + "; choose one with --account");
+  if (found.size() != 1) table.fail("has the accounts " + listed_names(file) + "; choose one with --account");
   return found[0];
 }
 
@@ -107,9 +103,10 @@ HoldingsFile read_open_orders(const Table& table, const HoldingsOptions& options
   const bool by_account = portfolio.empty() || (!options.account.empty() && !file.accounts.contains(portfolio));
   const std::string& owner = by_account ? options.account : portfolio;
   if (!owner.empty() && !file.accounts.empty() && !file.accounts.contains(owner) && !file.accounts.contains("")) {
-    refuse(table, std::format("has the orders of {}, not of {}; give this portfolio's own, or name its account with "
-                              "--account",
-                              listed_names(file), quote(owner)));
+    table.fail(
+        std::format("has the orders of {}, not of {}; give this portfolio's own, or name its account with "
+                    "--account",
+                    listed_names(file), quote(owner)));
   }
   return gather(table, std::move(file), owner);
 }

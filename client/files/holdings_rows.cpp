@@ -48,13 +48,12 @@ class RowReader {
       for (; row_ < table_.rows(); ++row_) read_row();
     }
     if (!has_positions_ && trades_) table_.fail(*trades_, "this is a list of trades, not of what is held or on order");
-    if (!unmatched_.empty())
-      throw InvalidInput("INVALID_FILE", "{}: no column is headed {}", table_.name(), quote(unmatched_.begin()->first));
+    if (!unmatched_.empty()) table_.fail("has no column headed " + quote(unmatched_.begin()->first));
     if (!has_positions_) {
-      throw InvalidInput("INVALID_FILE",
-                         "{}: no header names both the assets and their shares or weights; start with asset,shares, or "
-                         "say which columns they are with {} asset=NAME,shares=NAME",
-                         table_.name(), flag());
+      table_.fail(
+          std::format("has no header that names the assets and their shares or weights; start with "
+                      "asset,shares, or name the columns with {} asset=NAME,shares=NAME",
+                      flag()));
     }
     if (!unused_.empty()) file_.notes.push_back("columns not used: " + listed(unused_, unused_.size()));
     if (!skipped_.empty()) file_.notes.push_back("skipped as text or another section: line " + listed(skipped_, 6));
@@ -172,7 +171,7 @@ class RowReader {
     const bool divides = says(text, Label::account_caption) && !says(text, Label::caption) && !text.starts_with('#');
     if (divides && !layout_.tagged && !layout_.has(Field::account)) closed_accounts_ = listed_accounts_;
     if (const auto name = capture(text, Phrase::account); !name.empty()) account_ = table_.name_in(row_, name);
-    if (const std::string names = capture(text, Phrase::accounts); !names.empty())
+    if (const auto names = capture(text, Phrase::accounts); !names.empty())
       account_ = file_.merged_accounts = table_.name_in(row_, names);
     if (const std::string code = capture(text, Phrase::base_currency); parse_price_unit(code)) base_currency_ = code;
     if (!file_.date) file_.date = read_date(capture(text, Phrase::date), text.find(" ET") != std::string::npos);
@@ -184,14 +183,14 @@ class RowReader {
     added.account = layout_.has(Field::account) ? table_.name_in(row_, cell(Field::account)) : account_;
     if (kind != RowKind::total) file_.accounts.emplace(added.account, cell(Field::account_name));
     if (parse_price_unit(cell(Field::currency))) added.currency = cell(Field::currency);
+    const bool needs_code = kind != RowKind::total && kind != RowKind::base_cash;
+    if (needs_code && added.currency != cell(Field::currency)) refuse(Field::currency, "is not a currency's code");
     return added;
   }
 
   void read_balance() {
-    const std::string code = cell(Field::currency);
-    const bool is_base =
-        code.empty() || says(code, Label::base_currency) || says(cell(Field::level), Label::base_currency);
-    if (!is_base && !parse_price_unit(code)) refuse(Field::currency, "is not a currency's code");
+    const auto names_base = [&](Field field) { return says(cell(field), Label::base_currency); };
+    const bool is_base = cell(Field::currency).empty() || names_base(Field::currency) || names_base(Field::level);
     HoldingsRow& balance = add_row(is_base ? RowKind::base_cash : RowKind::cash);
     balance.asset = "cash";
     balance.value = number(Field::value);
@@ -253,7 +252,6 @@ class RowReader {
     if (const auto price = number(Field::price); price != 0) row.price = price;
     if (row.price.value_or(0) < 0) refuse(Field::price, "is a negative price");
     if (const auto size = number(Field::multiplier); size > 0 && size != 1) row.multiplier = size;
-    if (row.currency.empty() && !cell(Field::currency).empty()) refuse(Field::currency, "is not a currency's code");
     row.value_currency = currency_of(value);
     const bool is_local = value == Field::local_value;
     const std::string own = is_local ? row.value_currency : currency_of(Field::price);
@@ -279,8 +277,7 @@ class RowReader {
     const bool is_currency = words.empty() && !label.empty();
     if (is_classed && (is_currency || says(cell(Field::description), Label::cash))) return true;
     // The symbol of a money fund in the United States has five letters and ends in XX.
-    return at_par &&
-           (is_labelled || is_described || is_classed || is_currency || (label.size() == 5 && label.ends_with("XX")));
+    return at_par && (is_labelled || is_described || is_classed || is_currency || matches(label, "[a-z]??xx"));
   }
 
   void read_cash(HoldingsRow& row, const std::string& label) const {
@@ -288,8 +285,7 @@ class RowReader {
     row.asset = table_.name_in(row_, label);
     // Fidelity writes its pending activity under another heading, as the row's only number.
     const auto rest = cells_ | std::views::drop(layout_.columns.at(Field::asset));
-    if (!row.shares && !row.weight && !row.value && matches(label, "pending*") &&
-        std::ranges::count_if(rest, is_number) == 1)
+    if (!row.shares && !row.value && matches(label, "pending*") && std::ranges::count_if(rest, is_number) == 1)
       row.value = row.summand = parse_number(*std::ranges::find_if(rest, is_number), mark_);
     const std::string named = split_currency(label + ' ' + cell(Field::shares)).currency;
     // A fund's column of currencies is that of its values.

@@ -71,8 +71,7 @@ bool is_fraction(const std::string& cell) {
 std::vector<NamedValue> read_named_rows(const Table& table, std::initializer_list<std::string_view> keys,
                                         std::string_view what) {
   const std::size_t first = find_first_value_row(table, keys);
-  if (first == table.rows())
-    throw InvalidInput("INVALID_FILE", "{} has no row with an asset and a number", table.name());
+  if (first == table.rows()) table.fail("has no row with an asset and a number");
   std::vector<std::string> header = first > 0 ? table.cells(first - 1) : std::vector<std::string>();
   if (is_free_text(header)) header.clear();
   const std::size_t names = find_asset_column(header).value_or(0);
@@ -139,8 +138,7 @@ NamedMatrix read_matrix(const Table& table) {
     if (cells.size() > 1 && !cells.front().starts_with('#') && (rows.empty() || !is_free_text(cells)))
       rows.push_back(row);
   }
-  if (rows.size() < 2)
-    throw InvalidInput("INVALID_FILE", "{} must have the assets across the top and down the side", table.name());
+  if (rows.size() < 2) table.fail("must have the assets across the top and down the side");
   const std::size_t width = table.cells(rows.back()).size();
   while (rows.size() > width) rows.erase(rows.begin());  // Titles.
   const std::vector<std::string> header = table.cells(rows.front());

@@ -31,8 +31,9 @@ class Table {
   void read(std::size_t row, CsvRow& cells) const { cells.parse(rows_[row].text, dialect_); }
   [[nodiscard]] std::vector<std::string> cells(std::size_t row) const;
 
-  /// Throws InvalidInput with the file's name and the row's line.
+  /// Throws InvalidInput with the file's name, and the row's line if there is one.
   [[noreturn]] void fail(std::size_t row, const std::string& problem) const;
+  [[noreturn]] void fail(const std::string& fault) const { throw InvalidInput("INVALID_FILE", "{} {}", name_, fault); }
 
   /// The cell as the name of an asset, an account or a currency. Throws unless it is UTF-8.
   [[nodiscard]] std::string name_in(std::size_t row, std::string_view cell) const;

@@ -130,7 +130,7 @@ std::vector<NamedValue> find_fund_weights(const Table& table, const std::vector<
 
 Weights read_fund(const Table& table) {
   HoldingsRows file = read_holdings_rows(table, Contents::fund, {});
-  if (file.accounts.size() > 1) throw InvalidInput("INVALID_FILE", "{} has several accounts; keep one", table.name());
+  if (file.accounts.size() > 1) table.fail("has several accounts; keep one");
   check_totals(table, file);
   std::erase_if(file.rows, [](const auto& row) { return row.kind != RowKind::position && row.kind != RowKind::cash; });
   std::vector<NamedValue> entries = {{.name = "cash"}};

@@ -276,7 +276,7 @@ TEST(Holdings, InAnyOtherLayoutAreReadByTheColumnsGiven) {
   ColumnChoices columns = {{"papier", Field::asset}, {"bestand", Field::shares}, {"notiz", Field::price}};
   EXPECT_EQ(summary(text, "", columns), "shares A=12@2.5");
   columns["worth"] = Field::value;
-  EXPECT_FAILS(read(text, "", columns), "INVALID_FILE", "no column is headed 'worth'");
+  EXPECT_FAILS(read(text, "", columns), "INVALID_FILE", "no column headed 'worth'");
 }
 
 TEST(Holdings, HaveNoDateIfItCouldBeEitherOfTwo) {
