@@ -68,7 +68,9 @@ Vector apply_bands(const mandate::Problem& problem, const BandInputs& inputs) {
   };
   std::vector<Index> outside;
   for (Index i = 0; i < cash; ++i) {
-    if (is_outside(i) || weights[i] < problem.lower[i] || weights[i] > problem.upper[i]) outside.push_back(i);
+    // The costs of other trades can push a weight over its edge, and the next request would then trade it.
+    const bool leaves_band = is_outside(i) || is_outside_band(mandate, ideal[i], weights[i]);
+    if (leaves_band || weights[i] < problem.lower[i] || weights[i] > problem.upper[i]) outside.push_back(i);
   }
   const double net = 1 - weights[cash];
   if (is_outside(cash) || net > mandate.net().upper + 1e-12 || (mandate.states_min_net && net < mandate.net().lower))

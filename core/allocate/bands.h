@@ -7,7 +7,7 @@ namespace ballast::allocate {
 struct BandInputs {
   const Vector& ideal;
   double flow = 0;               ///< Positive after a deposit, and negative after a withdrawal.
-  double value_after_costs = 1;  ///< As in Problem. Bands are measured on the weights before costs.
+  double value_after_costs = 1;  ///< As in Problem. A weight must be inside its band both before costs and after.
 };
 
 /// False if the mandate has no band.

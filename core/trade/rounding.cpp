@@ -74,9 +74,11 @@ void try_other_roundings(Candidate& best) {
 /// Whether the trades keep the one-lot rule about as well as `best` does. Costs move its edge a little.
 bool is_as_near(const Candidate& candidate, const Candidate& best) {
   const TradeGrid& grid = candidate.grid();
+  // Rounding one large lot changes the costs, and so every weight, by over a hundredth of a small lot.
+  const double slack = grid.problem().costs.is_free() ? 0.005 : 0.015;
   double overshoot = 0;
   for (Index i = 0; i < grid.size(); ++i)
-    overshoot += std::max(0.0, grid.overshoot(i, candidate.trades()[i]) - 0.005 * grid.window(i));
+    overshoot += std::max(0.0, grid.overshoot(i, candidate.trades()[i]) - slack * grid.window(i));
   return overshoot <= 1.05 * best.overshoot();
 }
 
