@@ -1,5 +1,8 @@
 #include "server/api/serve.h"
 
+#include <atomic>
+#include <chrono>
+
 #include "core/base/cancellation.h"
 #include "google/rpc/status.pb.h"
 #include "server/api/access.h"
@@ -8,6 +11,9 @@
 
 namespace ballast::server {
 namespace {
+
+/// Asking gRPC whether a call is cancelled polls its sockets, and threads that ask at once wait for each other.
+constexpr std::chrono::milliseconds kPollInterval{5};
 
 grpc::Status to_status(const v1::Failure& failure) {
   google::rpc::ErrorInfo info;
@@ -31,8 +37,14 @@ grpc::Status serve(const Backend& backend, const grpc::ServerContext& rpc, const
   try {
     const service::Quota::Reservation slot = backend.calls.reserve(1);
     caller = authorise(backend, rpc.client_metadata(), method);
+    std::atomic<std::chrono::steady_clock::time_point> next_poll = start;
+    std::atomic<bool> gave_up = false;
     const CancellationCheck check = [&] {
-      if (std::chrono::system_clock::now() > rpc.deadline() || rpc.IsCancelled())
+      if (const auto now = std::chrono::steady_clock::now(); now >= next_poll.load()) {
+        next_poll = now + kPollInterval;
+        if (rpc.IsCancelled()) gave_up = true;
+      }
+      if (gave_up || std::chrono::system_clock::now() > rpc.deadline())
         throw Cancelled("CANCELLED", "the caller gave up, or its deadline passed");
     };
     const CancellationScope scope(&check);
