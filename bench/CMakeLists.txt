@@ -11,7 +11,9 @@ target_link_libraries(time_training PRIVATE ballast_learn)
 if(NOT BALLAST_CORE_ONLY)
   add_executable(rounding rounding.cpp)
   target_link_libraries(rounding PRIVATE ballast_strategy ballast_files)
-  ballast_reuse(eigen_headers rounding)
+  add_executable(risk risk.cpp)
+  target_link_libraries(risk PRIVATE ballast_allocate ballast_files)
+  ballast_reuse(eigen_headers rounding risk)
 endif()
 
 # For `./run bench product`, which loads Eigen as the project compiles it and as compiled for this processor.

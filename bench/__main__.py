@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-QUICK = ("speed", "solvers", "rounding", "product", "scale", "release-answers")
+QUICK = ("speed", "solvers", "rounding", "risk", "product", "scale", "release-answers")
 LONG = ("continuous-time", "learners", "thesis", "design", "nsrdmm", "release-speed")
 
 

@@ -19,7 +19,7 @@ POLICIES = (
     "nsrdmm:{},speed=1",
     "nsrdmm:{},speed=0.3",
     "nsrdmm:{},tilt=0",
-    "nsrdmm:risk=two-speed",
+    "nsrdmm:risk=auto",
     "equal-risk",
     "min-variance",
     "equal-weight",
@@ -126,7 +126,7 @@ def main(*parts: str) -> None:
             stack.run("prices", "import", "--indicator", DATA / "vix.csv.gz")
             defaults: dict[int, str] = {}
             table(
-                "Minimum-variance volatility, and likelihood, against two-speed",
+                "Minimum-variance volatility, and likelihood, against the default estimator",
                 ["model", *panels(stack)],
                 risk_rows(stack, defaults),
             )

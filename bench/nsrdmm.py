@@ -10,7 +10,7 @@ from ballast.v1.allocation_service_pb2 import SimulateScenariosRequest
 from bench.common import DATA, SP500, TEST_PERIOD, mean_of, stack_with, table
 from harness import Stack
 
-ESTIMATORS = ("two-speed", "ewma", "sample", "ledoit-wolf")
+ESTIMATORS = ("auto", "two-speed", "ewma", "sample", "ledoit-wolf")
 
 
 def backtest(stack: Stack, portfolios: tuple[object, ...], groups: dict[str, list[str]]) -> dict[str, list[Any]]:
@@ -40,7 +40,7 @@ def policy_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object,
     groups = {
         "nsrdmm": [f"nsrdmm:model={model}" for model in models],
         "with tilt=0": [f"nsrdmm:model={model},tilt=0" for model in models],
-        "with learning off": ["nsrdmm:risk=two-speed"],
+        "with learning off": ["nsrdmm:risk=auto"],
         "1/N": ["equal-weight"],
     }
     for panel, portfolios in panels.items():

@@ -17,7 +17,7 @@ class Benchmarks final : public Command {
   std::vector<Option> options() override {
     return {{"--assets", &assets_, "A,B,...", kRequired},
             {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
-            {"--risk", request_.mutable_risk(), "The forecaster; by default two-speed"},
+            {"--risk", request_.mutable_risk(), "The forecaster; by default auto"},
             {"--currency", request_.mutable_currency(), "The base currency; by default the assets' one currency"},
             {"--mandate", &mandate_, "A JSON file of limits"},
             {"--beside", &beside_, "Show this stored decision in the first column"}};

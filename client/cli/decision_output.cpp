@@ -46,12 +46,21 @@ void print_positions(const v1::RebalanceResponse& reply) {
   print_table(rows);
 }
 
+void print_split(const char* what, const v1::RiskSplit& split) {
+  if (split.ByteSizeLong() == 0) return;
+  print_line(std::format("Of that {}, the market is {}, other factors {} and specific risk {}.", what,
+                         as_percent(split.market(), 0), as_percent(split.other_factors(), 0),
+                         as_percent(split.specific(), 0)));
+}
+
 void print_risk(const v1::RebalanceResponse& reply) {
   print_line(std::format("Forecast volatility {} before, {} after.", as_percent(reply.forecast_volatility_before()),
                          as_percent(reply.forecast_volatility_after())));
+  print_split("risk", reply.risk_split());
   if (reply.has_forecast_tracking_error_after()) {
     print_line("Forecast tracking error to the benchmark " + as_percent(reply.forecast_tracking_error_after(), 2) +
                " after.");
+    print_split("tracking error", reply.tracking_error_split());
   } else if (reply.has_forecast_tracking_error()) {  // Release 0.1.0 stored only the target's.
     print_line("Forecast tracking error of the target " + as_percent(reply.forecast_tracking_error(), 2) + ".");
   }

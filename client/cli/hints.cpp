@@ -39,6 +39,11 @@ bool asset_looks_like_option(const ErrorFields& fields) {
 /// Of the hints for a reason, the first that applies is given.
 std::vector<Hint> hints() {
   return {
+      // Risk
+      {"AMBIGUOUS_DATES",
+       "say which with `ballast prices set {asset} --dated day` or `ballast prices set {asset} --dated start`"},
+      {"INVALID_COVARIANCE", "if the files are in percent, add --risk-in-percent", field_is("field", "variance")},
+      {"INVALID_COVARIANCE", "if the files are in percent, add --risk-in-percent", field_is("field", "specific_risk")},
       // Prices
       {"UNKNOWN_ASSET", "`ballast prices list` shows what is stored, and --outside keep leaves it at the file's value",
        field_is("field", "outside_holdings")},

@@ -3,6 +3,7 @@
 
 #include "ballast/v1/allocation_service.grpc.pb.h"
 #include "client/cli/account_options.h"
+#include "client/cli/belief_options.h"
 #include "client/cli/connection.h"
 #include "client/cli/decision_output.h"
 #include "client/cli/hints.h"
@@ -11,7 +12,6 @@
 #include "client/cli/output.h"
 #include "client/cli/retry.h"
 #include "client/files/output_file.h"
-#include "client/files/request_tables.h"
 #include "client/files/weights.h"
 #include "core/base/system.h"
 #include "core/base/text.h"
@@ -34,24 +34,20 @@ class Rebalance final : public Command {
         {"--currency", request_.mutable_currency(),
          "The base currency, such as EUR; by default the assets' one currency"}};
     std::ranges::copy(account_.options(), std::back_inserter(options));
-    options.insert(
-        options.end(),
-        {input_file("--covariance", &covariance_, "A file of your own annual covariances"),
-         input_file("--expected-returns", &expected_returns_, "A file of asset,return for a year"),
-         input_file("--views", &views_, R"(A JSON file: {"views": [{"weights": {...}, "annual_return": ...}]})"),
-         {"--cash-rate", &cash_rate_, "What cash earns in a year, as a fraction"},
-         {"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
-         {"--goal-months", &goal_months_, "How long it runs; by default 12"},
-         {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
-         {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
-         {"--wealth", &wealth_, "The present value, if the holdings are weights"},
-         {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
-         {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
-         {"--request-id", request_.mutable_request_id(), "Makes a later run return the first answer"},
-         {"--preview", &preview_, "Record nothing"},
-         {"--in-sample", &in_sample_, "Allow a model that has seen later prices"},
-         {"--max-price-age", &max_age_, "In calendar days; by default 4"},
-         output_file("--orders", &orders_, "Write the orders to this CSV file")});
+    std::ranges::copy(beliefs_.options(), std::back_inserter(options));
+    options.insert(options.end(),
+                   {{"--goal-start", goal_.mutable_start_date(), "For emv: when the goal began; by default now"},
+                    {"--goal-months", &goal_months_, "How long it runs; by default 12"},
+                    {"--goal-return", &goal_return_, "Its target return for a year, as a fraction; by default 0.08"},
+                    {"--goal-start-wealth", &start_wealth_, "The account's value when it began"},
+                    {"--wealth", &wealth_, "The present value, if the holdings are weights"},
+                    {"--portfolio", request_.mutable_portfolio(), "A name; it can have one decision for a date"},
+                    {"--supersedes", request_.mutable_supersedes(), "The decision that this one replaces"},
+                    {"--request-id", request_.mutable_request_id(), "Makes a later run return the first answer"},
+                    {"--preview", &preview_, "Record nothing"},
+                    {"--in-sample", &in_sample_, "Allow a model that has seen later prices"},
+                    {"--max-price-age", &max_age_, "In calendar days; by default 4"},
+                    output_file("--orders", &orders_, "Write the orders to this CSV file")});
     return options;
   }
 
@@ -60,7 +56,7 @@ class Rebalance final : public Command {
     if (!mandate_.empty()) read_json(mandate_, *request_.mutable_mandate());
     read_target_and_benchmark();
     account_.read_into(request_, !orders_.empty());
-    read_beliefs();
+    beliefs_.read_into(*request_.mutable_beliefs());
     read_goal();
     request_.set_preview(preview_);
     request_.set_in_sample(in_sample_);
@@ -151,22 +147,6 @@ class Rebalance final : public Command {
     if (holds_target() && target_.empty() && benchmark.cash != 0) set_target(benchmark);
   }
 
-  void read_beliefs() {
-    v1::Beliefs& beliefs = *request_.mutable_beliefs();
-    if (!views_.empty()) read_json(views_, beliefs);
-    if (!covariance_.empty()) {
-      const files::NamedMatrix matrix = files::read_matrix(files::read_table(covariance_));
-      beliefs.mutable_covariance_assets()->Assign(matrix.assets.begin(), matrix.assets.end());
-      beliefs.mutable_covariance()->Assign(matrix.values.begin(), matrix.values.end());
-    }
-    if (!expected_returns_.empty()) {
-      const auto returns = files::read_named_values(files::read_table(expected_returns_),
-                                                    {"return", "expectedreturn", "annualreturn", "mean", "mu"});
-      for (const auto& [asset, value] : returns) (*beliefs.mutable_expected_returns())[asset] = value;
-    }
-    if (cash_rate_) beliefs.set_annual_cash_rate(*cash_rate_);
-  }
-
   void read_goal() {
     if (goal_months_) goal_.set_horizon_months(*goal_months_);
     if (goal_return_) goal_.set_annual_target_return(*goal_return_);
@@ -178,8 +158,9 @@ class Rebalance final : public Command {
   v1::RebalanceRequest request_;
   v1::Goal goal_;
   AccountOptions account_;
-  std::string assets_, target_, benchmark_, mandate_, covariance_, expected_returns_, views_, orders_;
-  std::optional<double> cash_rate_, goal_return_, start_wealth_, wealth_;
+  BeliefOptions beliefs_;
+  std::string assets_, target_, benchmark_, mandate_, orders_;
+  std::optional<double> goal_return_, start_wealth_, wealth_;
   std::optional<int> max_age_, goal_months_;
   bool preview_ = false;
   bool in_sample_ = false;

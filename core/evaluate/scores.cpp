@@ -27,7 +27,7 @@ Scores score_path(const BacktestPlan& plan, const BacktestPath& path, const Vect
   scores.log_return = std::log(wealth.growth());
   scores.annual_return = std::expm1(scores.log_return / years);
   scores.volatility = std::sqrt(12.0) * standard_deviation(path.returns);
-  scores.daily_volatility = std::sqrt(12 * periods_per_month(plan.frequency) * path.daily_squares /
+  scores.daily_volatility = std::sqrt(12 * market::dates_per_month(plan.days, plan.frequency) * path.daily_squares /
                                       static_cast<double>(plan.days.size() - 1));
   scores.forecast_volatility = std::sqrt(path.forecast_variance / path.decisions);
   scores.sharpe = sharpe_ratio(excess, 12).value_or(0);

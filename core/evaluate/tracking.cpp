@@ -121,7 +121,8 @@ class TrackBuilder {
     if (assets.empty() || lacks_rate_) return;
     const Vector weights = Eigen::Map<const Vector>(held.weights.data(), std::ssize(held.weights));
     set_currency(held.base, allocation.start);
-    per_month_ = periods_per_month(assets.front()->info().frequency);
+    per_month_ = market::dates_per_month(market::calendar(assets, allocation.start - Days(365), allocation.start),
+                                         assets.front()->info().frequency);
     if (track_.points.empty()) add_point(last_ = allocation.start);
     Date last_quoted = allocation.start;
     for (const SeriesPtr& series : assets) last_quoted = std::max(last_quoted, series->rows().back().date);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,17 +14,8 @@ namespace ballast::forecast {
 /// The estimator of that name, which is one of `estimator_names()`.
 [[nodiscard]] std::shared_ptr<const Forecaster> estimator(const std::string& name);
 
-/// The sample covariance of the last three years (five if weekly or monthly), scaled to a month.
-[[nodiscard]] Matrix sample_covariance(const market::MarketView& view);
-
-enum class ShrinkageTarget : std::uint8_t { identity, constant_correlation };
-
-struct Shrinkage {
-  Matrix covariance;
-  double intensity;
-};
-
-/// Ledoit and Wolf's shrinkage of the covariance (divisor T) of `returns`, which has a row for each period.
-[[nodiscard]] Shrinkage ledoit_wolf(const RowMatrix& returns, ShrinkageTarget target);
+/// The default estimator, `auto`, given the view's aligned returns over kWindow at the slow decay. It is
+/// cross-validated for a few assets and a factor model for many, and passes gradually from one to the other.
+[[nodiscard]] RiskModel default_risk(const market::MarketView& view, const Matrix& aligned);
 
 }  // namespace ballast::forecast

@@ -1,10 +1,10 @@
 #include "core/forecast/expected_returns.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/cholesky.h"
 #include "core/base/errors.h"
-#include "core/forecast/moments.h"
 
 namespace ballast::forecast {
 
@@ -17,10 +17,19 @@ Vector equilibrium_returns(const RiskModel& risk, const Vector& anchor) {
 
 HistoricalReturns historical_returns(const market::MarketView& view) {
   const double periods = periods_per_month(view.frequency());
-  const market::Returns returns = view.returns(std::lround(120 * periods));
-  const Vector months = coverage(returns, Vector::Ones(returns.values.rows())) / periods;
-  const Vector total = (returns.values.array().exp() - 1).colwise().sum().transpose();
-  return {total.cwiseQuotient(months), months};
+  const double window = std::min<double>(std::round(120 * periods), market::kLookback);
+  HistoricalReturns history{Vector::Zero(view.size()), Vector::Zero(view.size())};
+  for (Index i = 0; i < view.size(); ++i) {
+    const market::OwnReturns own = view.own_returns(i);
+    double age = 0;
+    for (Index k = std::ssize(own.values) - 1; k > 0 && age < window; age += own.length(k--)) {
+      if (std::isnan(own.values[k])) continue;
+      history.mean[i] += own.rows[k].adjusted / own.rows[k - 1].adjusted - 1;
+      history.months[i] += own.length(k) / periods;
+    }
+  }
+  history.mean.array() /= history.months.array().max(1e-300);
+  return history;
 }
 
 Vector blended_returns(const Vector& prior, const HistoricalReturns& history) {

@@ -1,23 +1,31 @@
 #pragma once
 
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "core/base/matrix.h"
+#include "core/forecast/factor_risk.h"
 
 namespace ballast::forecast {
 
 /// C, the covariance of some assets' returns over the next month. It is positive semi-definite.
 ///
-/// Its one form so far is a dense matrix. Callers ask for products, variances and solves, which a factor model could
-/// give without forming the matrix.
+/// It is a dense matrix, or factors plus specific risk. Callers ask for products, variances and solves, which the
+/// second form gives without forming the matrix. It may be read from any thread.
 class RiskModel {
  public:
   RiskModel() = default;
   explicit RiskModel(Matrix monthly_covariance) : covariance_(std::move(monthly_covariance)) {}
+  explicit RiskModel(FactorRisk monthly_factors);
 
-  [[nodiscard]] Index size() const { return covariance_.rows(); }
-  [[nodiscard]] double covariance(Index i, Index j) const { return covariance_(i, j); }
+  [[nodiscard]] Index size() const { return factors_ ? factors()->specific.size() : covariance_.rows(); }
+  [[nodiscard]] double covariance(Index i, Index j) const {
+    return factors_ ? factor_covariance(i, j) : covariance_(i, j);
+  }
+
+  /// Null if the form is a dense matrix.
+  [[nodiscard]] const FactorRisk* factors() const;
 
   /// Each asset's monthly variance.
   [[nodiscard]] Vector variances() const;
@@ -29,7 +37,7 @@ class RiskModel {
   [[nodiscard]] Matrix times_columns(const Matrix& portfolios) const;
 
   /// Adds `weight` times one asset's column of C to `product`, which keeps C w up to date as that weight changes.
-  void add_column(Index asset, double weight, Vector& product) const { product += weight * covariance_.col(asset); }
+  void add_column(Index asset, double weight, Vector& product) const;
 
   /// w'Cw, which is monthly.
   [[nodiscard]] double variance(const Vector& weights) const;
@@ -49,11 +57,16 @@ class RiskModel {
   /// The risk of some of the assets, in the order given.
   [[nodiscard]] RiskModel restricted_to(const std::vector<Index>& assets) const;
 
-  /// The whole matrix, for a solver that takes no other form.
-  [[nodiscard]] const Matrix& dense() const { return covariance_; }
+  /// The whole matrix, for a solver that takes no other form. Factors form it at the first call.
+  [[nodiscard]] const Matrix& dense() const;
 
  private:
-  Matrix covariance_;
+  struct Factors;
+
+  [[nodiscard]] double factor_covariance(Index i, Index j) const;
+
+  Matrix covariance_;  // Empty if there are factors.
+  std::shared_ptr<const Factors> factors_;
 };
 
 /// The annual volatility that a monthly variance amounts to. Rounding error can make a variance slightly negative,

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/errors.h"
-#include "core/forecast/moments.h"
+#include "core/forecast/textbook.h"
 #include "core/learn/model.h"
 #include "core/learn/momentum.h"
 #include "core/settings/learners.h"

@@ -1,8 +1,8 @@
 #include "core/market/view.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "core/base/errors.h"
 #include "core/market/quality.h"
@@ -43,10 +43,44 @@ Date panel_start(const std::vector<SeriesPtr>& assets, Date earliest) {
   for (const SeriesPtr& series : assets) {
     first = std::min(first, series->rows().front().date);
     const std::size_t count = series->count_until(earliest);
-    if (count > kRows) enough = std::max(enough, series->rows()[count - kRows - 1].date);
+    if (count <= kRows) continue;
+    // Two in seven prices of an asset that trades every day have no row.
+    const bool every_day = earliest - series->rows()[count - kRows - 1].date < Days(kRows * 13 / 10);
+    const std::size_t needed = every_day ? kRows * 7 / 5 : kRows;
+    if (count > needed) enough = std::max(enough, series->rows()[count - needed - 1].date);
   }
   return std::max(first, enough);
 }
+
+/// Some columns of a table of returns.
+struct Tile {
+  RowMatrix values;
+  SpanMatrix spans;
+
+  /// Writes the returns after `start` and up to `end` of the series that is the calendar's `asset`.
+  void write(Index column, const Series& series, Index asset, const PanelCalendar& calendar, Date start, Date end) {
+    const std::size_t first = series.count_until(start);
+    const std::size_t last = series.count_until(end);
+    const bool every_row = calendar.by_date() && first + values.rows() == last;  // If so, its dates need not be read.
+    const std::span<const double> returns = series.log_returns();
+    int previous = -1;
+    double carried = 0;
+    for (std::size_t k = first; k < last; ++k) {
+      const int row = every_row ? previous + 1 : calendar.row(asset, series.rows()[k].date);
+      carried += returns[k];
+      if (row < 0) continue;
+      const double value = std::exchange(carried, 0);
+      const int span = row - std::exchange(previous, row);
+      if (std::isnan(value)) continue;
+      if (span > 0) {
+        values(row, column) = value;
+        spans(row, column) = static_cast<std::uint8_t>(span);
+      } else if (spans(row, column) > 0) {  // It is a second price within one period.
+        values(row, column) += value;
+      }
+    }
+  }
+};
 
 }  // namespace
 
@@ -59,20 +93,36 @@ struct MarketView::Panel {
   RowMatrix values;
   SpanMatrix spans;
   std::vector<int> incomplete_before;  // For each row, how many earlier rows have a span other than 1.
+
+  /// Works out all that follows from `assets` and `earliest`.
+  void fill(Date as_of);
 };
 
-std::vector<Date> calendar(std::span<const SeriesPtr> assets, Date from, Date to) {
-  std::vector<Date> dates;
-  if (to < from) return dates;
-  for (std::int64_t word = day_number(from) >> 6; word <= day_number(to) >> 6; ++word) {
-    std::uint64_t quoted = 0;
-    for (const SeriesPtr& series : assets) quoted |= series->quoted_days(word);
-    for (; quoted != 0; quoted &= quoted - 1) {
-      if (const Date date(Days(64 * word + std::countr_zero(quoted))); date >= from && date <= to)
-        dates.push_back(date);
-    }
+void MarketView::Panel::fill(Date as_of) {
+  // Columns are written this many at a time, since in a wide table each row lies on a page of its own.
+  constexpr Index kTile = 32;
+  const Date start = panel_start(assets, earliest);
+  const PanelCalendar calendar(assets, start, as_of);
+  dates = calendar.dates();
+  const Index rows = std::ssize(dates);
+  const Index count = std::ssize(assets);
+  values.resize(rows, count);
+  spans.resize(rows, count);
+  Tile tile;
+  for (Index first = 0; first < count; first += kTile) {
+    const Index width = std::min(kTile, count - first);
+    tile.values.setZero(rows, width);
+    tile.spans.setZero(rows, width);
+    for (Index k = 0; k < width; ++k) tile.write(k, *assets[first + k], first + k, calendar, start, as_of);
+    values.middleCols(first, width) = tile.values;
+    spans.middleCols(first, width) = tile.spans;
   }
-  return dates;
+  for (const SeriesPtr& series : assets) names.push_back(series->name());
+  incomplete_before.assign(rows + 1, 0);
+  for (Index row = 0; row < rows; ++row) {
+    const bool complete = std::count(&spans(row, 0), &spans(row, 0) + count, 1) == count;
+    incomplete_before[row + 1] = incomplete_before[row] + (complete ? 0 : 1);
+  }
 }
 
 MarketView::MarketView(std::vector<SeriesPtr> assets, Date as_of, std::optional<Date> earliest,
@@ -83,37 +133,9 @@ MarketView::MarketView(std::vector<SeriesPtr> assets, Date as_of, std::optional<
   }
   auto panel = std::make_shared<Panel>();
   panel->earliest = std::min(earliest.value_or(as_of), as_of) - kRewind;
-  const Date start = panel_start(assets, panel->earliest);
-  panel->dates = calendar(assets, start + Days(1), as_of);
-  end_ = std::ssize(panel->dates);
-
-  std::vector<int> row_of(static_cast<std::size_t>(std::max<Index>((as_of - start).count(), 0)) + 1, -1);
-  for (int row = 0; row < end_; ++row) row_of[(panel->dates[row] - start).count()] = row;
-  panel->values.setZero(end_, std::ssize(assets));
-  panel->spans.setZero(end_, std::ssize(assets));
-  std::vector<int> regular(end_, 0);  // For each row, how many assets have a span of 1.
-  for (Index i = 0; i < std::ssize(assets); ++i) {
-    const Series& series = *assets[i];
-    panel->names.push_back(series.name());
-    int previous = -1;
-    const std::size_t first = series.count_until(start);
-    const std::size_t end = series.count_until(as_of);
-    const bool every_day = first + end_ == end;  // If so, its dates need not be read.
-    for (std::size_t k = first; k < end; ++k) {
-      const int row = every_day ? previous + 1 : row_of[(series.rows()[k].date - start).count()];
-      if (const double value = series.log_returns()[k]; !std::isnan(value)) {
-        panel->values(row, i) = value;
-        panel->spans(row, i) = static_cast<std::uint8_t>(row - previous);
-        regular[row] += row - previous == 1 ? 1 : 0;
-      }
-      previous = row;
-    }
-  }
-  panel->incomplete_before.assign(end_ + 1, 0);
-  for (Index row = 0; row < end_; ++row) {
-    panel->incomplete_before[row + 1] = panel->incomplete_before[row] + (regular[row] < std::ssize(assets) ? 1 : 0);
-  }
   panel->assets = std::move(assets);
+  panel->fill(as_of);
+  end_ = std::ssize(panel->dates);
   panel->indicators = std::move(indicators);
   panel_ = std::move(panel);
 }
@@ -123,7 +145,9 @@ MarketView MarketView::at(Date earlier) const {
     throw InternalError("OUTSIDE_VIEW", "a view of {} cannot show {}", ballast::to_string(as_of_),
                         ballast::to_string(earlier));
   }
-  if (std::ranges::any_of(panel_->assets, [&](const SeriesPtr& series) { return series->in_spike(earlier); })) {
+  // A week's or a month's row may hold prices from either side of the date.
+  if (frequency() != Frequency::daily ||
+      std::ranges::any_of(panel_->assets, [&](const SeriesPtr& series) { return series->in_spike(earlier); })) {
     return {panel_->assets, earlier, panel_->earliest + kRewind, panel_->indicators};
   }
   MarketView view = *this;
@@ -172,6 +196,10 @@ Returns MarketView::returns(Index periods) const {
           .complete = panel_->incomplete_before[end_] == panel_->incomplete_before[first]};
 }
 
+OwnReturns MarketView::own_returns(Index asset) const {
+  return market::own_returns(*panel_->assets[asset], as_of_);
+}
+
 Returns MarketView::returns_since(Date start) const {
   return returns(std::max<Index>(0, end_ - (std::ranges::upper_bound(panel_->dates, start) - panel_->dates.begin())));
 }
@@ -217,6 +245,7 @@ void MarketView::require_usable(int max_age_days) const {
                   returns_needed(frequency()))
         .with("asset", series->name());
   }
+  require_clear_dating(panel_->assets, as_of_);
 }
 
 }  // namespace ballast::market

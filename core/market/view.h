@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/matrix.h"
+#include "core/market/calendars.h"
 #include "core/market/series.h"
 
 namespace ballast::market {
@@ -17,7 +18,8 @@ inline constexpr Index kLookback = 2048;
 
 using SpanMatrix = Eigen::Matrix<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// The latest log returns of some assets: a row for each date on which any of them was quoted, oldest first.
+/// The latest log returns of some assets: a row for each trading day, week or month, oldest first. PanelCalendar
+/// says which those are.
 struct Returns {
   /// Zero where `spans` is zero, which means "no return", not "no change".
   Eigen::Map<const RowMatrix> values;
@@ -55,13 +57,17 @@ class MarketView {
   /// Up to `periods` rows, which is at most kLookback.
   [[nodiscard]] Returns returns(Index periods) const;
 
+  /// One asset's returns on its own calendar, which do not depend on the other assets.
+  [[nodiscard]] OwnReturns own_returns(Index asset) const;
+
   /// The rows after `start`, which is a date that the view can be wound back to.
   [[nodiscard]] Returns returns_since(Date start) const;
 
   /// Each asset's simple return from its last price on or before `start`; NaN if it has none that early.
   [[nodiscard]] Vector growth_since(Date start) const;
 
-  /// Throws Refused, naming the asset, unless each has a fresh price and enough history: see `usable`.
+  /// Throws Refused, naming the asset, unless each has a fresh price and enough history: see `usable`. Also if it
+  /// is in doubt what their dates mean.
   void require_usable(int max_age_days) const;
 
  private:
@@ -81,8 +87,5 @@ inline constexpr int kDefaultMaxAgeDays = 4;
 /// Whether a decision on `as_of` may use the asset: its price is fresh, and it has 20 returns (12 if weekly or
 /// monthly) in the two years before, and it is not quarantined.
 [[nodiscard]] bool usable(const Series& series, Date as_of, int max_age_days = kDefaultMaxAgeDays);
-
-/// The dates from `from` to `to` on which any of the assets was quoted.
-[[nodiscard]] std::vector<Date> calendar(std::span<const SeriesPtr> assets, Date from, Date to);
 
 }  // namespace ballast::market

@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/service/catalog.h"
+#include "core/service/outlook.h"
 #include "core/service/performance.h"
 #include "core/store/regimes.h"
 #include "core/strategy/regimes.h"
@@ -45,7 +46,8 @@ bool refresh_regimes(const Context& context, const Snapshot& snapshot) {
     return true;
   std::vector<store::RegimeRow> rows;
   for (const auto& [date, regime] :
-       strategy::regime_history(context.catalog.model(*model), snapshot.prices, {}, {}, {}, {}, 1))
+       strategy::regime_history(context.catalog.model(*model), snapshot.prices,
+                                {.market = training_market(context, *model, snapshot.prices)}, 1))
     rows.push_back({date, regime.stress.value(), regime.mean});
   save_from(context, snapshot, [&](store::Session& session) { store::save_regimes(session, *model, revision, rows); });
   return !rows.empty();

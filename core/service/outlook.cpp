@@ -1,9 +1,14 @@
 #include "core/service/outlook.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/parallel.h"
 #include "core/service/catalog.h"
+#include "core/service/training_request.h"
+#include "core/store/jobs.h"
+#include "core/store/models.h"
+#include "core/store/regimes.h"
 
 namespace ballast::service {
 namespace {
@@ -17,6 +22,23 @@ constexpr std::size_t kLeastScenarioAssets = 500;
 
 }  // namespace
 
+std::vector<market::SeriesPtr> training_market(const Context& context, std::int64_t model,
+                                               const market::PriceHistory& prices) {
+  const auto [job, stored] = context.database.autocommit([&](store::Session& session) {
+    const store::Job training = store::get_job(session, store::get_model(session, model).job);
+    return std::pair(training, store::series_as_of(session, training.revision));
+  });
+  const std::vector<std::string> names = context.jobs.decode_training(job.request).assets;
+  const std::set<std::string> named(names.begin(), names.end());
+  std::set<std::int64_t> ids;
+  for (const auto& [id, name] : stored) {
+    if (named.empty() || named.contains(name)) ids.insert(id);
+  }
+  std::vector<market::SeriesPtr> assets = prices.all_assets(market::Frequency::daily);
+  std::erase_if(assets, [&](const market::SeriesPtr& series) { return !ids.contains(series->info().id); });
+  return assets;
+}
+
 RegimeHistory regime_history(const Context& context, const RegimeHistoryRequest& request) {
   const auto snapshot = context.catalog.current();
   const strategy::ModelHandle model = strategy::world_model(request.model, context.catalog.lookup(snapshot));
@@ -25,8 +47,9 @@ RegimeHistory regime_history(const Context& context, const RegimeHistoryRequest&
   const Quota::Reservation memory =
       context.reserve_memory(std::max(request.assets.size(), kDefaultRegimeAssets) * std::min(threads, 2));
   RegimeHistory history{model.id};
-  for (auto& [date, regime] : strategy::regime_history(model, snapshot->prices, request.assets, request.currency,
-                                                       request.from, request.to, threads))
+  strategy::RegimeRequest wanted{request.assets, {}, request.currency, request.from, request.to};
+  if (request.assets.empty()) wanted.market = training_market(context, model.id, snapshot->prices);
+  for (auto& [date, regime] : strategy::regime_history(model, snapshot->prices, wanted, threads))
     history.months.push_back({date, std::move(regime), date < model.last_seen});
   return history;
 }

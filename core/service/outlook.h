@@ -32,6 +32,11 @@ struct RegimeHistory {
   std::vector<RegimeMonth> months;
 };
 
+/// The daily assets that the model was trained on, as `prices` now has them and in order of name. They are its market,
+/// so a series that was stored later changes no regime.
+[[nodiscard]] std::vector<market::SeriesPtr> training_market(const Context& context, std::int64_t model,
+                                                             const market::PriceHistory& prices);
+
 [[nodiscard]] RegimeHistory regime_history(const Context& context, const RegimeHistoryRequest& request);
 
 struct SimulateScenariosRequest {

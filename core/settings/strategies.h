@@ -24,10 +24,11 @@ inline constexpr int kLongestGoalMonths = 600;
 // Stored decisions hold these keys, so none may be renamed.
 namespace ballast::strategy::option {
 
-inline constexpr ChoiceOption kRisk{"risk",
-                                    "two-speed",
-                                    {"two-speed", "ewma", "sample", "ledoit-wolf", "ledoit-wolf-identity", "nsrdmm"},
-                                    "The forecast of the covariance"};
+inline constexpr ChoiceOption kRisk{
+    "risk",
+    "auto",
+    {"auto", "factor", "two-speed", "ewma", "sample", "ledoit-wolf", "ledoit-wolf-identity", "nsrdmm"},
+    "The forecast of the covariance"};
 /// A learned policy has a model of its own, so it names the one that forecasts its risk by the second key.
 inline constexpr TextOption kModel{"model", "nsrdmm", "The name or id of the model that forecasts risk"};
 inline constexpr TextOption kRiskModel{"risk_model", "nsrdmm", kModel.help};

@@ -7,6 +7,7 @@
 #include "core/allocate/minimise.h"
 #include "core/allocate/risk_budget.h"
 #include "core/base/errors.h"
+#include "core/forecast/alignment.h"
 #include "core/strategy/builders.h"
 
 namespace ballast::strategy {
@@ -29,20 +30,13 @@ Vector expected_returns(const StrategyInputs& inputs, const std::string& kind) {
   return inputs.beliefs.views.empty() ? prior : forecast::black_litterman(prior, problem.risk, inputs.beliefs.views);
 }
 
-/// The periods of the last three years (ten, of monthly prices) in which every asset has a return. They are scaled to a
-/// month by the square root of time, so that they can be weighed against a month's costs.
+/// The aligned returns of the last three years (ten, of monthly prices). They are scaled to a month by the square root
+/// of time, so that they can be weighed against a month's costs.
 RowMatrix scenarios(const market::MarketView& view) {
   const double periods = periods_per_month(view.frequency());
-  const market::Returns returns = view.returns(std::lround((periods > 1 ? 36 : 120) * periods));
-  std::vector<Index> shared;
-  for (Index t = 0; t < returns.spans.rows(); ++t) {
-    if (returns.spans.row(t).minCoeff() > 0) shared.push_back(t);
-  }
-  if (shared.size() < 12) {
-    throw Refused("TOO_LITTLE_HISTORY", "min-cvar needs 12 dates on which every asset has a return, and there are {}",
-                  shared.size());
-  }
-  return std::sqrt(periods) * (returns.values(shared, Eigen::placeholders::all).array().exp() - 1);
+  const Matrix returns = forecast::aligned_returns(view, std::lround((periods > 1 ? 36 : 120) * periods),
+                                                   forecast::memory_for(view.frequency()).none);
+  return std::sqrt(periods) * (returns.array().exp() - 1);
 }
 
 /// For an objective in units of return, which takes the costs as one more term.

@@ -35,7 +35,7 @@ std::vector<std::string> priced_without_history(const RebalanceRequest& request,
                                                 const std::vector<market::SeriesPtr>& assets) {
   std::vector<std::string> names;
   const bool limits_risk = request.mandate.max_volatility || request.mandate.max_tracking_error;
-  if (limits_risk && request.beliefs.covariance.empty()) return names;
+  if (limits_risk && !request.beliefs.has_risk()) return names;
   for (const market::SeriesPtr& series : assets) {
     if (market::usable(*series, request.as_of, request.max_age_days)) continue;
     const bool quoted = request.account && request.account->quotes.contains(series->name());

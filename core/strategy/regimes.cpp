@@ -22,11 +22,10 @@ std::vector<market::SeriesPtr> usable_sample(const std::vector<market::SeriesPtr
   return sample;
 }
 
-std::vector<market::SeriesPtr> whole_market(const market::PriceHistory& history, const std::string& currency) {
-  std::vector<market::SeriesPtr> assets = history.all_assets(market::Frequency::daily);
-  if (currency.empty()) return assets;
-  return market::Converter(history, market::parse_base_currency(currency), market::Frequency::daily)
-      .convert_declared(assets);
+std::vector<market::SeriesPtr> whole_market(const market::PriceHistory& history, const RegimeRequest& request) {
+  if (request.currency.empty()) return request.market;
+  return market::Converter(history, market::parse_base_currency(request.currency), market::Frequency::daily)
+      .convert_declared(request.market);
 }
 
 /// The months before the rates begin have no regime, like those before the prices do.
@@ -46,10 +45,11 @@ std::vector<market::SeriesPtr> named_assets(const market::PriceHistory& history,
 
 std::vector<std::pair<Date, forecast::Regime>> regime_history(const ModelHandle& model,
                                                               const market::PriceHistory& history,
-                                                              const std::vector<std::string>& assets,
-                                                              const std::string& currency, std::optional<Date> from,
-                                                              std::optional<Date> to, int threads) {
-  const auto pool = assets.empty() ? whole_market(history, currency) : named_assets(history, assets, currency, to);
+                                                              const RegimeRequest& request, int threads) {
+  const std::vector<std::string>& assets = request.assets;
+  const std::optional<Date>& to = request.to;
+  const auto pool =
+      assets.empty() ? whole_market(history, request) : named_assets(history, assets, request.currency, to);
   Date first = Date::max();
   Date last = Date::min();
   for (const market::SeriesPtr& series : pool) {
@@ -58,8 +58,8 @@ std::vector<std::pair<Date, forecast::Regime>> regime_history(const ModelHandle&
   }
   std::vector<std::pair<Date, forecast::Regime>> months;
   if (pool.empty()) return months;
-  for (Date end = month_end(std::max(first, from.value_or(first))); end <= std::min(last, month_end(to.value_or(last)));
-       end = month_end(end, 1)) {
+  for (Date end = month_end(std::max(first, request.from.value_or(first)));
+       end <= std::min(last, month_end(to.value_or(last))); end = month_end(end, 1)) {
     months.emplace_back(std::min(end, to.value_or(end)), forecast::Regime{});
   }
   parallel_for(months.size(), threads, [&](std::size_t i) {

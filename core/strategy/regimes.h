@@ -10,11 +10,19 @@
 
 namespace ballast::strategy {
 
-/// The regime at each month end, from the prices known then. Each month uses those of `assets` that are usable then;
-/// without any named, up to 200 of the stored daily ones. Those are converted to `currency` if they can be, and
-/// without it are each read in their own.
-[[nodiscard]] std::vector<std::pair<Date, forecast::Regime>> regime_history(
-    const ModelHandle& model, const market::PriceHistory& history, const std::vector<std::string>& assets,
-    const std::string& currency, std::optional<Date> from, std::optional<Date> to, int threads);
+struct RegimeRequest {
+  std::vector<std::string> assets;
+  /// What is read if no assets are named: up to 200 of these each month. They are converted to `currency` if they can
+  /// be, and without it are each read in their own.
+  std::vector<market::SeriesPtr> market;
+  std::string currency;
+  std::optional<Date> from;
+  std::optional<Date> to;
+};
+
+/// The regime at each month end, from the prices known then and the assets that are usable then.
+[[nodiscard]] std::vector<std::pair<Date, forecast::Regime>> regime_history(const ModelHandle& model,
+                                                                            const market::PriceHistory& history,
+                                                                            const RegimeRequest& request, int threads);
 
 }  // namespace ballast::strategy

@@ -18,10 +18,13 @@ void explain_risk(const mandate::Problem& problem, RebalanceResult& result) {
   result.volatility_before = risk.annual_volatility(result.before);
   result.volatility = risk.annual_volatility(result.weights);
   result.volatility_after = result.execution ? risk.annual_volatility(result.after) : result.volatility;
+  const forecast::RiskAttribution attribution(risk);
+  result.risk_split = attribution.split(result.after);
   if (result.execution) result.tracking_error_to_target = risk.annual_volatility(result.after - result.weights);
   if (const Vector& benchmark = problem.mandate.benchmark; benchmark.size() > 0) {
     result.tracking_error = risk.annual_volatility(result.weights - benchmark);
     result.tracking_error_after = risk.annual_volatility(result.after - benchmark);
+    result.tracking_error_split = attribution.split(result.after - benchmark);
   }
 }
 
@@ -65,6 +68,7 @@ void note_outside_bands(const mandate::CompiledMandate& mandate, RebalanceResult
 void explain_inputs(const RebalanceRequest& request, const Beliefs& beliefs, RebalanceResult& result) {
   const std::string& name = result.strategy.name;
   if (!request.beliefs.covariance.empty()) result.own_estimates.emplace_back("covariance");
+  if (!request.beliefs.factor_model.empty()) result.own_estimates.emplace_back("factor_model");
   if (result.expected_returns) {
     if (beliefs.expected_returns) result.own_estimates.emplace_back("expected_returns");
     if (!beliefs.views.empty()) result.own_estimates.emplace_back("views");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/errors.h"
+#include "core/forecast/risk_split.h"
 #include "core/strategy/decide.h"
 #include "core/strategy/request.h"
 #include "core/trade/orders.h"
@@ -36,10 +37,12 @@ struct RebalanceResult {
   std::optional<double> tracking_error;  ///< Of the target, to the benchmark.
   std::optional<double> tracking_error_after;
   std::optional<double> tracking_error_to_target;
+  forecast::RiskSplit risk_split;
+  forecast::RiskSplit tracking_error_split;  ///< If there is a benchmark.
   double traded = 0;
   double cost = 0;  ///< As a share of the account.
   std::vector<std::string> binding;
-  std::vector<std::string> own_estimates;  ///< Which of "covariance", "expected_returns" and "views" were used.
+  std::vector<std::string> own_estimates;  ///< As in the RebalanceResponse message.
   std::optional<forecast::Regime> regime;
   std::optional<GoalReport> goal;
   /// An asset that is not held and may not be has no price here.

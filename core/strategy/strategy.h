@@ -33,7 +33,7 @@ using ModelLookup = std::function<ModelHandle(const std::string& name_or_id, con
 
 /// What the caller knows or believes, by the view's assets and for one month.
 struct Beliefs {
-  std::optional<forecast::Forecast> forecast;  ///< From the caller's own covariance. It replaces the strategy's.
+  std::optional<forecast::Forecast> forecast;  ///< From the caller's own estimate of risk. It replaces the strategy's.
   std::optional<Vector> expected_returns;
   std::vector<forecast::ReturnView> views;
   double cash_rate = 0;

@@ -62,16 +62,26 @@ trade::Account from_message(const v1::Account& message) {
 }
 
 strategy::NamedBeliefs from_message(const v1::Beliefs& message) {
-  strategy::NamedBeliefs beliefs{to_vector(message.covariance_assets()),
-                                 to_vector(message.covariance()),
-                                 to_map(message.expected_returns()),
-                                 {},
-                                 message.annual_cash_rate()};
+  strategy::NamedBeliefs beliefs{
+      strategy::NamedCovariance{to_vector(message.covariance_assets()), to_vector(message.covariance())},
+      to_map(message.expected_returns()),
+      {},
+      message.annual_cash_rate()};
+  const v1::FactorModel& model = message.factor_model();
+  beliefs.factor_model.factors = {to_vector(model.factors()), to_vector(model.covariance())};
+  for (const v1::AssetExposures& entry : model.assets())
+    beliefs.factor_model.assets.push_back({entry.asset(), to_vector(entry.exposures()), entry.specific_risk()});
   for (const v1::View& view : message.views()) {
     beliefs.views.push_back({to_map(view.weights()), view.annual_return()});
     if (view.has_confidence()) beliefs.views.back().confidence = view.confidence();
   }
   return beliefs;
+}
+
+void fill(const forecast::RiskSplit& split, v1::RiskSplit& message) {
+  message.set_market(split.market);
+  message.set_other_factors(split.other_factors);
+  message.set_specific(split.specific);
 }
 
 strategy::GoalRequest from_message(const v1::Goal& message) {
@@ -196,6 +206,8 @@ void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceRespo
   reply.set_forecast_volatility(result.volatility);
   reply.set_forecast_volatility_before(result.volatility_before);
   reply.set_forecast_volatility_after(result.volatility_after);
+  if (result.has_risk) fill(result.risk_split, *reply.mutable_risk_split());
+  if (result.tracking_error_after) fill(result.tracking_error_split, *reply.mutable_tracking_error_split());
   if (result.tracking_error) reply.set_forecast_tracking_error(*result.tracking_error);
   if (result.tracking_error_after) reply.set_forecast_tracking_error_after(*result.tracking_error_after);
   if (result.tracking_error_to_target) reply.set_tracking_error_to_target(*result.tracking_error_to_target);

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "core/base/text.h"
-#include "core/forecast/moments.h"
+#include "core/forecast/textbook.h"
 #include "core/learn/momentum.h"
 #include "tests/support/price_file.h"
 

@@ -2,6 +2,8 @@
 
 #include "core/base/cholesky.h"
 #include "core/forecast/expected_returns.h"
+#include "core/forecast/moments.h"
+#include "core/forecast/textbook.h"
 #include "core/forecast/two_speed.h"
 #include "tests/support/markets.h"
 
@@ -28,7 +30,7 @@ TEST(LedoitWolf, MatchesTheKnownAnswerTowardConstantCorrelation) {
 TEST(TwoSpeed, IsWellConditionedWithFarMoreAssetsThanDays) {
   const auto assets = market::simulate({.assets = 300, .years = 1}).history.all_assets(market::Frequency::daily);
   for (const Date date : {day("2004-01-06"), day("2004-02-15")}) {
-    Matrix correlation = forecast::two_speed({assets, date}).correlation;
+    Matrix correlation = forecast::with_variances(forecast::two_speed_covariance({assets, date}), Vector::Ones(300));
     correlation.diagonal().array() -= 0.05;
     EXPECT_TRUE(Cholesky(correlation).definite()) << "the least eigenvalue is under 0.05";
   }
@@ -40,13 +42,17 @@ TEST(TwoSpeed, NeitherDilutesALateListingNorCutsTheOthersHistory) {
   const auto rows = rows_of(full, "SIM09");
   auto names = first_names(9);
   const Date end = day("2009-12-31");
-  const auto whole = forecast::two_speed({full.assets(names), end});
+  const auto whole = forecast::two_speed_covariance({full.assets(names), end});
   names.back() = "LATE";
-  const auto late = forecast::two_speed({with_series(full, "LATE", {rows.end() - 90, rows.end()}).assets(names), end});
-  EXPECT_NEAR(late.deviation[8] / whole.deviation[8], 1, 0.1);
-  EXPECT_NEAR(late.correlation.col(8).head(8).mean(), whole.correlation.col(8).head(8).mean(), 0.08);
-  EXPECT_TRUE(near(late.deviation.head(8), whole.deviation.head(8), 1e-12));
-  EXPECT_TRUE(Cholesky(late.correlation).definite());
+  const auto late =
+      forecast::two_speed_covariance({with_series(full, "LATE", {rows.end() - 90, rows.end()}).assets(names), end});
+  const auto mean_correlation = [](const Matrix& covariance) {
+    return forecast::with_variances(covariance, Vector::Ones(9)).col(8).head(8).mean();
+  };
+  EXPECT_NEAR(std::sqrt(late(8, 8) / whole(8, 8)), 1, 0.1);
+  EXPECT_NEAR(mean_correlation(late), mean_correlation(whole), 0.08);
+  EXPECT_TRUE(near(late.diagonal().head(8), whole.diagonal().head(8), 1e-15));
+  EXPECT_TRUE(Cholesky(late).definite());
 }
 
 TEST(Estimators, AnnualiseWeeklyAndMonthlyPricesRightly) {

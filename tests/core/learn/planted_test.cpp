@@ -189,7 +189,7 @@ TEST(Nsrdmm, LeansOnTheEstimatorForStrangeAssetsOrLittleDataAndSaysSo) {
       with_series(two_regimes().history, "BOND", rows).assets(std::vector<std::string>{"BOND", "SIM01", "SIM02"}),
       day("2015-06-30"));
   const forecast::Forecast forecast = world(sound_handle()).forecast(view);
-  EXPECT_TRUE(near(forecast.risk.dense(), forecast::estimator("two-speed")->forecast(view).risk.dense(), 1e-15));
+  EXPECT_TRUE(near(forecast.risk.dense(), forecast::estimator("auto")->forecast(view).risk.dense(), 1e-15));
   EXPECT_THAT(forecast.notes, ::testing::Contains(::testing::HasSubstr("BOND")));
   const market::MarketView small(small_market().assets(first_names(12)), day("2021-12-31"));
   EXPECT_THAT(world(small_models("", "nsrdmm")).forecast(small).notes,

@@ -1,7 +1,7 @@
 #include "core/market/view.h"
 
 #include "core/forecast/estimators.h"
-#include "core/forecast/moments.h"
+#include "core/forecast/textbook.h"
 #include "core/learn/momentum.h"
 #include "tests/support/markets.h"
 
@@ -39,7 +39,7 @@ TEST(View, TakesOneExchangesHolidayForNoReturnAndNotAZero) {
   const MarketView view(history.assets(std::vector<std::string>{"A", "B"}), day("2024-01-04"));
   const market::Returns returns = view.returns(10);
   EXPECT_TRUE(near(returns.spans.col(0).cast<double>(), vector_of({1, 0, 2}), 0));
-  EXPECT_NEAR(forecast::mean_squares(returns, Vector::Ones(3))[0], 2 * std::pow(std::log(1.1), 2) / 3, 1e-15);
+  EXPECT_TRUE(near(returns.values.col(0), std::log(1.1) * vector_of({1, 0, 1}), 1e-15));
 }
 
 TEST(View, RefusesAStalePriceAndNamesTheLastDate) {

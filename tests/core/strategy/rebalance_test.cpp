@@ -98,11 +98,12 @@ TEST(Rebalance, UsesTheDayBeforeForOneMissingLatestPriceAndSaysSo) {
 
 TEST(Rebalance, MatchesTheCallersCovarianceByNameAndRefusesAnImpossibleOne) {
   RebalanceRequest request = ask("inverse-volatility", {"SIM01", "SIM02"});
-  request.beliefs = {.covariance_assets = {"SIM02", "OTHER", "SIM01"}, .covariance = {0.09, 0, 0, 0, 1, 0, 0, 0, 0.01}};
+  request.beliefs = {.covariance =
+                         strategy::NamedCovariance{{"SIM02", "OTHER", "SIM01"}, {0.09, 0, 0, 0, 1, 0, 0, 0, 0.01}}};
   EXPECT_TRUE(near(decide(request).weights, vector_of({0.75, 0.25}), 1e-12));
-  request.beliefs = {.covariance_assets = {"SIM02", "SIM01"}, .covariance = {0.04, 0.05, 0.05, 0.04}};
+  request.beliefs = {.covariance = strategy::NamedCovariance{{"SIM02", "SIM01"}, {0.04, 0.05, 0.05, 0.04}}};
   EXPECT_FAILS(decide(request), "INVALID_COVARIANCE", "not positive semi-definite", "SIM02");
-  request.beliefs.covariance = {0.04, 0.01, 0.02, 0.04};
+  request.beliefs.covariance.values = {0.04, 0.01, 0.02, 0.04};
   EXPECT_FAILS(decide(request), "INVALID_COVARIANCE", "not symmetric");
 }
 
@@ -201,7 +202,7 @@ TEST(Orders, RaiseAWithdrawalAndItsCostUnderACapOfZero) {
 TEST(Orders, ReportTheirOwnRiskAndNotTheTargets) {
   RebalanceRequest request = at_100({.cash = 1000, .quotes = {{"SIM02", 400}}});
   request.mandate.benchmark = {{"SIM01", 0.5}, {"SIM02", 0.5}};
-  request.beliefs = {.covariance_assets = first_names(2), .covariance = {0.04, 0, 0, 0.01}};
+  request.beliefs = {.covariance = strategy::NamedCovariance{first_names(2), {0.04, 0, 0, 0.01}}};
   const RebalanceResult result = decide(request);
   EXPECT_EQ(result.shares_after, vector_of({5, 1}));
   EXPECT_NEAR(result.tracking_error.value(), 0, 1e-12);
@@ -281,7 +282,7 @@ TEST(Learned, RefuseAnotherSizeAndADateThatTheyHaveSeen) {
 }
 
 TEST(Nsrdmm, TradesPartOfTheWayButNeverLeavesAPortfolioFarFromItsAim) {
-  RebalanceRequest request = ask("nsrdmm:risk=two-speed");
+  RebalanceRequest request = ask("nsrdmm:risk=auto");
   const Vector aim = decide(request).weights;
   request.held_weights = {{"SIM01", aim[0] + 0.05}, {"SIM02", aim[1] - 0.05}, {"SIM03", aim[2]}};
   EXPECT_NEAR(decide(request).traded, 0.3 * 0.1, 1e-12);

@@ -61,8 +61,8 @@ TEST(Target, IsTrackedWithOtherAssetsWhereItsOwnMayNotBeHeld) {
   // SIM03 is three parts SIM01 to one part SIM02.
   RebalanceRequest request{.assets = first_names(2), .as_of = day("2023-06-30"), .strategy = "target"};
   request.target.weights = {{"SIM03", 1}};
-  request.beliefs = {.covariance_assets = first_names(3),
-                     .covariance = {0.04, 0, 0.03, 0, 0.04, 0.01, 0.03, 0.01, 0.025}};
+  request.beliefs = {.covariance =
+                         strategy::NamedCovariance{first_names(3), {0.04, 0, 0.03, 0, 0.04, 0.01, 0.03, 0.01, 0.025}}};
   EXPECT_TRUE(near(decide(request).weights, vector_of({0.75, 0.25, 0}), 1e-7));
 }
 
@@ -138,7 +138,7 @@ TEST(Costs, StopWhereTheGainFromTradingMeetsThem) {
                            .as_of = day("2023-06-30"),
                            .mandate = {.cost_bps = 10},
                            .held_weights = {{"SIM01", 0.9}, {"SIM02", 0.1}},
-                           .beliefs = {.covariance_assets = first_names(2), .covariance = {0.012, 0, 0, 0.012}}};
+                           .beliefs = {.covariance = strategy::NamedCovariance{first_names(2), {0.012, 0, 0, 0.012}}}};
   for (const char* name : {"min-variance", "max-diversification", "nsrdmm:risk=sample,speed=1"}) {
     request.strategy = name;
     EXPECT_TRUE(near(decide(request).ideal, vector_of({0.5, 0.5}), 1e-7)) << name;

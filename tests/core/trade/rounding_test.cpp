@@ -25,7 +25,7 @@ TEST(Rounding, IsNearTheBestThereIsAndRefusesOnlyWhereNoOrdersExist) {
     } catch (const Refused& refusal) {
       if (refusal.reason() != std::string_view("ROUNDING")) continue;
       const Matrix covariance =
-          forecast::estimator("two-speed")->forecast({small_market().assets(assets), request.as_of}).risk.dense();
+          forecast::estimator("auto")->forecast({small_market().assets(assets), request.as_of}).risk.dense();
       EXPECT_FALSE(Feasibility(request, {.in_lots = true}).find(covariance)) << refusal.what();
     }
   }

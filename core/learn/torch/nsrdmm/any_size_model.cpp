@@ -3,6 +3,7 @@
 #include "core/base/cancellation.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
+#include "core/forecast/estimators.h"
 #include "core/forecast/expected_returns.h"
 #include "core/learn/periods.h"
 #include "core/learn/torch/nn/inference_scope.h"
@@ -118,6 +119,29 @@ class AnySizeModel final : public WorldModel {
     return share;
   }
 
+  /// The monthly covariance under the prior's mean regime.
+  ///
+  /// Three of the network's components give every asset some risk of its own, which would part near twins, and a fund
+  /// from its holdings. So each keeps the amplitudes that it learned, and takes the default estimator's covariance in
+  /// place of its correlation. The other two are sample correlations, and have no such fault.
+  [[nodiscard]] Matrix learned_covariance(const Inference& inference, const Observation& observation,
+                                          const Matrix& statistical) const {
+    const Index n = statistical.rows();
+    const Tensor variances = inference.decoded.components[0].diagonal(0, 1, 2) *
+                             networks_.component_weights(inference.prior.mean)[0].unsqueeze(-1);
+    auto amplitudes = to_dense<Matrix>(variances.sqrt(), n, variances.size(0));
+    const Vector deviation = std::sqrt(double{kMonthDays}) * observation.deviation;
+    Matrix covariance = Matrix::Zero(n, n);
+    for (Index k = 0; k < amplitudes.cols(); ++k) {
+      const bool sampled = k > 0 && k < kCorrelations;
+      if (sampled) amplitudes.col(k).array() *= deviation.array();
+      const Matrix& base = sampled ? observation.correlations[k] : statistical;
+      for (Index j = 0; j < n; ++j)
+        covariance.col(j) += (amplitudes(j, k) * amplitudes.col(k)).cwiseProduct(base.col(j));
+    }
+    return covariance;
+  }
+
   [[nodiscard]] Inference infer(const market::MarketView& view) const {
     require_daily(view);
     const Index n = view.size();
@@ -131,11 +155,13 @@ class AnySizeModel final : public WorldModel {
 
     forecast::Forecast& forecast = result.forecast;
     const double share = learned_share(view, observation, forecast.notes);
-    const auto learned = to_dense<Matrix>(networks_.covariance(result.decoded, result.prior.mean), n, n);
     const Vector deviation = std::sqrt(double{kMonthDays}) * observation.deviation;
-    forecast.risk =
-        forecast::RiskModel((share / 2 * (learned + learned.transpose()) + (1 - share) * observation.correlations[0])
-                                .cwiseProduct(deviation * deviation.transpose()));
+    forecast.risk = forecast::default_risk(view, observation.aligned);
+    if (share > 0) {
+      const Matrix& statistical = forecast.risk.dense();
+      forecast.risk = forecast::RiskModel(
+          Matrix(share * learned_covariance(result, observation, statistical) + (1 - share) * statistical));
+    }
     const auto tilt = to_dense<Vector>(result.decoded.tilt, n, 1);
     if (networks_.tilt_share > 0)
       forecast.tilt = share * networks_.tilt_share * (tilt.array() - tilt.mean()) * deviation.array();

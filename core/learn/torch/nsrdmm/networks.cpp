@@ -16,7 +16,7 @@ constexpr Index kComponents = kCorrelations + 2;
 /// the portfolio's size.
 constexpr Index kInputs = 3 * (kAssetFeatures + kCorrelations) + 1;
 
-/// Before training, the default estimator's correlation has 62% of each asset's variance, the other two estimates 14%
+/// Before training, the correlation of `two-speed` has 62% of each asset's variance, the other two estimates 14%
 /// each, and the last two components 5% each.
 constexpr std::array<float, kComponents> kInitialShareLogits = {1.5F, 0, 0, -1, -1};
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/forecast/alignment.h"
 #include "core/forecast/moments.h"
 #include "core/forecast/two_speed.h"
 #include "core/learn/periods.h"
@@ -11,10 +12,10 @@ namespace ballast::learn::nsrdmm {
 namespace {
 
 using forecast::Decay;
+using forecast::kWindow;
 using market::Returns;
 
-/// The days that are read: about four years, and for the fast correlation as many as leave 0.1% of its weight out.
-constexpr Index kWindow = 1024;
+/// The fast correlation reads as many days as leave 0.1% of its weight out.
 constexpr Index kFastWindow = 224;
 
 /// Daily decays, with half-lives of 3, 11, 46, 173 and 1,386 days.
@@ -79,19 +80,16 @@ void describe_assets(const Returns& returns, Observation& observation) {
 
 /// The slow correlation (a half-life of 346 days) of returns that are each divided by their asset's volatility at the
 /// time, so that a few volatile weeks do not dominate it. That volatility has the daily decay 0.94.
-Matrix devolatilised_correlation(const Returns& returns, const Vector& deviation) {
+Matrix devolatilised_correlation(const RowMatrix& returns, const Vector& deviation) {
   static const Decay slow(0.998);
   constexpr double kSpeed = 0.06;
-  RowMatrix devolatilised = returns.values * deviation.cwiseInverse().asDiagonal();
+  RowMatrix devolatilised = returns * deviation.cwiseInverse().asDiagonal();
   Eigen::RowVectorXd variance = Eigen::RowVectorXd::Ones(devolatilised.cols());
-  for (Index t = 0; t < devolatilised.rows(); ++t) {
-    for (Index i = 0; i < devolatilised.cols(); ++i)
-      variance[i] += returns.spans(t, i) == 0 ? 0 : kSpeed * (devolatilised(t, i) * devolatilised(t, i) - variance[i]);
-    devolatilised.row(t).array() *= (variance.array() + 0.01).rsqrt();
+  for (auto row : devolatilised.rowwise()) {
+    variance += kSpeed * (row.cwiseAbs2() - variance);
+    row.array() *= (variance.array() + 0.01).rsqrt();
   }
-  return forecast::filled_correlation(
-      {{devolatilised.data(), devolatilised.rows(), devolatilised.cols()}, returns.spans, returns.complete},
-      slow.last(devolatilised.rows()));
+  return forecast::correlation(devolatilised, slow.last(devolatilised.rows()));
 }
 
 /// Each month's mean level of the indicator, in deviations from its mean over two years.
@@ -112,6 +110,13 @@ Vector equal_weight_returns(const Returns& returns, const Vector& scale) {
   const Vector sums = returns.values * scale;
   if (returns.complete) return sums / static_cast<double>(scale.size());
   return sums.array() / returns.spans.cast<double>().cwiseMin(1).rowwise().sum().array().max(1);
+}
+
+/// The look-back is longer than the aligned returns, so its own are scaled by what aligning did to the latest of them.
+double usual_deviation(const market::MarketView& view, const RowMatrix& aligned) {
+  const Vector common = equal_weight_returns(view.returns(market::kLookback), Vector::Ones(view.size()));
+  const double effect = aligned.rowwise().mean().lpNorm<1>() / (common.tail(aligned.rows()).lpNorm<1>() + 1e-200);
+  return std::max(kAbsoluteToDeviation * effect * common.cwiseAbs().mean(), kLeastDeviation);
 }
 
 }  // namespace
@@ -142,19 +147,19 @@ RowMatrix observe_months(const market::MarketView& view, const std::vector<std::
 }
 
 Observation observe(const market::MarketView& view, const std::vector<std::string>& indicators) {
-  static const Decay fast(0.97);
-  forecast::TwoSpeed estimate = forecast::two_speed(view);
-  Observation observation{.deviation = estimate.deviation.cwiseMax(kLeastDeviation),
+  const forecast::Memory& memory = forecast::memory_for(view.frequency());
+  Observation observation{.aligned = forecast::aligned_returns(view, kWindow, memory.slow),
+                          .deviation = forecast::own_variances(view).cwiseSqrt().cwiseMax(kLeastDeviation),
                           .months = observe_months(view, indicators)};
-  observation.correlations[0] = std::move(estimate.correlation);
-  observation.correlations[1] = devolatilised_correlation(view.returns(kWindow), observation.deviation);
-  const Returns recent = view.returns(kFastWindow);
-  observation.correlations[2] = forecast::filled_correlation(recent, fast.last(recent.values.rows()));
+  const RowMatrix aligned = observation.aligned;
+  const Index recent = std::min(kFastWindow, aligned.rows());
+  observation.correlations = {forecast::shrunk_correlation(aligned, view.frequency()),
+                              devolatilised_correlation(aligned, observation.deviation),
+                              forecast::correlation(aligned.bottomRows(recent), memory.fast.last(recent))};
   describe_assets(view.returns(kWindow), observation);
   observation.descriptors.col(2) =
       (observation.correlations[0].colwise().sum().array() - 1) / std::max(static_cast<double>(view.size()) - 1, 1.0);
-  const Vector common = equal_weight_returns(view.returns(market::kLookback), Vector::Ones(view.size()));
-  observation.usual_deviation = std::max(kAbsoluteToDeviation * common.cwiseAbs().mean(), kLeastDeviation);
+  observation.usual_deviation = usual_deviation(view, aligned);
   return observation;
 }
 

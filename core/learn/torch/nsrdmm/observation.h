@@ -17,7 +17,7 @@ inline constexpr int kMonthDays = 21;
 /// last, which is the level of that volatility.
 inline constexpr Index kAssetFeatures = 20;
 
-/// The correlations are the default estimator's, a slow one that weighs calm and volatile days alike, and a fast one.
+/// The correlations are those of `two-speed`, a slow one that weighs calm and volatile days alike, and a fast one.
 inline constexpr Index kCorrelations = 3;
 
 /// For each month: the log volatility of the portfolio and of its assets, each against its usual level; the portfolio's
@@ -30,7 +30,8 @@ inline constexpr Index kDescriptors = 3;
 
 /// What `nsrdmm` observes of some assets on one date. No value depends on their order, or grows with their number.
 struct Observation {
-  Vector deviation;  ///< Of each asset's daily return, by the default estimator.
+  Matrix aligned;    ///< The returns that the correlations come from. The networks do not read them.
+  Vector deviation;  ///< Of each asset's daily return, from its own prices alone.
   RowMatrix features;
   std::array<Matrix, kCorrelations> correlations;
   RowMatrix months;        ///< The last twelve periods of 21 days, oldest first.
