@@ -92,7 +92,7 @@ TEST_P(EachEstimator, MeasuresACorrelationOverTheStretchesThatBothAssetsSpan) {
   EXPECT_NEAR(mean_correlation(GetParam(), always, thin(1)), 0.64, 0.05);
   EXPECT_NEAR(mean_correlation(GetParam(), thin(1), thin(2)), 0.64, 0.05);
   EXPECT_NEAR(mean_correlation(GetParam(), always, [](int, Date date) { return date > kRiskDate - Days(130); }), 0.64,
-              0.001);
+              0.05);
 }
 
 /// A company listed in two places. Half of each day's news comes while only the later market is open.

@@ -1,6 +1,6 @@
 // What must always hold, for every strategy: each test changes a request in a way that should not matter. The assets'
-// volatilities run from 0.2% to 80%, they are listed in three currencies, and the accounts run from a thousand to a
-// billion.
+// volatilities run from 0.2% to 80%, they are listed in three currencies and on six calendars, and the accounts run
+// from a thousand to a billion.
 
 #include <gmock/gmock.h>
 
@@ -28,13 +28,29 @@ market::Change wandering_rate(std::int64_t id, const std::string& pair, double l
   return change;
 }
 
+/// The rows as the asset's own exchange would have them.
+std::vector<market::Row> on_own_calendar(const std::string& asset, std::vector<market::Row> rows) {
+  const auto weekday = [](const market::Row& row) { return std::chrono::weekday(row.date).iso_encoding(); };
+  if (asset == "SIM02") std::erase_if(rows, [](const market::Row& row) { return day_number(row.date) % 29 == 3; });
+  if (asset == "SIM03") std::erase_if(rows, [&](const market::Row& row) { return weekday(row) % 2 == 0; });
+  if (asset == "SIM04") std::erase_if(rows, [](const market::Row& row) { return row.date < day("2020-06-01"); });
+  for (std::size_t i = rows.size() - 1; asset == "SIM05" && i > 0; --i) rows[i].adjusted = rows[i - 1].adjusted;
+  for (std::size_t i = rows.size() - 1; asset == "SIM06" && i > 0; --i) {
+    if (weekday(rows[i]) != 1) continue;
+    const double midway = std::sqrt(rows[i].adjusted * rows[i - 1].adjusted);
+    rows.insert(rows.begin() + static_cast<Index>(i),
+                {{rows[i].date - Days(2), midway, NAN}, {rows[i].date - Days(1), rows[i].adjusted, NAN}});
+  }
+  return rows;
+}
+
 const market::PriceHistory& varied_market() {
   static const market::PriceHistory history = [] {
     std::vector<market::Change> changes;
     for (const auto& [name, series] : small_market().series()) {
       // The simulated assets have a volatility of about 30%.
       const double scale = 0.002 / 0.3 * std::pow(400, static_cast<double>(changes.size() * 5 % 12) / 11);
-      changes.push_back({.info = series->info(), .rows = rows_of(small_market(), name)});
+      changes.push_back({.info = series->info(), .rows = on_own_calendar(name, rows_of(small_market(), name))});
       for (market::Row& row : changes.back().rows) row.close = row.adjusted = std::pow(row.adjusted, scale);
       changes.back().info.currency = kUnits[(changes.size() - 1) % kUnits.size()];
     }
