@@ -12,7 +12,7 @@ using Stub = v1::AllocationService::Stub;
 
 class Regimes final : public Command {
   std::vector<Option> options() override {
-    return {{"--assets", &assets_, "A,B,...; by default the whole market"},
+    return {{"--assets", &assets_, "A,B,...; by default those that the model was trained on"},
             {"--currency", request_.mutable_currency(), "The base currency; by default the assets' one currency"},
             {"--from", request_.mutable_from_date(), "YYYY-MM-DD"},
             {"--to", request_.mutable_to_date(), "YYYY-MM-DD"},

@@ -120,7 +120,7 @@ def test_promotion_follows_the_verdict_and_can_be_rolled_back(empty):
     assert "no earlier model" in refusal(empty, "models", "rollback")
     empty.run("models", "promote", first)
     assert f"model {first} began to serve" in refusal(empty, "models", "promote", stale)
-    third = empty.train("nsrdmm", "--seed", 3, "--promote", steps=20)
+    third = empty.train("nsrdmm", "--seed", 1, "--promote", steps=20)  # As good as the first, being the same.
     assert third["serving"]
     assert "likelihood against the serving model" in [check["name"] for check in third["gate"]["checks"]]
     funds = empty.train("nsrdmm", "--name", "funds", "--promote", steps=20)["model_id"]

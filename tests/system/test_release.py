@@ -141,9 +141,21 @@ def test_unfinished_jobs_finish_and_an_interrupted_training_resumes(folder):
 # Answers that are worked out again. Networks compute in single precision, and processors round differently.
 
 
+def tolerance(old):
+    """0.1.0 had another statistical forecast under nsrdmm's, and another way with a missing price, as SPIKE has."""
+    if old["strategy"].startswith("nsrdmm:") or "risk=nsrdmm" in old["strategy"] or "SPIKE" in weights(old):
+        return 0.005
+    return 1e-5 if old["models"] else 1e-9
+
+
+def latent(reply):
+    return (reply.get("regime") or {}).get("latent_mean", [])
+
+
 def test_every_model_gives_the_releases_weights(release):
     for old, new, where in ask_again(release, "serving"):
-        assert weights(new) == pytest.approx(weights(old), abs=1e-5), where
+        assert weights(new) == pytest.approx(weights(old), abs=tolerance(old)), where
+        assert latent(new) == pytest.approx(latent(old), abs=1e-5), where
 
 
 def stored_requests(stack):
@@ -160,8 +172,7 @@ def test_replays_without_costs_give_the_stored_weights(release):
     costly = costly_decisions(release)
     for decision, replay in replays(release):
         if decision["decision_id"] not in costly:
-            tolerance = 1e-5 if decision["models"] else 1e-9
-            assert weights(replay) == pytest.approx(weights(decision), abs=tolerance), decision["strategy"]
+            assert weights(replay) == pytest.approx(weights(decision), abs=tolerance(decision)), decision["strategy"]
 
 
 def test_replays_with_costs_stop_between_the_holdings_and_the_ideal(release):

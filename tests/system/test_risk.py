@@ -71,7 +71,7 @@ def test_a_near_twin_meets_a_cap_on_tracking_error_and_a_late_fund_diversifies_n
 
 def test_scenarios_of_a_coin_have_its_volatility(mixed, tmp_path):
     (tmp_path / "w.csv").write_text("asset,weight\nCOIN,1\n")
-    reply = mixed.json("scenarios", "--holdings", tmp_path / "w.csv", "--as-of", LAST, "--paths", 20000)
+    reply = mixed.json("scenarios", "--weights", tmp_path / "w.csv", "--as-of", LAST, "--paths", 20000)
     assert reply["volatility"] * 12**0.5 == pytest.approx(0.6, rel=0.05)
 
 
