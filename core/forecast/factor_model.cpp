@@ -190,11 +190,14 @@ double understatement(const Matrix& returns, const Vector& exposure, const Memor
 // exposed, until the least variance is what the held-out periods suggest. That leaves the risk of an ordinary
 // portfolio, any tracking error, and the optimiser's choice all but unchanged.
 void allow_for_optimiser(const Matrix& returns, const Memory& memory, FactorRisk& risk) {
+  // Up to 60 assets the understatement is too small to be worth a second fit. The allowance is made in full from 120.
+  const double share = std::min(std::log2(static_cast<double>(returns.cols()) / 60), 1.0);
+  if (share <= 0) return;
   const Vector deviations = risk.variances().cwiseSqrt();
   const double stock_like = kStockLikeVolatility * quantile<double>({deviations.begin(), deviations.end()}, 0.5);
   if (!(stock_like > 0)) return;
   const Vector exposure = (deviations / stock_like).cwiseMin(1);
-  const double ratio = std::pow(understatement(returns, exposure, memory), large_universe_share(returns.cols()));
+  const double ratio = std::pow(understatement(returns, exposure, memory), share);
   const Vector portfolio = least_variance(risk, exposure);
   const double market = std::pow(risk.loadings.col(0).sum() / exposure.sum(), 2);
   const double moved = std::min((ratio - 1) * portfolio.dot(risk.times(portfolio)), market / 2);
@@ -213,7 +216,7 @@ FactorRisk estimate_factor_risk(const Matrix& aligned, const Vector& variances, 
   constexpr Index kFewestRows = 8;
   if (aligned.rows() < kFewestRows) return {RowMatrix::Zero(variances.size(), 1), variances};
   FactorRisk risk = fit(aligned, variances, memory);
-  if (large_universe_share(aligned.cols()) > 0) allow_for_optimiser(aligned, memory, risk);
+  allow_for_optimiser(aligned, memory, risk);
   return risk;
 }
 

@@ -142,8 +142,8 @@ def test_unfinished_jobs_finish_and_an_interrupted_training_resumes(folder):
 
 
 def tolerance(old):
-    """0.1.0 had another statistical forecast under nsrdmm's, and another way with a missing price, as SPIKE has."""
-    if old["strategy"].startswith("nsrdmm:") or "risk=nsrdmm" in old["strategy"] or "SPIKE" in weights(old):
+    """0.1.0 had another forecast under nsrdmm's, and another way with SPIKE's missing price and LIVE1's weekends."""
+    if old["strategy"].startswith("nsrdmm:") or "risk=nsrdmm" in old["strategy"] or {"SPIKE", "LIVE1"} & {*weights(old)}:
         return 0.005
     return 1e-5 if old["models"] else 1e-9
 
