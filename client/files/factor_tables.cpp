@@ -25,12 +25,6 @@ bool is_remark(const std::vector<std::string>& cells) {
   return cells.size() < 2 || cells.front().starts_with('#') || cells.front().starts_with('!');
 }
 
-double read_number(const Table& table, std::size_t row, const std::string& cell, char mark) {
-  const auto value = parse_number(cell, mark);
-  if (!value) table.fail(row, std::format("{} is not a number", quote(cell)));
-  return *value;
-}
-
 /// The rows from the first that is a name, a name and a number, if that is also the first with any number.
 std::vector<Entry> read_entries(const Table& table) {
   const auto has_number = [&](const std::vector<std::string>& cells) {

@@ -21,12 +21,6 @@ bool is_number_or_percentage(const std::string& cell) {
   return is_number(without_percent(cell));
 }
 
-double read_number(const Table& table, std::size_t row, std::string_view cell, char mark) {
-  const auto value = parse_number(without_percent(cell), mark);
-  if (!value) table.fail(row, std::format("{} is not a number", quote(cell)));
-  return cell.ends_with('%') ? *value / 100 : *value;
-}
-
 /// A line of words alone, such as a title or a footnote.
 bool is_free_text(const std::vector<std::string>& cells) {
   return cells.empty() || cells.front().starts_with('#') ||
@@ -67,6 +61,12 @@ bool is_fraction(const std::string& cell) {
 }
 
 }  // namespace
+
+double read_number(const Table& table, std::size_t row, std::string_view cell, char mark) {
+  const auto value = parse_number(without_percent(cell), mark);
+  if (!value) table.fail(row, std::format("{} is not a number", quote(cell)));
+  return cell.ends_with('%') ? *value / 100 : *value;
+}
 
 std::vector<NamedValue> read_named_rows(const Table& table, std::initializer_list<std::string_view> keys,
                                         std::string_view what) {

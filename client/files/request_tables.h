@@ -10,6 +10,9 @@
 // The small tables that go with a request. Each reader throws InvalidInput, naming the line.
 namespace ballast::files {
 
+/// The cell's number under that decimal mark, divided by 100 if it has a percent sign.
+[[nodiscard]] double read_number(const Table& table, std::size_t row, std::string_view cell, char mark);
+
 struct NamedValue {
   std::size_t row = 0;
   std::string name;

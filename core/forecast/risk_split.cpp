@@ -9,7 +9,9 @@
 namespace ballast::forecast {
 
 // The components are only approximate, so each is taken as a portfolio. With those as the columns of P and
-// P'C P = L L', the loadings C P L^-T are exact regressions, and never explain more variance than there is.
+// P'C P = L L', the loadings C P L^-T are exact regressions, and never explain more variance than there is. A component
+// also holds its share of the specific risk, which is about the mean of the eigenvalues that are left out. Taking that
+// away is Tipping and Bishop's probabilistic PCA.
 RiskAttribution::RiskAttribution(const RiskModel& risk) : risk_(risk) {
   constexpr Index kMostFactors = 8;
   if (risk.factors() != nullptr) return;
@@ -21,6 +23,10 @@ RiskAttribution::RiskAttribution(const RiskModel& risk) : risk_(risk) {
   loadings_ = times(risk.dense().transpose(), portfolios);
   const Cholesky factor(portfolios.transpose() * loadings_ + 1e-100 * Matrix::Identity(count, count));
   for (Index i = 0; i < loadings_.rows(); ++i) factor.whiten(loadings_.row(i).transpose());
+  const Eigen::ArrayXd eigenvalues = components.sizes.head(count).array().sqrt().max(1);
+  const double specific = (static_cast<double>(risk.size()) - eigenvalues.sum()) /
+                          static_cast<double>(std::max<Index>(risk.size() - count, 1));
+  loadings_ *= (1 - specific / eigenvalues).max(0).sqrt().matrix().asDiagonal();
 }
 
 RiskSplit RiskAttribution::split(const Vector& weights) const {

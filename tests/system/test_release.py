@@ -143,7 +143,8 @@ def test_unfinished_jobs_finish_and_an_interrupted_training_resumes(folder):
 
 def tolerance(old):
     """0.1.0 had another forecast under nsrdmm's, and another way with SPIKE's missing price and LIVE1's weekends."""
-    if old["strategy"].startswith("nsrdmm:") or "risk=nsrdmm" in old["strategy"] or {"SPIKE", "LIVE1"} & {*weights(old)}:
+    learned_risk = old["strategy"].startswith("nsrdmm:") or "risk=nsrdmm" in old["strategy"]
+    if learned_risk or {"SPIKE", "LIVE1"} & weights(old).keys():
         return 0.005
     return 1e-5 if old["models"] else 1e-9
 

@@ -166,6 +166,13 @@ TEST(RiskSplit, TellsTheMarketFromAnIndustryAndFromSpecificRisk) {
   }
 }
 
+TEST(RiskSplit, GivesTwoStocksTheMarketThatTheirCorrelationImplies) {
+  const forecast::RiskModel risk(Matrix{{1, 0.4}, {0.4, 1}});
+  const forecast::RiskSplit split = forecast::RiskAttribution(risk).split(vector_of({0.5, 0.5}));
+  EXPECT_NEAR(split.market, 0.4 / 0.7, 1e-9);
+  EXPECT_NEAR(split.specific, 0.3 / 0.7, 1e-9);
+}
+
 TEST(Neighbours, FindsNearlyEveryPairAmongThousands) {
   Random random(1);
   RowMatrix sketches = RowMatrix::NullaryExpr(3000, 20, [&] { return random.normal(); });
