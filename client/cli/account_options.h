@@ -1,13 +1,15 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ballast/v1/rebalance.pb.h"
 #include "client/cli/command_line.h"
-#include "client/files/holdings_layout.h"
+#include "client/files/holdings.h"
 
 namespace ballast::cli {
 
@@ -20,13 +22,23 @@ class AccountOptions {
   /// Sets the request's account, or its held weights. Its portfolio must be set already.
   void read_into(v1::RebalanceRequest& request, bool needs_orders);
 
+  /// Whether one of the account's files has this name, so that --rename could change it.
+  [[nodiscard]] bool has_read(const std::string& name) const { return names_read_.contains(name); }
+
  private:
+  void read_renames();
+  [[nodiscard]] std::string stored_name(const std::string& name);
+  void add_holdings(google::protobuf::RepeatedPtrField<v1::Holding>& list, const files::Table& table,
+                    const files::HoldingsFile& file);
   void read_holdings(v1::RebalanceRequest& request, v1::Account& account);
-  void read_open_orders(const std::string& portfolio, v1::Account& account) const;
-  void read_quotes_and_lots(v1::Account& account) const;
+  void read_open_orders(const std::string& portfolio, v1::Account& account);
+  void read_quotes(const std::string& as_of, v1::Account& account);
+  void read_lots(v1::Account& account);
 
   std::string holdings_, name_, date_, cash_currency_, open_orders_, quotes_, lots_, outside_;
-  std::vector<std::string> columns_, order_columns_, confirmed_;
+  std::vector<std::string> columns_, order_columns_, confirmed_, renames_;
+  std::map<std::string, std::string> stored_names_;
+  std::set<std::string> names_read_;
   std::optional<double> cash_, deposit_, withdrawal_, min_trade_, cash_buffer_;
   bool fractional_ = false;
 };

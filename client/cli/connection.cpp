@@ -85,8 +85,8 @@ void Connection::check(const grpc::Status& status) const {
   const grpc::StatusCode code = status.error_code();
   const bool is_temporary =
       code == grpc::UNAVAILABLE || code == grpc::ABORTED || code == grpc::CANCELLED || info.reason() == "OVERLOADED";
-  throw CallFailed(with_hint(status.error_message(), info.reason(), {info.metadata().begin(), info.metadata().end()}),
-                   info.reason(), is_temporary);
+  const ErrorFields fields(info.metadata().begin(), info.metadata().end());
+  throw CallFailed(with_hint(status.error_message(), info.reason(), fields), info.reason(), is_temporary, fields);
 }
 
 }  // namespace ballast::cli

@@ -8,16 +8,18 @@
 #include <grpcpp/client_context.h>
 
 #include "client/cli/command_line.h"
+#include "core/base/errors.h"
 
 namespace ballast::cli {
 
 /// The server's answer to a call that failed. The message ends with the command line's hint.
 struct CallFailed : std::runtime_error {
-  CallFailed(const std::string& message, std::string why, bool temporary)
-      : std::runtime_error(message), reason(std::move(why)), is_temporary(temporary) {}
+  CallFailed(const std::string& message, std::string why, bool temporary, ErrorFields about)
+      : std::runtime_error(message), reason(std::move(why)), is_temporary(temporary), fields(std::move(about)) {}
 
   std::string reason;
   bool is_temporary;  ///< Whether the same call may succeed in a moment.
+  ErrorFields fields;
 };
 
 /// A channel to the server that --server or BALLAST_SERVER names, or else to the local stack's. Beyond loopback it

@@ -100,11 +100,21 @@ class Rebalance final : public Command {
       if (failure.reason == "NO_MODEL") refuse_for_want_of_model(globals, failure.what());
       const std::string_view message = failure.what();
       const bool suggests_spelling = message.ends_with('?');
+      if (failure.reason == "UNKNOWN_ASSET" && suggests_spelling) offer_rename(failure);
       if (failure.reason != "UNKNOWN_ASSET" || !holds_target() || suggests_spelling) throw;
       throw NotFound("UNKNOWN_ASSET",
                      "{}; for a fund without stored prices, --quotes is enough unless the mandate limits risk",
                      message);
     }
+  }
+
+  void offer_rename(const CallFailed& failure) const {
+    const auto asset = failure.fields.find("asset"), meant = failure.fields.find("suggestion");
+    if (asset == failure.fields.end() || meant == failure.fields.end() || !account_.has_read(asset->second)) return;
+    throw NotFound("UNKNOWN_ASSET", "{} If so, add --rename {}", failure.what(),
+                   shell_word(asset->second + "=" + meant->second))
+        .with("asset", asset->second)
+        .with("suggestion", meant->second);
   }
 
   [[nodiscard]] bool holds_target() const {

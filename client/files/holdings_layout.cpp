@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <ranges>
 #include <regex>
 #include <span>
@@ -25,9 +26,10 @@ constexpr std::array kHeadings = {
          "asset symbol ticker tickersymbol symbolcusip symbolisin smbolo emittententicker tic instrument "
          "financialinstrument securityid isin cusip code security stock fund name fundname"},
     Pair{"identifier", "isin cusip identifier"},
-    Pair{"description", "description securitydescription investmentname securityname name"},
+    Pair{"description", "description securitydescription investmentname securityname name stock"},
     Pair{"shares",
-         "shares quantity qty units position numberofshares sharesheld quantityfacevalue orderquantity parvalue stck "
+         "shares quantity qty units position numberofshares sharesheld unitsheld quantityfacevalue orderquantity "
+         "parvalue stck "
          "stckzahl anzahl nominale aantal cantidad quantit"},
     Pair{"weight", "weight weights allocation percent percentofaccount marketweight gewichtung"},
     Pair{"price",
@@ -83,6 +85,10 @@ constexpr auto kLabels = std::to_array<std::pair<Label, std::string_view>>(
      {Label::at_market, "market mkt"},
      {Label::summary, "summary currency"},
      {Label::lot, "lot"},
+     {Label::conditional, "*stop* stp* trail* *iftouched mit lit *contingent* conditional* oco* oto* bracket*"},
+     {Label::stated_cash,
+      "cash totalcash* cashtotal cashbalance cashvalue cashandcash* cashcash* availablecash cashavailable"},
+     {Label::stated_total, "total totalvalue accounttotal *accountvalue *portfoliovalue netliquidation*"},
      {Label::base_currency, "basecurrency* basesummary resumendeladivisabase"}});
 
 /// The sections that state cash: the heading over their labels, that over their amounts, and the label to read.
@@ -99,9 +105,14 @@ constexpr std::string_view kHarmless = "*term* *rating* *analyst* *recommend* ho
 constexpr std::array kDegiro = {Field::description, Field::asset,       Field::shares, Field::price,
                                 Field::currency,    Field::local_value, Field::value};
 
-constexpr std::array kCurrencySigns = {Pair{"€", "EUR"},   Pair{"£", "GBP"},   Pair{"¥", "JPY"},   Pair{"₹", "INR"},
-                                       Pair{"US$", "USD"}, Pair{"HK$", "HKD"}, Pair{"CA$", "CAD"}, Pair{"C$", "CAD"},
-                                       Pair{"A$", "AUD"},  Pair{"R$", "BRL"}};
+// clang-format off
+constexpr auto kCurrencyNames = std::to_array<Pair>({
+    {"€", "EUR"}, {"£", "GBP"}, {"¥", "JPY"}, {"₹", "INR"}, {"us$", "USD"}, {"hk$", "HKD"}, {"ca$", "CAD"},
+    {"c$", "CAD"}, {"a$", "AUD"}, {"r$", "BRL"}, {"(p)", "GBp"}, {"pence", "GBp"}, {"euro", "EUR"},
+    {"us dollar", "USD"}, {"u.s. dollar", "USD"}, {"canadian dollar", "CAD"}, {"australian dollar", "AUD"},
+    {"hong kong dollar", "HKD"}, {"pound sterling", "GBP"}, {"british pound", "GBP"}, {"sterling", "GBP"},
+    {"swiss franc", "CHF"}, {"japanese yen", "JPY"}, {"indian rupee", "INR"}});
+// clang-format on
 
 /// The first column whose key fits the earliest pattern that any fits.
 std::optional<std::size_t> find_key(std::span<const std::string> keys, std::string_view patterns) {
@@ -193,8 +204,8 @@ std::string capture(const std::string& text, Phrase phrase) {
       {Phrase::accounts, std::regex(R"(, Data, (?:Accounts Included|Cuentas incluidas), (.+, .+))")},
       {Phrase::base_currency, std::regex(R"(, Data, (?:Base Currency|Divisa base), (\w{3})$)")},
       {Phrase::date,
-       std::regex(R"((?:as of|downloaded|generated at|exported on|, Period,).*\b(\d{4}[-/]\d\d[-/]\d\d|)"
-                  R"(\d\d?[/.]\d\d?[/.]\d{4}|\d\d[-/.][a-z]{3,4}[-/.]\d{4}|[a-z]{3,9}[ -]\d\d?,?[ -]\d{4}))",
+       std::regex(R"((?:as of|downloaded|generated at|exported on|created at|, Period,).*\b(\d{4}[-/]\d\d[-/]\d\d|)"
+                  R"(\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d[-/.][a-z]{3,4}[-/.]\d{4}|[a-z]{3,9}[ -]\d\d?,?[ -]\d{4}))",
                   std::regex::icase)},
       {Phrase::symbol_marks, std::regex(R"((\*+$| +! .*| +!$| +Executed .*))")},
       {Phrase::lot_date, std::regex(R"(^(\d\d?[/.]\d\d?[/.]\d{2,4}|\d{4}-\d\d-\d\d|Various)(?: \(.*)?$)")},
@@ -212,6 +223,12 @@ std::string_view suspected_field(const Layout& layout, std::size_t column, std::
   if (says(cell, Label::lot)) return "level";
   if (matches(cell, "cancel*ed filled expired rejected")) return "status";
   return !layout.has(Field::currency) && split_currency(cell).text.empty() ? "currency" : "";
+}
+
+bool states_condition(std::string_view heading, std::string_view cell) {
+  if (matches(heading, "stop* trigger* trail* auxprice")) return cell.find_first_of("123456789") < cell.size();
+  return matches(heading, "*type *price action side *status *condition* strategy* order*") &&
+         says(cell, Label::conditional);
 }
 
 Instrument find_instrument(std::string_view asset_class, const std::string& asset, const std::string& description) {
@@ -236,9 +253,17 @@ Instrument find_instrument(std::string_view asset_class, const std::string& asse
 Denominated split_currency(std::string_view text) {
   static const std::regex kCode(R"((?:^| in |[^A-Za-z])([A-Z]{3}|GBp|ZAc|usd|eur|gbp)(?![A-Za-z]))");
   const std::string whole(text);
-  for (const auto& [sign, code] : kCurrencySigns) {
-    if (const std::size_t at = whole.find(sign); at != std::string::npos)
-      return {std::string(whole).erase(at, sign.size()), std::string(code)};
+  const std::string lower = ' ' + lowercase(text) + ' ';
+  const auto is_letter = [&](std::size_t at) { return std::isalpha(static_cast<unsigned char>(lower[at])) != 0; };
+  if (text.ends_with('p') && is_number(text.substr(0, text.size() - 1)))
+    return {whole.substr(0, text.size() - 1), "GBp"};
+  for (const auto& [name, code] : kCurrencyNames) {
+    const std::size_t at = lower.find(name);
+    if (at == std::string::npos) continue;
+    const std::size_t end = at + name.size() + (lower[at + name.size()] == 's' ? 1 : 0);
+    if (is_letter(end - 1) && (is_letter(at - 1) || is_letter(end))) continue;
+    const std::size_t start = at > 4 && lower.substr(at - 4, 4) == " in " ? at - 4 : at;
+    return {std::string(trim(whole.substr(0, start - 1) + whole.substr(end - 1))), std::string(code)};
   }
   for (std::sregex_iterator match(whole.begin(), whole.end(), kCode), end; match != end; ++match) {
     if (!parse_price_unit(match->str(1))) continue;

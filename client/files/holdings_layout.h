@@ -18,7 +18,8 @@ enum class Field : std::uint8_t {
 /// What a cell can say about its row.
 enum class Label : std::uint8_t {
   total, group_total, cash, cash_class, money_fund, futures_account, caption, account_caption, envelope, heading,
-  long_side, short_side, purchase, sale, held, working, part_filled, finished, at_market, summary, lot, base_currency };
+  long_side, short_side, purchase, sale, held, working, part_filled, finished, at_market, summary, lot, base_currency,
+  conditional, stated_cash, stated_total };
 // clang-format on
 
 /// What a title, a footer or a cell can state among other words.
@@ -60,6 +61,9 @@ struct Layout {
 /// The name of the field that a column which is not in use seems to be, if this cell of it could change a row's
 /// meaning.
 [[nodiscard]] std::string_view suspected_field(const Layout& layout, std::size_t column, std::string_view cell);
+
+/// Whether a cell under this heading makes its order wait for a trigger, as a stop does.
+[[nodiscard]] bool states_condition(std::string_view heading, std::string_view cell);
 
 [[nodiscard]] Instrument find_instrument(std::string_view asset_class, const std::string& asset,
                                          const std::string& description);

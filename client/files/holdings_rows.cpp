@@ -1,5 +1,3 @@
-#include "client/files/holdings_rows.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <set>
 
 #include "client/files/dates.h"
+#include "client/files/holdings.h"
 #include "client/files/numbers.h"
 #include "core/base/currency.h"
 #include "core/base/market_value.h"
@@ -44,6 +43,7 @@ class RowReader {
     if (!has_positions_ && !trades_ && first.size() == 2 && is_number(first[1]) && !is_number(first[0])) {
       row_ = 0;
       skipped_.clear();
+      file_ = {};
       begin_section(*find_layout({"asset", "shares"}, {}));
       for (; row_ < table_.rows(); ++row_) read_row();
     }
@@ -84,7 +84,8 @@ class RowReader {
   }
 
   [[nodiscard]] std::optional<double> number(Field field) const {
-    if (cell(field).empty() || says(cell(field), Label::at_market)) return std::nullopt;
+    const bool is_triggered = field == Field::price && says(cell(field), Label::conditional);
+    if (cell(field).empty() || says(cell(field), Label::at_market) || is_triggered) return std::nullopt;
     std::string text = split_currency(cell(field)).text;
     if (contents_ == Contents::orders) text = capture(text, Phrase::order_number);
     const bool is_percent = field == Field::weight && (text.ends_with('%') || matches(heading(field), "percent*") ||
@@ -100,6 +101,10 @@ class RowReader {
   [[nodiscard]] std::string currency_of(Field field) const {
     const std::string own = split_currency(cell(field)).currency;
     return own.empty() ? split_currency(heading(field)).currency : own;
+  }
+
+  [[nodiscard]] bool has_dollar_sign(Field field) const {
+    return (cell(field) + heading(field)).find('$') != std::string::npos;
   }
 
   void begin_section(Layout layout) {
@@ -129,7 +134,7 @@ class RowReader {
 
   void read_row() {
     cells_ = table_.cells(row_);
-    if (cells_.empty()) return;
+    if (cells_.empty() || read_stated_amount()) return;
     // The sections of a Flex report may begin and end with rows such as BOS and EOS, which are tickers too.
     const bool is_symbol = cells_[0] == raw(Field::asset) && cells_.size() == layout_.headings.size();
     const bool is_envelope = !is_symbol && says(cells_[0], Label::envelope) && is_flex_;
@@ -147,6 +152,30 @@ class RowReader {
     } else {
       read_text();
     }
+  }
+
+  /// Reads a line such as "Total cash: 500", if this is one. Under a header it needs the colon, and just one number.
+  bool read_stated_amount() {
+    std::vector<std::string> words = cells_;
+    std::erase(words, "");
+    const std::string line = listed(words, words.size());
+    const std::size_t end = line.find_first_of(":,"), start = line.find_first_not_of(":, ", end);
+    if (contents_ != Contents::holdings || start == std::string::npos) return false;
+    const Denominated label = split_currency(line.substr(0, end)), amount = split_currency(line.substr(start));
+    const bool is_total = says(label.text, Label::stated_total);
+    if (!is_total && !says(label.text, Label::stated_cash)) return false;
+    const bool is_above = layout_.headings.empty();
+    if (is_above ? !matches(amount.text, "[0-9]*") : line[end] != ':' || !is_number(amount.text)) return false;
+    const auto value = parse_number(amount.text, find_decimal_mark(table_, row_, std::array<std::size_t, 1>{1}));
+    if (!value) table_.fail(row_, quote(line.substr(start)) + " is not one amount; leave one number after the label");
+    file_.rows.push_back({.kind = is_total ? RowKind::stated_total : RowKind::stated_cash,
+                          .row = row_,
+                          .account = account_,
+                          .asset = table_.name_in(row_, line.substr(0, end)),
+                          .value = value,
+                          .currency = label.currency,
+                          .value_currency = amount.currency.empty() ? label.currency : amount.currency});
+    return true;
   }
 
   /// Whether the row is a title, a caption or a disclaimer. A lone symbol is not: it is a row that lacks its number.
@@ -194,7 +223,7 @@ class RowReader {
     HoldingsRow& balance = add_row(is_base ? RowKind::base_cash : RowKind::cash);
     balance.asset = "cash";
     balance.value = number(Field::value);
-    if (balance.currency.empty()) balance.currency = base_currency_;
+    balance.value_currency = balance.currency = balance.currency.empty() ? base_currency_ : balance.currency;
   }
 
   void read_position() {
@@ -224,6 +253,15 @@ class RowReader {
     if (row.kind != RowKind::cash && !row.shares && !row.weight)
       table_.fail(row_, std::format("{} has no {}", quote(row.asset), file_.weights ? "weight" : "number of shares"));
     contents_ == Contents::orders ? read_status(row) : remove_accrued_interest(row);
+    if (row.kind == RowKind::position) check_quantity(row);
+  }
+
+  /// A bond's quantity is its face value, and a holding's value shows whether its quantity is right.
+  void check_quantity(const HoldingsRow& row) const {
+    const bool is_money = !currency_of(Field::shares).empty() || has_dollar_sign(Field::shares) ||
+                          std::ranges::any_of(cells_, [](const auto& text) { return matches(text, "dollars"); });
+    if (is_money && row.instrument != Instrument::bond && !(row.price && row.value))
+      refuse(Field::shares, "is an amount of money; write the number of shares");
   }
 
   [[nodiscard]] RowKind find_kind(const std::string& symbol) const {
@@ -256,12 +294,12 @@ class RowReader {
     const bool is_local = value == Field::local_value;
     const std::string own = is_local ? row.value_currency : currency_of(Field::price);
     // A column of currencies may say GBP of a price whose own cell or heading says pence.
-    if (!own.empty()) row.currency = own;
+    if (!own.empty() && (row.price || is_local)) row.currency = own;
     if (is_local) row.value_currency = row.currency;
     const std::string kind = cell(layout_.has(Field::asset_class) ? Field::asset_class : Field::type);
     row.instrument = find_instrument(kind.empty() ? caption_ : kind, row.asset, cell(Field::description));
     row.accrued = number(Field::accrued);
-    row.has_dollar_sign = (cell(Field::shares) + cell(value)).find('$') != std::string::npos;
+    row.has_dollar_sign = has_dollar_sign(Field::shares) || has_dollar_sign(value);
   }
 
   /// CASH and USD are tickers too, and some funds of bills are classed as cash. So a row that has a price of its own is
@@ -269,7 +307,8 @@ class RowReader {
   [[nodiscard]] bool is_cash(const HoldingsRow& row, const std::string& label) const {
     const bool at_par = row.price == 1 || (row.value && (!row.shares || value_agrees(*row.shares, 1, 1, *row.value)));
     const std::string words = split_currency(label).text;
-    const bool is_labelled = says(words, Label::cash) || (matches(words, "cash*") && words.find(' ') == 4);
+    const bool is_labelled =
+        says(label, Label::cash) || says(words, Label::cash) || (matches(words, "cash*") && words.find(' ') == 4);
     const bool is_described = says(cell(Field::description), Label::money_fund);
     const bool is_unpriced = !row.price && row.instrument != Instrument::share;
     if (is_unpriced && (is_labelled || (is_described && !row.has_symbol))) return true;
@@ -293,6 +332,7 @@ class RowReader {
         parse_price_unit(named) != parse_price_unit(row.currency))
       table_.fail(row_, std::format("the cash is said to be in both {} and {}", named, row.currency));
     if (!named.empty()) row.currency = named;
+    if (layout_.has(Field::local_value)) row.value_currency = row.currency;
   }
 
   /// Refuses what a column says that would otherwise be passed over.
@@ -343,7 +383,10 @@ class RowReader {
     const std::string status = cell(Field::status);
     const bool is_finished = says(status, Label::finished);
     const std::optional<double> filled = number(Field::filled), remaining = number(Field::remaining);
-    if (!status.empty() && !is_finished && !says(status, Label::working) && !says(status, Label::part_filled))
+    bool waits = says(cell(Field::type), Label::conditional);
+    for (std::size_t column = 0; column < cells_.size(); ++column)
+      waits = waits || states_condition(layout_.headings[column], cells_[column]);
+    if (!status.empty() && !is_finished && !waits && !says(status, Label::working) && !says(status, Label::part_filled))
       refuse(Field::status, "does not say whether the order is open, filled or cancelled");
     if (says(status, Label::part_filled) && !filled && !remaining)
       refuse(Field::status, "needs a column of the shares that are filled or remaining");
@@ -352,9 +395,11 @@ class RowReader {
     if (left < 0 || left > unfilled + 1e-6) table_.fail(row_, "more shares are filled and remaining than were ordered");
     order.amount = std::copysign(left, order.amount);
     order.value.reset();
-    if (left > 0) return;
-    order.kind = RowKind::aside;
-    note("is no longer working");
+    // A stop that has begun to fill has been triggered.
+    const bool is_dormant = waits && left == std::abs(order.shares.value_or(0)) && !matches(status, "triggered");
+    if (left > 0 && !is_dormant) return;
+    order.kind = left > 0 ? RowKind::conditional : RowKind::aside;
+    note(left > 0 ? "is a stop or another conditional order, and counts for nothing" : "is no longer working");
   }
 
   const Table& table_;

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "client/files/dates.h"
 #include "client/files/headings.h"
+#include "client/files/holdings_layout.h"
 #include "client/files/numbers.h"
 #include "core/base/currency.h"
 #include "core/base/text.h"
@@ -18,7 +20,7 @@ std::string_view without_percent(std::string_view cell) {
 }
 
 bool is_number_or_percentage(const std::string& cell) {
-  return is_number(without_percent(cell));
+  return is_number(without_percent(split_currency(cell).text));
 }
 
 /// A line of words alone, such as a title or a footnote.
@@ -60,6 +62,81 @@ bool is_fraction(const std::string& cell) {
   return is_number_or_percentage(cell) && cell.find_first_not_of("0123456789") != std::string::npos;
 }
 
+/// The row's cells, as many as the header has, with a name in the column `names`.
+std::vector<std::string> fit_row(const Table& table, std::size_t row, std::size_t width, std::size_t names) {
+  std::vector<std::string> cells = table.cells(row);
+  if (cells.size() > width) table.fail(row, "the row has too many cells; is a comma in a number unquoted?");
+  cells.resize(width);
+  if (cells[names].empty()) table.fail(row, "the row names no asset");
+  return cells;
+}
+
+/// A date such as 03/04/2024 is recent if it is so in either order. A time of day alone says nothing.
+void check_quote_date(const Table& table, std::size_t row, const std::string& cell, Date decision) {
+  constexpr Days kOldest(4);  // A long weekend.
+  bool is_old = false;
+  for (const DayOrder order : {DayOrder::day_first, DayOrder::month_first}) {
+    const auto quoted = parse_date_time(cell, order, true);
+    if (quoted && std::chrono::abs(decision - quoted->date) <= kOldest) return;
+    is_old = is_old || (quoted && quoted->date < decision);
+  }
+  if (is_old)
+    table.fail(row, std::format("the quote of {} is too old for a decision on {}; give a new one, or take the row out",
+                                quote(cell), to_string(decision)));
+  if (!is_missing(cell) && !is_date(cell, true) && cell.find(':') > 2) table.fail(row, quote(cell) + " is not a date");
+}
+
+/// The columns of a file of quotes. One that it lacks is past the end of the header, where every cell is empty.
+struct QuoteColumns {
+  std::vector<std::string> header;
+  std::size_t asset, price, bid, ask, currency, date;
+};
+
+QuoteColumns find_quote_columns(std::vector<std::string> header) {
+  std::vector<std::string> keys;
+  for (const std::string& heading : header) keys.push_back(split_currency(heading).text);
+  const std::size_t none = header.size();
+  const auto find = [&](std::initializer_list<std::string_view> names) {
+    return find_column(keys, names).value_or(none);
+  };
+  QuoteColumns at{std::move(header),
+                  find_asset_column(keys).value_or(0),
+                  find({"price", "quote", "last", "lastprice", "mid"}),
+                  find({"bid", "bidprice"}),
+                  find({"ask", "askprice", "offer"}),
+                  find({"currency", "ccy", "curr", "whrung"}),
+                  find({"date", "quotedate", "pricedate", "tradedate", "lasttradedate", "asof", "asofdate", "datum",
+                        "datetime", "timestamp", "lastupdated", "time"})};
+  if (at.price == none && std::max(at.bid, at.ask) == none) at.price = none == 2 ? 1 - at.asset : find({"close"});
+  at.header.emplace_back();
+  return at;
+}
+
+Quote read_quote(const Table& table, std::size_t row, const std::vector<std::string>& cells, const QuoteColumns& at,
+                 char mark) {
+  Quote found{.currency = cells[at.currency]};
+  if (!found.currency.empty() && !parse_price_unit(found.currency))
+    table.fail(row, quote(found.currency) + " is not a currency's code");
+  const auto number = [&](std::size_t column) {
+    if (is_missing(cells[column])) table.fail(row, quote(cells[at.asset]) + " has no price");
+    auto [text, code] = split_currency(cells[column]);
+    if (code.empty()) code = split_currency(at.header[column]).currency;
+    // A column of currencies may say GBP of a price whose own cell or heading says pence.
+    if (!code.empty() && !found.currency.empty() &&
+        parse_price_unit(code)->currency != parse_price_unit(found.currency)->currency)
+      table.fail(row, std::format("the quote is said to be in both {} and {}", code, found.currency));
+    if (!code.empty()) found.currency = code;
+    return read_number(table, row, text, mark);
+  };
+  const bool by_spread = is_missing(cells[at.price]);
+  const double low = number(by_spread ? at.bid : at.price), high = by_spread ? number(at.ask) : low;
+  // Outside trading hours one side is often zero or a placeholder, and their middle is no price.
+  if (by_spread && !(high >= low && high <= 1.25 * low))
+    table.fail(row, "the ask is under the bid, or over a quarter above it; give a price instead");
+  found.price = std::midpoint(low, high);
+  return found;
+}
+
 }  // namespace
 
 double read_number(const Table& table, std::size_t row, std::string_view cell, char mark) {
@@ -86,9 +163,7 @@ std::vector<NamedValue> read_named_rows(const Table& table, std::initializer_lis
   for (std::size_t row = first; row < table.rows(); ++row) {
     std::vector<std::string> cells = table.cells(row);
     if (is_free_text(cells) || cells == header) continue;
-    if (cells.size() > width) table.fail(row, "the row has too many cells; is a comma in a number unquoted?");
-    cells.resize(width);
-    if (cells[names].empty()) table.fail(row, "the row names no asset");
+    cells = fit_row(table, row, width, names);
     if (cells[column].empty()) table.fail(row, std::format("{} has no {}", quote(cells[names]), what));
     const double value = read_number(table, row, cells[column], mark);
     rows.push_back({row, table.name_in(row, cells[names]), value, cells[column].ends_with('%')});
@@ -106,29 +181,30 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
   return values;
 }
 
-std::map<std::string, Quote> read_quotes(const Table& table) {
-  const std::initializer_list<std::string_view> prices = {"price", "quote", "last", "lastprice", "mid", "close"};
-  const std::size_t first = find_first_value_row(table, prices);
-  const auto header = first > 0 ? table.cells(first - 1) : std::vector<std::string>();
-  const bool by_spread = !find_column(header, {"price", "quote", "last", "lastprice", "mid"}) &&
-                         find_column(header, {"bid", "bidprice"}) && find_column(header, {"ask", "askprice", "offer"});
-  const auto lows = by_spread ? read_named_values(table, {"bid", "bidprice"}) : read_named_values(table, prices);
-  const auto currency = find_column(header, {"currency", "ccy", "curr", "whrung"});
-  std::map<std::string, Quote> quotes;
-  CsvRow cells;
-  for (const NamedValue& high : by_spread ? read_named_rows(table, {"ask", "askprice", "offer"}, "ask")
-                                          : read_named_rows(table, prices, "price")) {
-    const auto low = lows.find(high.name);
-    if (low == lows.end()) continue;
-    // Outside trading hours one side is often zero or a placeholder, and their middle is no price.
-    if (by_spread && !(high.value >= low->second && high.value <= 1.25 * low->second))
-      table.fail(high.row, "the ask is under the bid, or over a quarter above it; give a price instead");
-    table.read(high.row, cells);
-    const std::string code(currency ? cells[*currency] : "");
-    if (!code.empty() && !parse_price_unit(code)) table.fail(high.row, quote(code) + " is not a currency's code");
-    quotes[high.name] = {std::midpoint(low->second, high.value), code};
+QuotesFile read_quotes(const Table& table, Date decision) {
+  const std::size_t first = find_first_value_row(table, {"price", "quote", "last", "lastprice", "mid", "close"});
+  if (first == table.rows()) table.fail("has no row with an asset and a number");
+  std::vector<std::string> header = first > 0 ? table.cells(first - 1) : std::vector<std::string>();
+  if (header.size() < 2 || is_free_text(header)) header = {"asset", "price"};
+  const QuoteColumns at = find_quote_columns(header);
+  const char mark = find_decimal_mark(table, first, std::array{at.price, at.bid, at.ask});
+  QuotesFile file;
+  for (std::size_t row = first; row < table.rows(); ++row) {
+    std::vector<std::string> cells = table.cells(row);
+    if (is_free_text(cells) || cells == header) continue;
+    cells = fit_row(table, row, header.size(), at.asset);
+    cells.emplace_back();
+    check_quote_date(table, row, cells[at.date], decision);
+    const Quote found = read_quote(table, row, cells, at, mark);
+    if (file.quotes.emplace(table.name_in(row, cells[at.asset]), found).first->second != found)
+      table.fail(row, quote(cells[at.asset]) + " has two different values");
   }
-  return quotes;
+  for (const std::size_t used : {at.asset, at.price, at.bid, at.ask, at.currency, at.date}) {
+    if (used < header.size()) header[used].clear();
+  }
+  std::erase(header, "");
+  file.unused = header;
+  return file;
 }
 
 NamedMatrix read_matrix(const Table& table) {

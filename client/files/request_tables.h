@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "client/files/table.h"
+#include "core/base/date.h"
 
 // The small tables that go with a request. Each reader throws InvalidInput, naming the line.
 namespace ballast::files {
@@ -25,17 +26,25 @@ struct NamedValue {
 [[nodiscard]] std::vector<NamedValue> read_named_rows(const Table& table, std::initializer_list<std::string_view> keys,
                                                       std::string_view what);
 
-/// Those rows by asset, for a table such as one of quotes. A row that totals the others is skipped.
+/// Those rows by asset, for a table such as one of lots. A row that totals the others is skipped.
 [[nodiscard]] std::map<std::string, double> read_named_values(const Table& table,
                                                               std::initializer_list<std::string_view> keys);
 
 struct Quote {
   double price = 0;
   std::string currency;  ///< Empty unless the file names it.
+
+  bool operator==(const Quote&) const = default;
 };
 
-/// Reads `asset,price`. Without a column of prices, the middle of the bid and the ask is taken.
-[[nodiscard]] std::map<std::string, Quote> read_quotes(const Table& table);
+struct QuotesFile {
+  std::map<std::string, Quote> quotes;
+  std::vector<std::string> unused;  ///< The headings of the columns that were not used.
+};
+
+/// Reads `asset,price`. Without a price, the middle of the bid and the ask is taken. A quote that is dated over four
+/// days before the decision is refused.
+[[nodiscard]] QuotesFile read_quotes(const Table& table, Date decision);
 
 struct NamedMatrix {
   std::vector<std::string> assets;

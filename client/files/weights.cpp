@@ -44,16 +44,14 @@ bool is_cash(const std::string& name) {
   return heading_key(name) == "cash" || lowercase(name).starts_with("cash ");
 }
 
-/// The first entry whose asset an earlier one has too.
-const NamedValue* find_repeat(const std::vector<NamedValue>& entries) {
+/// `table` is null if the entries are not a file's.
+Weights to_weights(const std::string& source, const std::vector<NamedValue>& entries, const Table* table = nullptr) {
   std::set<std::string> seen;
   for (const NamedValue& entry : entries) {
-    if (!seen.insert(is_cash(entry.name) ? "cash" : entry.name).second) return &entry;
+    if (seen.insert(is_cash(entry.name) ? "cash" : entry.name).second) continue;
+    if (table != nullptr) table->fail(entry.row, quote(entry.name) + " is given twice; give each asset one row");
+    throw InvalidInput("INVALID_ARGUMENT", "{}: {} is given twice", source, quote(entry.name));
   }
-  return nullptr;
-}
-
-Weights to_weights(const std::string& source, const std::vector<NamedValue>& entries) {
   const std::optional<double> whole = find_whole(entries);
   if (!whole) {
     const double total = sum(entries, std::abs(sum(entries, 1)) > kLargestSumOfFractions ? 100 : 1);
@@ -64,12 +62,6 @@ Weights to_weights(const std::string& source, const std::vector<NamedValue>& ent
   for (const NamedValue& entry : entries)
     (is_cash(entry.name) ? weights.cash : weights.assets[entry.name]) = fraction(entry, *whole);
   return weights;
-}
-
-Weights to_weights(const Table& table, const std::vector<NamedValue>& entries) {
-  if (const NamedValue* repeat = find_repeat(entries))
-    table.fail(repeat->row, quote(repeat->name) + " is given twice; give each asset one row");
-  return to_weights(table.name(), entries);
 }
 
 /// Nothing unless the text is NAME=NUMBER. A name may have an equals sign of its own, as GC=F has.
@@ -150,7 +142,7 @@ Weights read_fund(const Table& table) {
     entries[0].value = 0;
     for (NamedValue& entry : entries) entry.value /= 1 + overdraft;
   }
-  Weights weights = to_weights(table, entries);
+  Weights weights = to_weights(table.name(), entries, &table);
   weights.notes = file.notes;
   return weights;
 }
@@ -164,7 +156,7 @@ Weights read_weights(const Table& table) {
   // An asset can be called TOTAL. It is taken for one only if the weights add up with it.
   const auto is_total = [](const NamedValue& entry) { return matches(entry.name, "total totals grandtotal sum"); };
   if (!find_whole(entries)) std::erase_if(entries, is_total);
-  return to_weights(table, entries);
+  return to_weights(table.name(), entries, &table);
 }
 
 Weights parse_weights(const std::string& source, const std::string& text) {
@@ -178,8 +170,6 @@ Weights parse_weights(const std::string& source, const std::string& text) {
       throw InvalidInput("INVALID_ARGUMENT", "{}: {} is not ASSET=WEIGHT, as in SPY=0.6,AGG=0.4", source, quote(piece));
     entries.push_back(*entry);
   }
-  if (const NamedValue* repeat = find_repeat(entries))
-    throw InvalidInput("INVALID_ARGUMENT", "{}: {} is given twice", source, quote(repeat->name));
   return to_weights(source, entries);
 }
 

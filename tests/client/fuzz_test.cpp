@@ -92,7 +92,7 @@ void check_weights(const Table& table) {
 }
 
 void check_quotes(const Table& table) {
-  for (const auto& [asset, stated] : read_quotes(table)) ASSERT_TRUE(std::isfinite(stated.price));
+  for (const auto& [asset, stated] : read_quotes(table, Date()).quotes) ASSERT_TRUE(std::isfinite(stated.price));
 }
 
 void check_values(const Table& table) {

@@ -230,6 +230,43 @@ TEST(Holdings, KeepCashByItsCurrency) {
   EXPECT_EQ(read(in_base).cash, (std::map<std::string, double>{{"USD", 2250}}));
 }
 
+TEST(Holdings, RefuseCashWhoseValueIsOrMayBeInAnotherCurrency) {
+  for (const char* text :
+       {"Symbol,Quantity,Currency,Value (GBP)\nCash,,USD,80\n", "asset,shares,value\nCash USD,,£80\n"})
+    EXPECT_FAILS(read(text), "INVALID_FILE", "line 2", "held in USD", "is in GBP", "column of shares");
+  for (const char* text :
+       {"Symbol,Quantity,Currency,Value\nA,5,GBP,50\nCash,,USD,80\n",
+        "asset,shares,value\nA.L,5,50\nUS Dollar Cash,,80\n", "asset,shares,price,value\nA,5,10,40\nCash USD,,,80\n",
+        "asset,shares,value\nA,5,50\nCash EUR,,$80\n"})
+    EXPECT_FAILS(read(text), "INVALID_FILE", "line 3", "may be in another currency", "local-value=NAME");
+  const std::string plain = "asset,shares,value\nA,5,50\nCash USD,,80\n";
+  EXPECT_EQ(summary(plain), "shares A=5 cash=80USD");
+  EXPECT_FAILS(read_holdings(Table("h.csv", plain), {.base_currency = "GBP"}), "INVALID_FILE", "may be in another");
+  EXPECT_EQ(summary(plain + "Cash INR,,9\n", "", {{"value", Field::local_value}}), "shares A=5 cash=9INR cash=80USD");
+  EXPECT_EQ(summary("Symbol,Quantity,Currency,Value (EUR)\nCash,100,CHF,100.5\n"), "shares cash=100CHF");
+  EXPECT_EQ(summary("Symbol,Quantity,Price,Currency,Value\nA,5,10,USD,50\nB,2,10,EUR,20\nCash,,,JPY,80\n"),
+            "shares A=5@10USD B=2@10EUR cash=80JPY");
+  EXPECT_EQ(summary("asset,shares\nUS Dollar Cash,70\nCash in Euros,5\nEURONAV,3\n"),
+            "shares EURONAV=3 cash=5EUR cash=70USD");
+}
+
+TEST(Holdings, UseAndCompareTheCashAndTheTotalThatAreLabelledOutsideTheTable) {
+  const std::string table = "Code,Stock,Units held,Price (pence),Value (£)\nA.L,Alder,200,950,\"1,900.00\"\n";
+  const std::string above = "Stock value:,1900\nTotal cash:,\"1,100.50\"\nTotal value:,\"3,000.50\"\n";
+  for (const std::string& text : {above + table, "Cash: 1100.50\n" + table, table + "Total cash:,1100.5\n"})
+    EXPECT_EQ(summary(text), "shares A.L=200@950GBp cash=1100.5") << text;
+  EXPECT_EQ(summary(above + table + "Cash,,,,1100.5\n"), "shares A.L=200@950GBp cash=1100.5GBP");
+  EXPECT_EQ(summary("Cash,500\nA,3\n"), "shares A=3 cash=500");
+  EXPECT_FAILS(read(above + table + "Cash,,,,900\n"), "INVALID_FILE", "line 2", "differs");
+  EXPECT_FAILS(read("Total value:,3000.50\n" + table), "INVALID_FILE", "line 1", "3000.50", "1900.00");
+  EXPECT_FAILS(read("Total cash:,500,600\n" + table), "INVALID_FILE", "line 1", "not one amount");
+  EXPECT_FAILS(read("Cash:,5\naccount,asset,shares\n1,A,1\n2,A,2\n", "1"), "INVALID_FILE", "line 1", "which account");
+}
+
+TEST(Holdings, HavePricesInPenceWhereTheCellSaysSo) {
+  EXPECT_EQ(summary("Symbol,Qty,Price,Market Value £\nA.L,200,\"1,095.5p\",£2191\n"), "shares A.L=200@1095.5GBp");
+}
+
 TEST(Holdings, AreNotTakenForCashByAMarkOrAName) {
   EXPECT_EQ(summary("Symbol,Description,Quantity,Price\nPENNY**,A MINING CO,500,1.00\n"), "shares PENNY=500@1");
   EXPECT_EQ(summary("asset,weight\nA**,0.4\nB,0.6\n"), "weights A=0.4 B=0.6");
@@ -298,6 +335,27 @@ TEST(OpenOrders, AreWhatIsStillToBeFilled) {
   EXPECT_FAILS(orders(header + "A,,5,0,1,Open\n"), "INVALID_FILE", "line 2", "buy or sell");
   EXPECT_FAILS(orders(header + "A,Buy,5,6,1,Open\n"), "INVALID_FILE", "line 2", "than were ordered");
   EXPECT_FAILS(orders("Symbol,Way,Quantity\nA,Sell,5\n"), "INVALID_FILE", "--order-column side=NAME");
+}
+
+TEST(OpenOrders, CountForNothingWhileTheyWaitForATrigger) {
+  const std::string header = "Symbol,Action,Quantity,Filled,Order Type,Price,Stop Price\n";
+  for (const char* rows :
+       {"A,Sell,30,,Stop,,8\n", "A,Sell,30,,STP LMT,7,\n", "A,Buy,30,,Trailing stop,,\n", "A,Sell,30,,,Stop $8.00,\n",
+        "A,Sell,30,,Limit,7,8\n", "A,Sell,30,,Limit,12,\nA,Sell,30,,Stop,,8\n"}) {
+    const HoldingsFile file = read_open_orders(Table("o.csv", header + rows + "STOP,Buy,5,,Limit,9,0.00\n"), {}, "");
+    EXPECT_EQ(summary(file), "shares STOP=5@9") << rows;
+    EXPECT_TRUE(has_note(file, "counts for nothing")) << rows;
+  }
+  EXPECT_EQ(orders(header + "A,Sell,30,10,Stop,,8\n"), "shares A=-20");
+  EXPECT_EQ(orders(header + "A,Sell,10,,Limit,12,\nA,Sell,30,,Stop,,8\n"), "shares A=-10@12");
+}
+
+TEST(OpenOrders, AreNotAmountsOfMoney) {
+  for (const char* text : {"Symbol,Quantity\nA,$100.00\n", "Symbol,Quantity\nA,100 EUR\n",
+                           "Symbol,Quantity ($)\nA,100\n", "Symbol,Quantity,Unit\nA,100,Dollars\n"}) {
+    EXPECT_FAILS(orders(text), "INVALID_FILE", "line 2", "amount of money") << text;
+    EXPECT_FAILS(read(text), "INVALID_FILE", "line 2", "amount of money") << text;
+  }
 }
 
 TEST(OpenOrders, MustBeThoseOfTheAccountOrThePortfolio) {

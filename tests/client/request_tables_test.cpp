@@ -32,14 +32,37 @@ TEST(RequestTables, SkipAGroupedHeaderAndATotalButNotAnAssetCalledTotal) {
 }
 
 TEST(Quotes, AreAPriceOrTheMiddleOfBidAndAskInTheirCurrency) {
-  const auto read = [](const char* text) { return read_quotes(Table("q.csv", text)).at("A"); };
+  const auto read = [](const char* text) {
+    return read_quotes(Table("q.csv", text), day("2024-03-05")).quotes.at("A");
+  };
   for (const char* text : {"A,10.5\n", "Symbol,Bid,Ask\nA,10,11\n", "Symbol,Close,Bid,Ask\nA,9,10,11\n",
-                           "Symbol,Bid,Ask,Last\nA,0,0,10.5\n"})
+                           "Symbol,Bid,Ask,Last\nA,0,0,10.5\n", "Symbol,Bid,Ask,Last\nB,0,0,3\nA,10,11,\n"})
     EXPECT_EQ(read(text).price, 10.5) << text;
   EXPECT_EQ(read("asset,currency,price\nA,GBp,950\n").currency, "GBp");
   EXPECT_FAILS(read("asset,currency,price\nA,pence,950\n"), "INVALID_FILE", "line 2", "'pence'");
   for (const char* text : {"Symbol,Bid,Ask\nA,0,11\n", "Symbol,Bid,Ask\nA,11,10\n"})
     EXPECT_FAILS(read(text), "INVALID_FILE", "line 2", "give a price");
+}
+
+TEST(Quotes, HaveTheCurrencyOfTheirCellOrHeading) {
+  const auto read = [](const char* text) { return read_quotes(Table("q.csv", text), Date()).quotes.at("A"); };
+  for (const char* text : {"A,€10.50\n", "asset,price\nA,10.5 EUR\n", "Symbol,Price (EUR)\nA,10.5\n",
+                           "Symbol,Note,Last €\nA,x,10.5\n", "Symbol,Bid,Ask\nA,€10,€11\n"})
+    EXPECT_EQ(read(text), (Quote{10.5, "EUR"})) << text;
+  for (const char* text : {"A,95.5p\n", "asset,price,currency\nA,95.5p,GBP\n", "asset,Price in pence\nA,95.5\n"})
+    EXPECT_EQ(read(text), (Quote{95.5, "GBp"})) << text;
+  EXPECT_FAILS(read("asset,price,currency\nA,£9,USD\n"), "INVALID_FILE", "line 2", "both GBP and USD");
+}
+
+TEST(Quotes, MustBeRecentAndListTheirUnusedColumns) {
+  const auto read = [](const std::string& date) {
+    return read_quotes(Table("q.csv", "Symbol,Price,Date,Volume\nA,10," + date + ",7\n"), day("2024-03-05"));
+  };
+  for (const char* date : {"2024-03-01", "03/04/2024", "04/03/2024 16:00", "2024-03-20", "16:00", ""})
+    EXPECT_EQ(read(date).quotes.at("A").price, 10) << date;
+  for (const char* date : {"2024-02-29", "02/04/2024"}) EXPECT_FAILS(read(date), "INVALID_FILE", "line 2", "too old");
+  EXPECT_FAILS(read("lately"), "INVALID_FILE", "line 2", "not a date");
+  EXPECT_EQ(read("").unused, std::vector<std::string>{"Volume"});
 }
 
 TEST(RequestTables, DoNotTakeARowOfCovariancesForTheHeader) {

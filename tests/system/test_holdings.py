@@ -154,6 +154,25 @@ def test_a_symbol_in_another_spelling_is_refused_with_the_stored_one(stack):
     assert "SP-B" in refusal(stack, *EQUAL, *given("asset,shares\nSP.B,10\nAAA,10\n"))
 
 
+def test_a_suggested_name_is_taken_up_in_every_file_by_renaming(stack):
+    command = (*EQUAL, *given("asset,shares\nSP.B,10\nAAA,30\n"))
+    assert refusal(stack, *command).endswith("--rename SP.B=SP-B")
+    files = (*given("asset,shares\nSP.B,4\n", "--open-orders"), *given("asset,price\nSP.B,101\n", "--quotes"))
+    reply = stack.json(*command, *files, "--rename", "SP.B=SP-B")
+    assert [(order["shares"], order["price"]) for order in reply["orders"] if order["asset"] == "SP-B"] == [
+        (pytest.approx(6, abs=1), 101)
+    ]
+    assert "OLD=NEW" in refusal(stack, *command, "--rename", "SP.B")
+
+
+def test_a_stop_changes_no_order_and_an_old_quote_is_refused(stack):
+    command = (*EQUAL, *given("asset,shares\nAAA,60\nBBB,40\n"))
+    stop = given("Symbol,Action,Quantity,Order Type\nAAA,Sell,60,Stop\n", "--open-orders")
+    assert orders(stack.json(*command, *stop)) == {"AAA": -20, "BBB": 40}
+    assert "too old" in refusal(stack, *command, *given("asset,price,date\nAAA,100,2023-12-01\n", "--quotes"))
+    assert "EUR" in refusal(stack, *command, *given("asset,price\nAAA,100 EUR\n", "--quotes"))
+
+
 def test_quotes_are_taken_in_their_currency_and_compared_with_the_close(stack):
     command = (*EQUAL, "--assets", "PEN.L", "--cash", 5100)
     for text in ("asset,bid,ask,currency\nPEN.L,509,511,GBp\n", "asset,price,currency\nPEN.L,5.10,GBP\n"):
