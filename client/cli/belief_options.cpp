@@ -1,10 +1,40 @@
 #include "client/cli/belief_options.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "client/cli/json_file.h"
 #include "client/files/factor_tables.h"
 #include "client/files/request_tables.h"
 
 namespace ballast::cli {
+namespace {
+
+/// Refuses files whose numbers cannot be in the unit that they are said to be in. Hardly any factor model has no
+/// volatility of 2% or more among its factors, or of half that among its assets' specific risks.
+void check_units(const v1::FactorModel& model, const files::NamedMatrix& factors, bool in_percent) {
+  constexpr double kLeastVolatility = 0.02;
+  const std::size_t count = factors.assets.size();
+  double largest = 0;
+  bool correlations = count > 1;
+  for (std::size_t k = 0; k < count; ++k) {
+    largest = std::max(largest, model.covariance(static_cast<int>(k * count + k)));
+    correlations = correlations && factors.values[k * count + k] == 1;
+  }
+  if (correlations)
+    throw InvalidInput("INVALID_ARGUMENT",
+                       "--factor-covariance has ones on its diagonal; give covariances, not correlations");
+  const bool has_specific_risk = std::ranges::any_of(
+      model.assets(), [](const v1::AssetExposures& entry) { return entry.specific_risk() >= kLeastVolatility / 2; });
+  if (in_percent && (largest < std::pow(kLeastVolatility, 2) || !has_specific_risk)) {
+    throw InvalidInput("INVALID_ARGUMENT",
+                       "the numbers of {} are too small to be annual and in percent; give both files in one unit, and "
+                       "leave out --risk-in-percent for fractions",
+                       has_specific_risk ? "--factor-covariance" : "--specific-risk");
+  }
+}
+
+}  // namespace
 
 std::vector<Option> BeliefOptions::options() {
   return {input_file("--covariance", &covariance_, "A file of your own annual covariances"),
@@ -55,6 +85,7 @@ void BeliefOptions::read_factor_model(v1::FactorModel& model) const {
     entry.mutable_exposures()->Assign(exposures.begin(), exposures.end());
     entry.set_specific_risk(risk->second);
   }
+  if (!model.assets().empty()) check_units(model, factors, risk_in_percent_);
 }
 
 }  // namespace ballast::cli

@@ -136,18 +136,23 @@ std::map<std::string, std::vector<double>> read_exposures(const Table& table, co
 }
 
 std::map<std::string, double> read_specific_risk(const Table& table, double unit) {
-  const std::initializer_list<std::string_view> variance = {"specificvariance", "specvar", "variance",
-                                                            "residualvariance"};
-  const std::initializer_list<std::string_view> volatility = {"specificrisk", "specrisk", "specific",
-                                                              "residualrisk", "risk",     "volatility"};
-  bool variances = false;
-  for (std::size_t row = 0; row < table.rows() && !variances; ++row) {
+  // The column is the one that is called specific, or else the second of two.
+  std::string heading;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
     const std::vector<std::string> cells = table.cells(row);
-    if (find_column(cells, volatility)) break;
-    variances = find_column(cells, variance).has_value();
+    if (std::ranges::any_of(cells, is_number)) break;
+    for (const std::string& cell : cells) {
+      const std::string key = heading_key(cell);
+      const bool named = key.starts_with("spec") || key.starts_with("idio") || key.starts_with("resid");
+      if (named || (cells.size() == 2 && &cell == &cells.back())) heading = key;
+    }
   }
+  if (heading.starts_with("total"))
+    throw InvalidInput("INVALID_FILE", "{} has the total risk, and not the specific risk", table.name());
+  const bool variances = heading.find("var") != std::string::npos;
   std::map<std::string, double> risks;
-  for (const NamedValue& entry : read_named_rows(table, variances ? variance : volatility, "specific risk")) {
+  for (const NamedValue& entry :
+       read_named_rows(table, {heading.empty() ? "specificrisk" : std::string_view(heading)}, "specific risk")) {
     if (entry.value < 0) table.fail(entry.row, "a specific risk cannot be negative");
     const double risk = (variances ? std::sqrt(entry.value) : entry.value) * (entry.has_percent_sign ? 1 : unit);
     if (!risks.emplace(entry.name, risk).second) table.fail(entry.row, quote(entry.name) + " has a row already");

@@ -19,6 +19,7 @@
 #include <optional>
 
 #include "core/base/cancellation.h"
+#include "core/base/currency.h"
 #include "core/forecast/leads.h"
 #include "core/forecast/stretch_regression.h"
 
@@ -27,9 +28,8 @@ namespace {
 
 /// A price that is unchanged on more than this share of its rows is being repeated between real quotes.
 constexpr double kStaleShare = 0.25;
-/// Sampling error can make the residual seem to hold nothing but differences of timing. It keeps at least this share of
-/// its variance, so that no two assets pass for the same on that evidence.
-constexpr double kLeastResidualShare = 0.05;
+/// An asset whose residual has less than this share of its variance is a near twin of its closest regressor.
+constexpr double kTwinResidualShare = 0.03;
 /// With a neighbour that is more correlated than this, returns are measured between the dates that both were quoted.
 constexpr double kPartnerCorrelation = 0.5;
 /// Too few rows to tell a lead, or to fit anything.
@@ -91,14 +91,28 @@ Vector spread_residuals(const std::vector<Stretch>& stretches, const Vector& fit
 }
 
 /// The s of the formula above. `common` is its first sum.
+///
+/// A mere delay changes no variance, so what it does to the weighted sums is taken out. The variance that is moved
+/// rests on the betas, and is no better known than they are: between near twins its error is larger than the whole
+/// residual.
 double residual_scale(const std::vector<Stretch>& stretches, const StretchFit& fit, const Vector& common) {
   double residual = 0;
+  double explained = 0;
   double moved = 0;
   for (Index k = 0; k < fit.fitted.size(); ++k) {
-    residual += fit.weights[k] * std::pow(stretches[k].value - fit.fitted[k], 2);
-    moved += fit.weights[k] * (std::pow(sum_over(stretches[k], common), 2) - std::pow(fit.fitted[k], 2));
+    const Stretch& stretch = stretches[k];
+    double gain = std::pow(sum_over(stretch, common), 2) - std::pow(fit.fitted[k], 2);
+    for (Index lag = 1; lag <= fit.lagged_parts.cols(); ++lag) {
+      const auto part = fit.lagged_parts.col(lag - 1);
+      gain += std::pow(sum_over(stretch, part, lag), 2) - std::pow(sum_over(stretch, part), 2);
+    }
+    residual += fit.weights[k] * std::pow(stretch.value - fit.fitted[k], 2);
+    explained += fit.weights[k] * std::pow(fit.fitted[k], 2);
+    moved += fit.weights[k] * gain;
   }
-  return residual > 0 ? std::sqrt(std::clamp(1 - moved / residual, kLeastResidualShare, 1.0)) : 1;
+  const double error = 2 * std::sqrt(residual * explained / static_cast<double>(fit.fitted.size()));
+  if (!(moved > 2 * error) || residual <= error) return 1;
+  return std::sqrt(std::max(residual - moved, error) / residual);
 }
 
 class Aligner {
@@ -116,18 +130,18 @@ class Aligner {
   }
 
   /// Returns whether any asset had to be rebuilt.
-  bool align() {
+  bool align(bool several_markets) {
     if (values_.rows() < kFewestRows)
       return std::ranges::any_of(irregular_, [](const auto& own) { return own.has_value(); });
-    const Leads leads(values_);
+    const Leads leads(values_, several_markets);
     std::vector<Index> order(values_.cols());
     std::iota(order.begin(), order.end(), 0);
-    const auto needs_repair = [&](Index i) { return irregular_[i] || leads.lags(i); };
+    const auto needs_repair = [&](Index i) { return irregular_[i] || leads.lags(i) > 0; };
     if (std::ranges::none_of(order, needs_repair)) return false;
 
     // Those that lag come last, by their closing hours; before them, those with the most returns come first.
     std::ranges::stable_sort(order, {}, [&](Index i) {
-      return std::pair(leads.lags(i), leads.lags(i) ? -leads.lateness(i) : -static_cast<double>(quotes(i)));
+      return std::pair(leads.lags(i) > 0, leads.lags(i) > 0 ? -leads.lateness(i) : -static_cast<double>(quotes(i)));
     });
     observed_.resize(order.size());
     done_.assign(order.size(), false);
@@ -137,7 +151,7 @@ class Aligner {
       if (needs_repair(i)) rebuild(i, leads, rank);
       done_[i] = true;
       // A short history would make the mean's early rows weaker than its late ones.
-      if (leads.lags(i) || 10 * quotes(i) < 9 * quotes(order.front())) continue;
+      if (leads.lags(i) > 0 || 10 * quotes(i) < 9 * quotes(order.front())) continue;
       const double scale = 1 / (values_.col(i).norm() + 1e-100);
       mean_observed_ += scale * observed(i);
       mean_aligned_ += scale * values_.col(i);
@@ -145,7 +159,7 @@ class Aligner {
     return true;
   }
 
-  [[nodiscard]] Matrix take() { return std::move(values_); }
+  [[nodiscard]] AlignedReturns take() { return {std::move(values_), std::move(twins_)}; }
 
  private:
   [[nodiscard]] Index quotes(Index i) const {
@@ -181,14 +195,19 @@ class Aligner {
     Vector common = fit.betas[0] * mean_aligned_;
     for (Index k = 0; k < std::ssize(peers); ++k) common += fit.betas[1 + k] * values_.col(peers[k]);
     observed_[i] = values_.col(i);
-    values_.col(i) =
-        common + residual_scale(stretches, fit, common) * spread_residuals(stretches, fit.fitted, values_.rows(), rank);
+    const Vector residuals = spread_residuals(stretches, fit.fitted, values_.rows(), rank);
+    values_.col(i) = common + residual_scale(stretches, fit, common) * residuals;
+    if (peers.empty() || !(residuals.squaredNorm() < kTwinResidualShare * common.squaredNorm())) return;
+    twins_.push_back({i, *std::ranges::max_element(peers, {}, [&](Index j) {
+                        return std::abs(common.dot(values_.col(j))) / (values_.col(j).norm() + 1e-100);
+                      })});
   }
 
   Matrix values_;  // An asset's column is as observed until it is rebuilt.
   std::vector<std::optional<std::vector<Stretch>>> irregular_;
   std::vector<Vector> observed_;  // Of those that have been rebuilt.
   std::vector<bool> done_;
+  std::vector<AlignedReturns::Twin> twins_;
   Vector mean_observed_;  // These two are sums, in units of each asset's deviation.
   Vector mean_aligned_;
 };
@@ -200,20 +219,47 @@ bool all_regular(const market::MarketView& view) {
   return true;
 }
 
+bool has_several_markets(const market::MarketView& view) {
+  const auto market_of = [&](Index i) {
+    return std::pair<std::string_view, std::string_view>(view.info(i).currency, currency_of_suffix(view.info(i).name));
+  };
+  const auto first = market_of(0);
+  for (Index i = 1; i < view.size(); ++i) {
+    if (market_of(i) != first) return true;
+  }
+  return false;
+}
+
+/// Gives each rebuilt twin the variance that its aligned returns have, relative to its sibling's, under `weights`.
+Vector with_twins_in_step(Vector variances, const AlignedReturns& aligned, const Vector& weights) {
+  const auto mean_square = [&](Index i) { return weights.dot(aligned.values.col(i).cwiseAbs2()); };
+  for (const auto [asset, sibling] : aligned.twins) {
+    if (mean_square(sibling) > 0) variances[asset] = variances[sibling] * mean_square(asset) / mean_square(sibling);
+  }
+  return variances;
+}
+
 }  // namespace
 
-Matrix aligned_returns(const market::MarketView& view, Index periods, const Decay& decay) {
+AlignedReturns aligned_returns(const market::MarketView& view, Index periods, const Decay& decay) {
   Aligner aligner(view.returns(periods));
-  const bool rebuilt = aligner.align();
-  Matrix aligned = aligner.take();
+  const bool rebuilt = aligner.align(has_several_markets(view));
+  AlignedReturns aligned = aligner.take();
   if (!rebuilt && all_regular(view)) return aligned;
-  const Vector own = own_mean_squares(view, decay, std::min(periods, market::kLookback));
-  const Vector shares = decay.shares(aligned.rows());
-  for (Index i = 0; i < aligned.cols(); ++i) {
-    const double mean_square = shares.dot(aligned.col(i).cwiseAbs2());
-    if (mean_square > 0) aligned.col(i) *= std::sqrt(own[i] / mean_square);
+  const Vector shares = decay.shares(aligned.values.rows());
+  const Vector own =
+      with_twins_in_step(own_mean_squares(view, decay, std::min(periods, market::kLookback)), aligned, shares);
+  for (Index i = 0; i < own.size(); ++i) {
+    const double mean_square = shares.dot(aligned.values.col(i).cwiseAbs2());
+    if (mean_square > 0) aligned.values.col(i) *= std::sqrt(own[i] / mean_square);
   }
   return aligned;
+}
+
+Vector forecast_variances(const market::MarketView& view, const AlignedReturns& aligned) {
+  if (aligned.twins.empty()) return own_variances(view);
+  return with_twins_in_step(own_variances(view), aligned,
+                            memory_for(view.frequency()).blend(kFastShare, aligned.values.rows()));
 }
 
 bool shares_one_calendar(const market::MarketView& view, Index periods) {

@@ -61,11 +61,13 @@ Matrix cross_validated_covariance(const Matrix& aligned, const Vector& variances
   const Index rows = aligned.rows();
   const Index count = aligned.cols();
   if (count == 1 || rows < kFolds) return variances.asDiagonal();
-  Matrix standard = aligned * inverse_roots(variances).asDiagonal();
+  // Three terms of e^x - 1 are exact to a thousandth for a move of 30%, and far cheaper than the function.
+  const Matrix standard = (aligned.array() * (1 + aligned.array() * (0.5 + aligned.array() / 6))).matrix() *
+                          inverse_roots(variances).asDiagonal();
   const Vector squares = standard.cwiseAbs2() * Vector::Ones(count);
   const Vector weights = memory.blend(kFastCorrelationShare, rows).cwiseQuotient(running_variance(squares, 0.06));
-  const Vector scale = inverse_roots(standard.cwiseAbs2().transpose() * weights);
-  HeldOutSpectrum spectrum = held_out_spectrum(standard * scale.asDiagonal(), weights);
+  const Vector usual = standard.cwiseAbs2().transpose() * weights;
+  HeldOutSpectrum spectrum = held_out_spectrum(standard * inverse_roots(usual).asDiagonal(), weights);
 
   const Vector recent = memory.blend(kFastShare, rows);
   const double leading = recent.dot((standard * spectrum.sample.vectors.col(0)).cwiseAbs2());
@@ -74,7 +76,8 @@ Matrix cross_validated_covariance(const Matrix& aligned, const Vector& variances
   // The odds are not numbers if the assets are all the same, or none moves.
   if (const double ratio = recent_odds / usual_odds; ratio > 1e-2 && ratio < 1e2)
     spectrum.held_out[0] *= std::pow(ratio, kRecentMarketPower);
-  return with_variances(spectrum.moments(), variances);
+  const Vector deviations = usual.cwiseProduct(variances).cwiseSqrt();
+  return deviations.asDiagonal() * spectrum.moments() * deviations.asDiagonal();
 }
 
 }  // namespace ballast::forecast

@@ -11,7 +11,8 @@ namespace ballast::forecast {
 /// near twins is no luck, and stays as small as it is. The time is cubic in the assets.
 [[nodiscard]] Matrix cross_validated_moments(const RowMatrix& returns, const Vector& weights);
 
-/// A covariance for one period, for a few dozen assets at most: `variances` around cross-validated correlations.
+/// The usual covariance of the simple returns, up to one factor, for a few dozen assets at most. `variances` are the
+/// assets' present ones. Unlike log returns, the simple returns of a fund are the weighted sum of its parts'.
 [[nodiscard]] Matrix cross_validated_covariance(const Matrix& aligned, const Vector& variances, const Memory& memory);
 
 }  // namespace ballast::forecast

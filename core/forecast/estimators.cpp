@@ -6,6 +6,7 @@
 #include "core/forecast/alignment.h"
 #include "core/forecast/cross_validation.h"
 #include "core/forecast/factor_model.h"
+#include "core/forecast/quiet_directions.h"
 #include "core/forecast/textbook.h"
 #include "core/forecast/two_speed.h"
 
@@ -14,12 +15,13 @@ namespace {
 
 using market::MarketView;
 
-Matrix slowly_aligned(const MarketView& view) {
+AlignedReturns slowly_aligned(const MarketView& view) {
   return aligned_returns(view, kWindow, memory_for(view.frequency()).slow);
 }
 
-FactorRisk monthly_factors(const MarketView& view, const Matrix& aligned) {
-  FactorRisk risk = estimate_factor_risk(aligned, own_variances(view), memory_for(view.frequency()));
+FactorRisk monthly_factors(const MarketView& view, const AlignedReturns& aligned) {
+  FactorRisk risk =
+      estimate_factor_risk(aligned.values, forecast_variances(view, aligned), memory_for(view.frequency()));
   risk.scale(Vector::Constant(view.size(), std::sqrt(periods_per_month(view.frequency()))));
   return risk;
 }
@@ -58,13 +60,14 @@ const std::vector<std::pair<std::string, std::shared_ptr<const Forecaster>>>& ta
 
 }  // namespace
 
-RiskModel default_risk(const MarketView& view, const Matrix& aligned) {
+RiskModel default_risk(const MarketView& view, const AlignedReturns& aligned) {
   const double share = large_universe_share(view.size());
   if (share == 1) return RiskModel(monthly_factors(view, aligned));
-  Matrix covariance = (1 - share) * periods_per_month(view.frequency()) *
-                      cross_validated_covariance(aligned, own_variances(view), memory_for(view.frequency()));
+  const Vector variances = forecast_variances(view, aligned);
+  const Matrix usual = cross_validated_covariance(aligned.values, variances, memory_for(view.frequency()));
+  Matrix covariance = with_variances(usual, (1 - share) * periods_per_month(view.frequency()) * variances);
   if (share > 0) covariance += share * monthly_factors(view, aligned).dense();
-  return RiskModel(std::move(covariance));
+  return RiskModel(with_quiet_directions(std::move(covariance), usual));
 }
 
 const std::vector<std::string>& estimator_names() {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/forecast/alignment.h"
 #include "core/forecast/forecaster.h"
 
 namespace ballast::forecast {
@@ -16,6 +17,6 @@ namespace ballast::forecast {
 
 /// The default estimator, `auto`, given the view's aligned returns over kWindow at the slow decay. It is
 /// cross-validated for a few assets and a factor model for many, and passes gradually from one to the other.
-[[nodiscard]] RiskModel default_risk(const market::MarketView& view, const Matrix& aligned);
+[[nodiscard]] RiskModel default_risk(const market::MarketView& view, const AlignedReturns& aligned);
 
 }  // namespace ballast::forecast

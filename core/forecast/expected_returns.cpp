@@ -22,7 +22,8 @@ HistoricalReturns historical_returns(const market::MarketView& view) {
   for (Index i = 0; i < view.size(); ++i) {
     const market::OwnReturns own = view.own_returns(i);
     double age = 0;
-    for (Index k = std::ssize(own.values) - 1; k > 0 && age < window; age += own.length(k--)) {
+    for (Index k = std::ssize(own.values) - 1; k > 0 && age < window; --k) {
+      age += own.length(k);
       if (std::isnan(own.values[k])) continue;
       history.mean[i] += own.rows[k].adjusted / own.rows[k - 1].adjusted - 1;
       history.months[i] += own.length(k) / periods;

@@ -9,6 +9,8 @@
 namespace ballast::forecast {
 namespace {
 
+constexpr int kLongestLag = 2;
+
 using Column = Eigen::Ref<const Eigen::VectorXf>;
 
 /// Enough for a fund's main parts, and few enough that comparing each asset with its own stays cheap.
@@ -16,27 +18,28 @@ constexpr std::size_t kNeighbours = 6;
 
 /// The chance of finding a lead among assets that have none.
 constexpr double kFalseAlarmRate = 0.002;
-/// Once some lead is beyond doubt, the markets' hours are known to differ, and this many standard errors will do.
+/// Where the markets' hours are known to differ, as when some lead is beyond doubt, this many standard errors will do.
 constexpr double kLenientErrors = 2.5;
 /// A correlation above this shows a lead however short the history is.
 constexpr double kPlainCorrelation = 0.75;
 
-/// The sum of follower(t) leader(t - 1).
-double lagged(const Column& follower, const Column& leader) {
-  const Index count = follower.size() - 1;
+/// The sum of follower(t) leader(t - lag).
+double lagged(const Column& follower, const Column& leader, int lag) {
+  const Index count = follower.size() - lag;
   return follower.tail(count).dot(leader.head(count));
 }
 
-/// The correlation with the leader's previous return that neither the leader's own autocorrelation explains, nor a
+/// The correlation with the leader's earlier return that neither the leader's own autocorrelation explains, nor a
 /// correlation in the other direction. It counts only if it adds to the correlation on the same day. It is given as
 /// zero where it is plainly under `least`. Both columns have unit length.
-double lead(const Column& follower, const Column& leader, double least) {
-  const double behind = lagged(follower, leader);
+double lead(const Column& follower, const Column& leader, int lag, double least) {
+  const double behind = lagged(follower, leader, lag);
   if (std::abs(behind) < least / 2) return 0;
   const double same_day = follower.dot(leader);
   const double sign = same_day + behind < 0 ? -1 : 1;
   // The difference of two correlations has sqrt(2) times the error of one, so it is asked to be only half as large.
-  return std::min(sign * (behind - same_day * lagged(leader, leader)), 2 * sign * (behind - lagged(leader, follower)));
+  return std::min(sign * (behind - same_day * lagged(leader, leader, lag)),
+                  2 * sign * (behind - lagged(leader, follower, lag)));
 }
 
 /// Each asset's sums over stretches that lengthen with age from a week to a month and a half, in units of their
@@ -58,10 +61,10 @@ RowMatrix stretch_sums(const Eigen::MatrixXf& returns) {
 
 }  // namespace
 
-Leads::Leads(const Matrix& returns) {
+Leads::Leads(const Matrix& returns, bool several_markets) {
   clip(returns);
   neighbours_ = nearest_neighbours(stretch_sums(clipped_), kNeighbours);
-  find_lags();
+  find_lags(several_markets);
 }
 
 // Returns are divided by the assets' common volatility at the time and clipped at three deviations, so that a
@@ -86,31 +89,36 @@ void Leads::clip(const Matrix& returns) {
 }
 
 // Each asset is tested against its neighbours, and against the mean of the assets that close later than most.
-void Leads::find_lags() {
+void Leads::find_lags(bool several_markets) {
   const Index count = clipped_.cols();
   const Eigen::VectorXf mean = (clipped_ * Eigen::VectorXf::Ones(count)).normalized();
   Eigen::VectorXf ahead_less_behind = Eigen::VectorXf::Zero(mean.size());
-  ahead_less_behind.head(mean.size() - 1) += mean.tail(mean.size() - 1);
-  ahead_less_behind.tail(mean.size() - 1) -= mean.head(mean.size() - 1);
+  for (int lag = 1; lag <= kLongestLag; ++lag) {
+    ahead_less_behind.head(mean.size() - lag) += mean.tail(mean.size() - lag);
+    ahead_less_behind.tail(mean.size() - lag) -= mean.head(mean.size() - lag);
+  }
   lateness_ = clipped_.transpose() * ahead_less_behind;
   const Eigen::VectorXf late_closers = (clipped_ * lateness_.cwiseMax(0)).normalized();
 
   // The largest of k standard normal variables passes sqrt(2 ln(k / p)) with a probability under p.
   const double error = 1 / std::sqrt(static_cast<double>(clipped_.rows()));
-  const auto tests = static_cast<double>(count * std::min<Index>(count - 1, kNeighbours + 1));
+  const auto tests = static_cast<double>(kLongestLag * count * std::min<Index>(count - 1, kNeighbours + 1));
   const double strict =
       std::min(error * std::sqrt(2 * std::log(std::max(tests, 1.0) / kFalseAlarmRate)), kPlainCorrelation);
   const double lenient = std::min(kLenientErrors * error, strict);
-  Vector behind_market = Vector::Zero(count);
-  lags_.assign(count, false);
+  Matrix behind_market = Matrix::Zero(count, kLongestLag + 1);
+  lags_.assign(count, 0);
   for (Index i = 0; i < count; ++i) {
-    if (lateness_[i] <= 0) behind_market[i] = lead(clipped_.col(i), late_closers, lenient);
-    lags_[i] = behind_market[i] > strict || std::ranges::any_of(neighbours_[i], [&](Index j) {
-                 return lead(clipped_.col(i), clipped_.col(j), strict) > strict;
-               });
+    for (int lag = 1; lag <= kLongestLag; ++lag) {
+      if (lateness_[i] <= 0) behind_market(i, lag) = lead(clipped_.col(i), late_closers, lag, lenient);
+      const auto follows = [&](Index j) { return lead(clipped_.col(i), clipped_.col(j), lag, strict) > strict; };
+      if (behind_market(i, lag) > strict || std::ranges::any_of(neighbours_[i], follows)) lags_[i] = lag;
+    }
   }
-  if (std::ranges::find(lags_, true) == lags_.end()) return;
-  for (Index i = 0; i < count; ++i) lags_[i] = lags_[i] || behind_market[i] > lenient;
+  if (!several_markets && std::ranges::count(lags_, 0) == count) return;
+  for (Index i = 0; i < count; ++i) {
+    while (lags_[i] < kLongestLag && behind_market(i, lags_[i] + 1) > lenient) ++lags_[i];
+  }
 }
 
 }  // namespace ballast::forecast

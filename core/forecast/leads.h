@@ -13,7 +13,8 @@ namespace ballast::forecast {
 class Leads {
  public:
   /// `returns` has a column for each asset, with zero where it has none.
-  explicit Leads(const Matrix& returns);
+  /// With `several_markets`, it is known from elsewhere that the assets may close at different hours.
+  Leads(const Matrix& returns, bool several_markets);
 
   /// For each row, the inverse of the assets' common variance at the time. It keeps a crisis from dominating a fit.
   [[nodiscard]] const Vector& row_weights() const { return row_weights_; }
@@ -24,21 +25,22 @@ class Leads {
   /// The correlation of two assets' returns on the same rows, with outliers clipped.
   [[nodiscard]] double correlation(Index a, Index b) const { return clipped_.col(a).dot(clipped_.col(b)); }
 
-  /// Whether the asset follows others by a period.
-  [[nodiscard]] bool lags(Index asset) const { return lags_[asset]; }
+  /// By how many periods the asset follows others, at most: two for a fund of an earlier market that is also priced
+  /// late.
+  [[nodiscard]] int lags(Index asset) const { return lags_[asset]; }
 
   /// Higher for an asset that closes later: how much more it leads the assets' mean than it follows it.
   [[nodiscard]] double lateness(Index asset) const { return lateness_[asset]; }
 
  private:
   void clip(const Matrix& returns);
-  void find_lags();
+  void find_lags(bool several_markets);
 
   Vector row_weights_;
   Eigen::MatrixXf clipped_;  // Each column has unit length.
   std::vector<std::vector<Index>> neighbours_;
   Eigen::VectorXf lateness_;
-  std::vector<bool> lags_;
+  std::vector<int> lags_;
 };
 
 }  // namespace ballast::forecast

@@ -59,12 +59,13 @@ double sum_over(const Stretch& stretch, const Eigen::Ref<const Vector>& column, 
   return sum;
 }
 
-StretchFit regress(std::span<const Stretch> stretches, const Matrix& regressors, bool lagged,
+StretchFit regress(std::span<const Stretch> stretches, const Matrix& regressors, int longest_lag,
                    const Vector& row_weights) {
   const Index count = std::ssize(stretches);
-  const Index lags = lagged ? 2 : 1;
+  const Index lags = longest_lag + 1;
   const Index terms = regressors.cols() * lags;
-  StretchFit result{Vector::Zero(regressors.cols()), Vector::Zero(count), Vector(count)};
+  StretchFit result{Vector::Zero(regressors.cols()), Matrix::Zero(regressors.rows(), longest_lag), Vector::Zero(count),
+                    Vector(count)};
   RowMatrix table(count, terms + 1);
   for (Index k = 0; k < count; ++k) {
     const Stretch& stretch = stretches[k];
@@ -79,6 +80,8 @@ StretchFit regress(std::span<const Stretch> stretches, const Matrix& regressors,
   const LeastSquares fit = select_terms(weighted_gram(table, result.weights), lags, count);
   for (Index k = 0; k < std::ssize(fit.terms); ++k) {
     result.betas[fit.terms[k] / lags] += fit.coefficients[k];
+    if (const Index lag = fit.terms[k] % lags; lag > 0)
+      result.lagged_parts.col(lag - 1) += fit.coefficients[k] * regressors.col(fit.terms[k] / lags);
     result.fitted += fit.coefficients[k] * table.col(fit.terms[k]);
   }
   return result;

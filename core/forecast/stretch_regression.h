@@ -20,15 +20,17 @@ struct Stretch {
 [[nodiscard]] double sum_over(const Stretch& stretch, const Eigen::Ref<const Vector>& column, Index lag = 0);
 
 struct StretchFit {
-  Vector betas;    ///< For each regressor, the sum of its coefficients over the lags. Zero if it was left out.
+  Vector betas;  ///< For each regressor, the sum of its coefficients over the lags. Zero if it was left out.
+  /// A column for each lag from one: that lag's part of the fit, for each row, had it been taken without the lag.
+  Matrix lagged_parts;
   Vector fitted;   ///< For each stretch, as are the weights.
   Vector weights;  ///< The row weight at its end, over its length.
 };
 
-/// Regresses the stretches' returns on the sums of the columns of `regressors` over the same rows and, if `lagged`,
-/// over the rows before as well, as Dimson (1979) does. The first regressor is always used. The others are added one by
+/// Regresses the stretches' returns on the sums of the columns of `regressors` over the same rows and over those up
+/// to `longest_lag` rows before, as Dimson (1979) does. The first regressor is always used. The others are added one by
 /// one while they explain far more than chance would.
-[[nodiscard]] StretchFit regress(std::span<const Stretch> stretches, const Matrix& regressors, bool lagged,
+[[nodiscard]] StretchFit regress(std::span<const Stretch> stretches, const Matrix& regressors, int longest_lag,
                                  const Vector& row_weights);
 
 }  // namespace ballast::forecast

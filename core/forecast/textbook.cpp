@@ -20,7 +20,7 @@ RowMatrix centred_window(const MarketView& view) {
   const Index periods = std::lround(months * periods_per_month(view.frequency()));
   RowMatrix returns = shares_one_calendar(view, periods)
                           ? RowMatrix(view.returns(periods).values)
-                          : RowMatrix(aligned_returns(view, periods, memory_for(view.frequency()).none));
+                          : RowMatrix(aligned_returns(view, periods, memory_for(view.frequency()).none).values);
   returns.rowwise() -= returns.colwise().mean().eval();
   return returns;
 }
@@ -29,7 +29,7 @@ Matrix decayed_moments(const MarketView& view, const Decay& decay) {
   const market::Returns returns = view.returns(kLookback);
   const Vector weights = periods_per_month(view.frequency()) * decay.shares(returns.values.rows());
   if (shares_one_calendar(view, kLookback)) return weighted_gram(returns.values, weights);
-  return weighted_gram(RowMatrix(aligned_returns(view, kLookback, decay)), weights);
+  return weighted_gram(RowMatrix(aligned_returns(view, kLookback, decay).values), weights);
 }
 
 }  // namespace

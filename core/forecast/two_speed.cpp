@@ -71,8 +71,9 @@ Matrix shrunk_correlation(const RowMatrix& aligned, market::Frequency frequency)
 
 Matrix two_speed_covariance(const market::MarketView& view) {
   const market::Frequency frequency = view.frequency();
-  return with_variances(shrunk_correlation(aligned_returns(view, kWindow, memory_for(frequency).slow), frequency),
-                        periods_per_month(frequency) * own_variances(view));
+  const AlignedReturns aligned = aligned_returns(view, kWindow, memory_for(frequency).slow);
+  return with_variances(shrunk_correlation(aligned.values, frequency),
+                        periods_per_month(frequency) * forecast_variances(view, aligned));
 }
 
 }  // namespace ballast::forecast

@@ -136,7 +136,9 @@ forecast::RiskModel match_risk(const NamedFactorModel& named, const std::vector<
   if (factors.empty()) throw InvalidInput("INVALID_COVARIANCE", "the factor model names no factor");
   if (factors.size() > kMostFactors)
     throw TooLarge("TOO_LARGE", "the factor model has {} factors; the limit is {}", factors.size(), kMostFactors);
-  const auto found = std::ranges::find(factors, "market", [](const std::string& name) { return lowercase(name); });
+  const auto found = std::ranges::find_if(factors, [](const std::string& name) {
+    return lowercase(name) == "market" || lowercase(name).starts_with("mkt");
+  });
   const Index market = found == factors.end() ? 0 : found - factors.begin();
   std::swap(factors.front(), factors[market]);
   const RowMatrix root = Cholesky(match_covariance(named.factors, factors)).factor();

@@ -35,7 +35,8 @@ Vector expected_returns(const StrategyInputs& inputs, const std::string& kind) {
 RowMatrix scenarios(const market::MarketView& view) {
   const double periods = periods_per_month(view.frequency());
   const Matrix returns = forecast::aligned_returns(view, std::lround((periods > 1 ? 36 : 120) * periods),
-                                                   forecast::memory_for(view.frequency()).none);
+                                                   forecast::memory_for(view.frequency()).none)
+                             .values;
   return std::sqrt(periods) * (returns.array().exp() - 1);
 }
 

@@ -138,11 +138,21 @@ def test_the_callers_factor_model_is_taken_as_given_and_splits_the_risk(stack, t
     assert reply["own_estimates"] == ["factor_model"]
 
 
-def test_a_factor_model_that_lacks_an_asset_a_file_or_a_factor_is_refused(stack, tmp_path):
+def test_a_factor_model_with_a_missing_part_or_the_wrong_unit_is_refused(stack, tmp_path):
     asked = ("rebalance", "--preview", "--as-of", LAST, "--strategy", "equal-risk", "--assets")
     options = factor_options(tmp_path, "wide")
     assert "of SIM04" in refusal(stack, *asked, "SIM01,SIM04", *options)
     assert "--specific-risk" in refusal(stack, *asked, "SIM01", *options[:4])
+    assert "too small to be annual and in percent" in refusal(stack, *asked, "SIM01", *options, "--risk-in-percent")
+    SPECIFIC.rename("Total Risk").to_csv(options[5])
+    assert "total risk" in refusal(stack, *asked, "SIM01", *options)
+    (SPECIFIC**2).rename("idio_var").to_csv(options[5])
+    own = EXPOSURES.loc["SIM01"]
+    expected = (own @ FACTORS @ own + 0.25**2) ** 0.5
+    assert stack.json(*asked, "SIM01", *options)["forecast_volatility"] == pytest.approx(expected)
+    pd.DataFrame([[1, 0.1], [0.1, 1]], FACTORS.index, FACTORS.columns).to_csv(options[3])
+    assert "not correlations" in refusal(stack, *asked, "SIM01", *options)
+    FACTORS.to_csv(options[3])
     EXPOSURES.assign(Size=1.5).to_csv(options[1])
     assert "'Size' is not among the factors" in refusal(stack, *asked, "SIM01", *options)
 

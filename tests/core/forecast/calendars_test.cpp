@@ -95,11 +95,11 @@ TEST_P(EachEstimator, MeasuresACorrelationOverTheStretchesThatBothAssetsSpan) {
               0.05);
 }
 
-/// A company listed in two places. Half of each day's news comes while only the later market is open.
-PricesByName twin_listings() {
+/// A company listed in two places. About half of each day's news comes while only the later market is open.
+PricesByName twin_listings(int seed = 0) {
   const std::vector<Date> days = days_where(is_weekday);
-  const Vector morning = shocks(days.size(), 0.2 / std::sqrt(2), 1, 261);
-  const Vector evening = shocks(days.size(), 0.2 / std::sqrt(2), 2, 261);
+  const Vector morning = shocks(days.size(), 0.13, 2 * seed + 1, 261);
+  const Vector evening = shocks(days.size(), 0.15, 2 * seed + 2, 261);
   Vector early = morning;
   early.tail(early.size() - 1) += evening.head(early.size() - 1);
   const auto open_at = [](int exchange) {
@@ -110,7 +110,9 @@ PricesByName twin_listings() {
 }
 
 TEST_P(EachEstimator, SeesThroughClosingHours) {
-  EXPECT_GT(correlation_of(GetParam(), twin_listings(), "EARLY", "LATE"), 0.9);
+  const Vector correlations = Vector::NullaryExpr(
+      20, [&](Index k) { return correlation_of(GetParam(), twin_listings(static_cast<int>(k)), "EARLY", "LATE"); });
+  EXPECT_GT(correlations.mean(), 0.95) << correlations.transpose();
 }
 
 TEST(ClosingHours, TwinListingsAreFoundAmongHundredsOfStocks) {
@@ -149,6 +151,25 @@ TEST(ClosingHours, AFundPricedADayLateMovesWithItsMarketButNotInTheTextbooks) {
   const Vector mixed = (moves.tail(count - 1) + moves.segment(1, count - 1)) / 2;
   EXPECT_NEAR(volatility_of("sample", view, {{"ETF", 0.5}, {"FUND", 0.5}}),
               std::sqrt(252 * (mixed.array() - mixed.mean()).square().sum() / static_cast<double>(count - 2)), 1e-12);
+}
+
+// Their variances rest on different days, and with a correlation so near one any difference would pass for a hedge.
+TEST(ClosingHours, ATwinPricedOneOrTwoDaysLateIsNoHedge) {
+  const std::vector<market::Row> own = rows_of(small_market(), "SIM01");
+  const Vector noise = shocks(own.size(), 0.008, 1);
+  for (const std::size_t lag : {1, 2}) {
+    std::vector<market::Row> late;
+    for (std::size_t t = lag; t < own.size(); ++t)
+      late.push_back({own[t].date, own[t - lag].adjusted * std::exp(noise.head(static_cast<Index>(t)).sum()), NAN});
+    const market::MarketView view = view_of({{"FUND", own}, {"LATE", late}});
+    for (const char* name : {"auto", "factor", "two-speed"}) {
+      const forecast::RiskModel risk = forecast::estimator(name)->forecast(view).risk;
+      EXPECT_NEAR(volatility_of(risk, view, {{"FUND", 1}, {"LATE", -1}}), 0.008, 0.0015) << name << lag;
+      const Vector least = risk.solve(Vector::Ones(2), Vector::Zero(2));
+      EXPECT_GT(risk.annual_volatility(least / least.sum()), 0.97 * volatility_of(risk, view, {{"FUND", 1}}))
+          << name << lag;
+    }
+  }
 }
 
 std::vector<market::Row> monthly(const std::function<Date(Date)>& label) {

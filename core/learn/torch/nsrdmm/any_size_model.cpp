@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/forecast/estimators.h"
 #include "core/forecast/expected_returns.h"
+#include "core/forecast/quiet_directions.h"
 #include "core/learn/periods.h"
 #include "core/learn/torch/nn/inference_scope.h"
 #include "core/learn/torch/nsrdmm/networks.h"
@@ -159,8 +160,9 @@ class AnySizeModel final : public WorldModel {
     forecast.risk = forecast::default_risk(view, observation.aligned);
     if (share > 0) {
       const Matrix& statistical = forecast.risk.dense();
-      forecast.risk = forecast::RiskModel(
-          Matrix(share * learned_covariance(result, observation, statistical) + (1 - share) * statistical));
+      Matrix blend = share * learned_covariance(result, observation, statistical) + (1 - share) * statistical;
+      if (forecast.risk.factors() == nullptr) blend = forecast::with_quiet_directions(std::move(blend), statistical);
+      forecast.risk = forecast::RiskModel(std::move(blend));
     }
     const auto tilt = to_dense<Vector>(result.decoded.tilt, n, 1);
     if (networks_.tilt_share > 0)

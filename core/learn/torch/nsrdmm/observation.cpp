@@ -149,9 +149,9 @@ RowMatrix observe_months(const market::MarketView& view, const std::vector<std::
 Observation observe(const market::MarketView& view, const std::vector<std::string>& indicators) {
   const forecast::Memory& memory = forecast::memory_for(view.frequency());
   Observation observation{.aligned = forecast::aligned_returns(view, kWindow, memory.slow),
-                          .deviation = forecast::own_variances(view).cwiseSqrt().cwiseMax(kLeastDeviation),
                           .months = observe_months(view, indicators)};
-  const RowMatrix aligned = observation.aligned;
+  observation.deviation = forecast::forecast_variances(view, observation.aligned).cwiseSqrt().cwiseMax(kLeastDeviation);
+  const RowMatrix aligned = observation.aligned.values;
   const Index recent = std::min(kFastWindow, aligned.rows());
   observation.correlations = {forecast::shrunk_correlation(aligned, view.frequency()),
                               devolatilised_correlation(aligned, observation.deviation),

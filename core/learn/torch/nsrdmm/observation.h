@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/matrix.h"
+#include "core/forecast/alignment.h"
 #include "core/market/view.h"
 
 namespace ballast::learn::nsrdmm {
@@ -30,8 +31,8 @@ inline constexpr Index kDescriptors = 3;
 
 /// What `nsrdmm` observes of some assets on one date. No value depends on their order, or grows with their number.
 struct Observation {
-  Matrix aligned;    ///< The returns that the correlations come from. The networks do not read them.
-  Vector deviation;  ///< Of each asset's daily return, from its own prices alone.
+  forecast::AlignedReturns aligned;  ///< The returns that the correlations come from. The networks do not read them.
+  Vector deviation;                  ///< Of each asset's daily return, by the statistical forecast of its own variance.
   RowMatrix features;
   std::array<Matrix, kCorrelations> correlations;
   RowMatrix months;        ///< The last twelve periods of 21 days, oldest first.
