@@ -94,6 +94,7 @@ struct QuoteColumns {
 
 QuoteColumns find_quote_columns(std::vector<std::string> header) {
   std::vector<std::string> keys;
+  keys.reserve(header.size());
   for (const std::string& heading : header) keys.push_back(split_currency(heading).text);
   const std::size_t none = header.size();
   const auto find = [&](std::initializer_list<std::string_view> names) {

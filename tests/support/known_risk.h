@@ -14,7 +14,7 @@
 // Prices whose risk is known. Every shock is one step up or down, so a variance has no sampling error.
 namespace ballast::test {
 
-inline const Date kRiskDate = day("2023-12-29");
+inline constexpr Date kRiskDate{std::chrono::year(2023) / 12 / 29};
 
 inline bool is_weekday(Date date) {
   return std::chrono::weekday(date).iso_encoding() <= 5;
@@ -43,6 +43,7 @@ inline Vector shocks(std::size_t count, double volatility, std::uint64_t seed, d
 
 inline std::vector<market::Row> compound(const std::vector<Date>& dates, const Vector& log_returns) {
   std::vector<market::Row> rows;
+  rows.reserve(dates.size());
   double price = 100;
   for (Index t = 0; t < log_returns.size(); ++t) rows.push_back({dates[t], price *= std::exp(log_returns[t]), NAN});
   return rows;

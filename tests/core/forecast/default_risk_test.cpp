@@ -20,14 +20,16 @@ PricesByName with_twins(PricesByName prices, int seed = 1, Date listing = Date::
   return prices;
 }
 
-const std::map<std::string, double> kTwinGap{{"TWIN_A", 1}, {"TWIN_B", -1}};
+std::map<std::string, double> twin_gap() {
+  return {{"TWIN_A", 1}, {"TWIN_B", -1}};
+}
 
 TEST(NearTwins, KeepTheirSmallDifferenceAmongAnyNumberOfAssets) {
   for (const int others : {0, 2, 20, 50, 150, 600}) {
     const PricesByName stocks = plain_stocks(others);
     for (const char* name : {"auto", "factor", "two-speed"}) {
       const Vector gaps = Vector::NullaryExpr(8, [&](Index k) {
-        return volatility_of(name, view_of(with_twins(stocks, static_cast<int>(k) + 1)), kTwinGap);
+        return volatility_of(name, view_of(with_twins(stocks, static_cast<int>(k) + 1)), twin_gap());
       });
       // Held-out days allow for error in the direction itself, which adds up to a seventh among fifty assets.
       EXPECT_NEAR(gaps.mean(), 0.002, others == 50 ? 3e-4 : 2e-4) << name << " among " << others;
@@ -37,12 +39,12 @@ TEST(NearTwins, KeepTheirSmallDifferenceAmongAnyNumberOfAssets) {
 }
 
 TEST(NearTwins, KeepItWhenBothAreNewOrEachLacksOtherPrices) {
-  EXPECT_NEAR(volatility_of("auto", view_of(with_twins(plain_stocks(5), 1, kRiskDate - Days(200))), kTwinGap), 0.002,
+  EXPECT_NEAR(volatility_of("auto", view_of(with_twins(plain_stocks(5), 1, kRiskDate - Days(200))), twin_gap()), 0.002,
               3e-4);
   PricesByName prices = with_twins(plain_stocks(5));
   prices["TWIN_A"] = thinned(prices["TWIN_A"], at_random(0.97, 1));
   prices["TWIN_B"] = thinned(prices["TWIN_B"], at_random(0.97, 2));
-  EXPECT_NEAR(volatility_of("auto", view_of(prices), kTwinGap), 0.002, 3e-4);
+  EXPECT_NEAR(volatility_of("auto", view_of(prices), twin_gap()), 0.002, 3e-4);
 }
 
 TEST(NearTwins, AFundStaysCloseToItsParts) {

@@ -51,6 +51,7 @@ TEST(Conversion, TakesEachPriceAtItsOwnDaysRateAndLeavesOutDaysWithNone) {
 market::Currencies settled(const std::vector<std::pair<std::string, std::string>>& assets,
                            const std::string& base = "") {
   std::vector<market::Change> series;
+  series.reserve(assets.size());
   for (const auto& [name, currency] : assets) series.push_back(listed_in(currency, name, ending_at(1)));
   return market::settle_currencies(history_of(series).all_assets(market::Frequency::daily), base);
 }

@@ -99,6 +99,7 @@ TEST(Import, RefusesWhatCannotBeStored) {
 
 TEST(Import, NeverTakesGrowthFactorsForPrices) {
   std::vector<double> factors;
+  factors.reserve(60);
   for (int i = 0; i < 60; ++i) factors.push_back(1 + 0.01 * std::sin(i * i));
   EXPECT_FAILS(after({weekdays(day("2024-01-01"), factors)}), "INVALID_PRICE", "one plus each day's return");
 }
@@ -184,7 +185,8 @@ TEST(Quality, QuarantinesAFlatStretchFromTheDayItBecomesTooLong) {
 
 TEST(Quality, LetsABillFundStandStillAndClearsAnEarlierAlertOnIt) {
   std::vector<double> levels;
-  for (int i = 0; i < 80; ++i) levels.push_back(91.5 + 0.02 * (std::min(i, 40) / 3));
+  levels.reserve(80);
+  for (int i = 0; i < 80; ++i) levels.push_back(91.5 + 0.02 * std::floor(std::min(i, 40) / 3.0));
   const Rows rows = weekdays(day("2021-01-04"), levels);
   EXPECT_TRUE(after({rows}).get("A")->info().alerts.empty());
 

@@ -104,6 +104,7 @@ TEST(Units, AskNothingOnceTheNewUnitIsDeclaredOrTheOldOneIsBack) {
 /// A rate near 1.1 that moves by 0.3% a day.
 SeriesToImport rate(const std::string& name, int days = 60) {
   std::vector<double> values;
+  values.reserve(days);
   for (int i = 0; i < days; ++i) values.push_back(1.1 + 0.003 * std::abs(i % 8 - 4));
   return {.name = name, .rows = weekdays(day("2024-01-01"), values), .kind_from_name = true};
 }

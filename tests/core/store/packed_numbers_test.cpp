@@ -25,6 +25,7 @@ TEST(PackedNumbers, ComeBackBitForBit) {
 
 TEST(PackedNumbers, TakeUnderAQuarterOfTheRoomForPricesInCents) {
   std::vector<double> prices;
+  prices.reserve(1000);
   for (int i = 0; i < 1000; ++i) prices.push_back((10'000 + i * 37 % 500) / 100.0);
   const std::string bytes = pack_numbers(prices);
   EXPECT_LT(bytes.size(), 2 * prices.size());
