@@ -75,6 +75,11 @@ std::vector<Hint> hints() {
       {"STALE_EXCHANGE_RATE", "`ballast prices import FILE --exchange-rates CODE` reads a table of rates for one CODE"},
       {"VALUE_MISMATCH", "a multiplier is declared by `ballast prices set {asset} --multiplier X`"},
       {"UNKNOWN_MULTIPLIER", "use `ballast prices set {asset} --multiplier X`"},
+      {"PRICE_MISMATCH",
+       "give its file a column `currency` with {unit}; `ballast prices set {asset} --currency CODE` declares the "
+       "stored one"},
+      {"PRICE_MISMATCH", "use `ballast prices set {asset} --multiplier X`, or --currency CODE",
+       field_is("field", "value")},
       {"PRICE_MISMATCH", "if it is right, add --confirm {asset}"},
       {"SPLIT_SUSPECTED", "add --holdings-date DATE, or --confirm {asset}", field_is("missing", "holdings_date")},
       {"SPLIT_SUSPECTED", "if they are right, add --confirm {asset}"},

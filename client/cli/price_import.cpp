@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <set>
 #include <span>
 
 #include "ballast/v1/market_data_service.grpc.pb.h"
 #include "client/cli/connection.h"
+#include "client/cli/midnights.h"
 #include "client/cli/output.h"
 #include "client/cli/price_alerts.h"
 #include "client/files/prices.h"
@@ -81,6 +84,12 @@ void print(const v1::ImportPricesResponse& reply, bool dry_run) {
   }
 }
 
+/// Daily prices are under five days apart on average, even over a long weekend.
+bool may_be_daily(const std::vector<std::int32_t>& days) {
+  const auto [first, last] = std::ranges::minmax(days);
+  return last - first <= 4 * (std::ssize(days) - 1);
+}
+
 void fill_values(const files::PriceSeries& column, v1::PriceSeries& series) {
   const auto fill = [&](files::PriceField field, google::protobuf::RepeatedField<double>* values) {
     values->Assign(column.values[field].begin(), column.values[field].end());
@@ -110,8 +119,8 @@ class Import final : public Command {
          {"--price-column", &reading_.price_column, "The heading of the price to use"},
          {"--wide", &reading_.wide, "Every column is an asset, whatever it is called"},
          {"--dates", &dates_, "The order of day and month, where the file cannot tell", false, {"dmy", "mdy"}},
-         {"--shift-dates", &shift_dates_, "A time zone has put daily prices a day early, from Sunday to Thursday"},
-         {"--dates-as-written", &dates_as_written_, "The exchange does trade from Sunday to Thursday"},
+         {"--shift-dates", &shift_dates_, "A time zone has put daily prices a day early, all year or in summer"},
+         {"--dates-as-written", &dates_as_written_, "Move no date, as for an exchange that trades on Sundays"},
          {"--decimal", &decimal_, "The decimal mark, where the file cannot tell", false, {"point", "comma"}},
          {"--price-only", &price_only_, "The prices leave out dividends"},
          {"--total-return", &total_return_, "The prices include dividends"},
@@ -139,18 +148,37 @@ class Import final : public Command {
     if (shift_dates_) message.set_sunday_dates(v1::SUNDAY_DATES_SHIFT);
     if (dates_as_written_) message.set_sunday_dates(v1::SUNDAY_DATES_AS_WRITTEN);
     for (std::size_t i = 0; i < paths.size(); ++i) {
-      files::PriceFile file = files::read_prices(files::read_table(paths[i]), reading_);
-      if (!reading_.rates_for.empty()) keep_rates(paths[i], file);
+      std::set<std::string> moved;
+      files::PriceFile file = read(paths[i], moved);
       const auto print_note = globals.json ? print_diagnostic : print_line;
       if (i < kMostListed) print_note(std::format("{}: {}", paths[i].string(), file.layout));
       for (const std::string& what : file.skipped) print_note(std::format("{}: skipped {}", paths[i].string(), what));
-      for (files::PriceSeries& column : file.series) send(std::move(column), message, *stream);
+      if (!moved.empty() && i < kMostListed) {
+        print_note(std::format("{}: midnights that UTC puts on the day before were moved to their own day: {}",
+                               paths[i].string(), listed({moved.begin(), moved.end()})));
+      }
+      for (files::PriceSeries& column : file.series) {
+        const bool is_dated = moved.contains(printable(column.asset));
+        send(std::move(column), is_dated, message, *stream);
+      }
     }
     message.set_last(true);
     stream->Write(message);
     stream->WritesDone();
     connection.check(stream->Finish());
     if (!printed_as_json(globals, reply)) print(reply, dry_run_);
+  }
+
+  /// `moved` gets the names of the series whose timestamps showed that their dates were early.
+  [[nodiscard]] files::PriceFile read(const files::Path& path, std::set<std::string>& moved) const {
+    const files::Table table = files::read_table(path);
+    files::PriceFile file = files::read_prices(table, reading_);
+    if (!reading_.rates_for.empty()) keep_rates(path, file);
+    if (dates_as_written_ || std::ranges::none_of(file.seconds, std::identity())) return file;
+    for (files::PriceSeries& column : file.series) {
+      if (move_midnights(table, file, declaration_.currency, column)) moved.insert(printable(column.asset));
+    }
+    return file;
   }
 
   void fill_reading_options() {
@@ -199,7 +227,7 @@ class Import final : public Command {
   }
 
   /// Adds the column to `message`, which is sent whenever it is full. A write that fails is explained by `Finish`.
-  void send(files::PriceSeries column, v1::ImportPricesRequest& message,
+  void send(files::PriceSeries column, bool is_dated, v1::ImportPricesRequest& message,
             grpc::ClientWriter<v1::ImportPricesRequest>& stream) {
     v1::PriceSeries& series = *message.add_series();
     series.set_asset(std::move(column.asset));
@@ -207,6 +235,9 @@ class Import final : public Command {
     if (reading_.wide || !reading_.rates_for.empty()) series.set_exchange_rate(!reading_.rates_for.empty());
     series.set_currency(column.currency);
     declaration_.fill(series);
+    // The server must not move daily prices a second time.
+    if (is_dated && shift_dates_ && series.dating() == v1::DATING_UNSPECIFIED && may_be_daily(column.days))
+      series.set_dating(v1::DATING_DAY_OF_PRICE);
     if (const auto stated = parse_price_unit(column.currency);
         stated && stated != parse_price_unit(series.currency())) {
       throw InvalidInput("INVALID_ARGUMENT", "the file has {} in {}, and --currency says {}; leave the flag out",

@@ -231,21 +231,22 @@ bool states_condition(std::string_view heading, std::string_view cell) {
          says(cell, Label::conditional);
 }
 
-Instrument find_instrument(std::string_view asset_class, const std::string& asset, const std::string& description) {
+Instrument find_instrument(std::string_view asset_class, const std::string& asset, const std::string& description,
+                           bool in_percent) {
   static const std::regex kOption(R"(\d{6}[CP]\d|\d [CP]$|\d (Call|Put)$|^(CALL|PUT) )");
   // The CUSIP of a debt has a letter in its seventh or eighth place.
   static const std::regex kBond(
       R"(^\d{3}\w{3}(?!\d\d)\w\w\d |\d ?%.*\d\d|\d\d/\d\d/\d\d|\b(TREASURY (BILL|NOTE)|BDS|NTS|CPN|DUE)\b)");
   static const std::regex kIndexed(R"(\b(TIPS?|TII|INFL\w*|I/L|LINKED)\b)", std::regex::icase);
   static const std::regex kFuture(R"(^\w{2,4}[FGHJKMNQUVXZ]\d .*[A-Z]{3} ?\d\d$)");
-  constexpr std::size_t kLongestTicker = 8;  // A CUSIP has nine characters. A fund of bonds is not a bond.
+  constexpr std::size_t kLongestTicker = 8;  // A CUSIP has nine. A fund of bonds is never priced in percent of par.
   const std::string name = asset.substr(0, 100);
   const std::string both = name + ' ' + description.substr(0, 100);
   if (matches(asset_class, "*option* opt fop") || std::regex_search(name, kOption)) return Instrument::option;
   if (matches(asset_class, "future* fut fx forward*") || std::regex_search(both, kFuture)) return Instrument::future;
   if (matches(asset_class, "stock* stk equit* etf* *fund* acciones aktien")) return Instrument::share;
   const bool is_bond = matches(asset_class, "*bond* *bill* fixedincome") || std::regex_search(both, kBond);
-  const bool is_fund = asset.size() <= kLongestTicker || matches(both, "*etf* *fund* *ucits*");
+  const bool is_fund = (asset.size() <= kLongestTicker && !in_percent) || matches(both, "*etf* *fund* *ucits*");
   if (!is_bond || is_fund) return Instrument::unspecified;
   return std::regex_search(both, kIndexed) ? Instrument::inflation_linked_bond : Instrument::bond;
 }

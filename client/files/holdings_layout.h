@@ -66,7 +66,7 @@ struct Layout {
 [[nodiscard]] bool states_condition(std::string_view heading, std::string_view cell);
 
 [[nodiscard]] Instrument find_instrument(std::string_view asset_class, const std::string& asset,
-                                         const std::string& description);
+                                         const std::string& description, bool in_percent = false);
 
 /// A cell, label or heading without the currency that it names, as "EUR 12.40" and "Value in EUR" do.
 struct Denominated {

@@ -297,7 +297,8 @@ class RowReader {
     if (!own.empty() && (row.price || is_local)) row.currency = own;
     if (is_local) row.value_currency = row.currency;
     const std::string kind = cell(layout_.has(Field::asset_class) ? Field::asset_class : Field::type);
-    row.instrument = find_instrument(kind.empty() ? caption_ : kind, row.asset, cell(Field::description));
+    const bool in_percent = row.value.value_or(NAN) / (row.shares.value_or(NAN) * row.price.value_or(NAN)) < 0.05;
+    row.instrument = find_instrument(kind.empty() ? caption_ : kind, row.asset, cell(Field::description), in_percent);
     row.accrued = number(Field::accrued);
     row.has_dollar_sign = has_dollar_sign(Field::shares) || has_dollar_sign(value);
   }

@@ -18,7 +18,6 @@ namespace {
 struct SeriesInFile {
   PriceSeries column;
   const PriceColumns* source;
-  std::vector<std::uint32_t> rows;
 };
 
 /// A volume may be abbreviated, as in 9.1M. One that is no number is unknown, which is no reason to refuse its price.
@@ -47,7 +46,7 @@ double plain_price(std::string_view cell, char mark) {
 class PriceReader {
  public:
   PriceReader(const Table& table, const PriceOptions& options)
-      : table_(table), options_(options), layout_(find_layout(table, options)) {
+      : table_(table), options_(options), layout_(find_layout(table, options)), seconds_(table.rows()) {
     for (const PriceColumns& source : layout_.price_columns) {
       for (const auto column : {source.columns[kAdjusted], source.columns[kClose]}) {
         if (column) price_columns_.push_back(*column);
@@ -68,10 +67,10 @@ class PriceReader {
                  [&](std::size_t i) { read_rows(count * i / parts, count * (i + 1) / parts); });
     std::vector<char> has_price(table_.rows());
     for (const SeriesInFile& series : series_) {
-      for (const std::uint32_t row : series.rows) has_price[row] = 1;
+      for (const std::uint32_t row : series.column.rows) has_price[row] = 1;
     }
     const std::size_t unpriced = std::ranges::count(has_price, 0) - layout_.first_row - text_lines_.size();
-    PriceFile file{.layout = layout_.description};
+    PriceFile file{.layout = layout_.description, .date_column = layout_.date, .seconds = seconds_};
     if (layout_.titles > 0) file.skipped.push_back(std::format("{} above the header", rows_in_words(layout_.titles)));
     if (!text_lines_.empty())
       file.skipped.push_back(rows_in_words(text_lines_.size()) + " of text, at line " + listed(text_lines_, 5));
@@ -80,17 +79,15 @@ class PriceReader {
     for (SeriesInFile& series : series_) {
       check_repeats(series);
       series.column.price_only = series.source->price_only;
-      series.rows.empty() ? empty.push_back(printable(series.column.asset))
-                          : file.series.push_back(std::move(series.column));
+      series.column.rows.empty() ? empty.push_back(printable(series.column.asset))
+                                 : file.series.push_back(std::move(series.column));
     }
     if (!empty.empty()) file.skipped.push_back("columns with no price: " + listed(empty, empty.size()));
     if (!layout_.unused.empty()) file.skipped.push_back("unused columns: " + listed(layout_.unused, layout_.width));
     if (file.series.empty()) throw InvalidInput("INVALID_FILE", "{} has no prices", table_.name());
-    if (!options_.asset.empty()) {
-      if (file.series.size() > 1)
-        throw InvalidInput("INVALID_FILE", "--asset names one asset, but {} has {}", table_.name(), file.series.size());
-      file.series.front().asset = options_.asset;
-    }
+    if (!options_.asset.empty() && file.series.size() > 1)
+      throw InvalidInput("INVALID_FILE", "--asset names one asset, but {} has {}", table_.name(), file.series.size());
+    if (!options_.asset.empty()) file.series.front().asset = options_.asset;
     return file;
   }
 
@@ -172,7 +169,7 @@ class PriceReader {
       }
       column.values[field].push_back(field == kVolume || field >= kSplit ? value : value * factor);
     }
-    series.rows.push_back(static_cast<std::uint32_t>(row));
+    column.rows.push_back(static_cast<std::uint32_t>(row));
     column.days.push_back(day_number(date));
   }
 
@@ -181,7 +178,7 @@ class PriceReader {
     // Growing hundreds of columns side by side costs more than reading them. The cap keeps a sparse file small.
     for (SeriesInFile& series : std::span(series_).subspan(first, end - first)) {
       const std::size_t rows = std::min(table_.rows(), kMostFileBytes / 8 / series_.size());
-      series.rows.reserve(rows);
+      series.column.rows.reserve(rows);
       series.column.days.reserve(rows);
       series.column.values[kAdjusted].reserve(rows);
     }
@@ -191,6 +188,7 @@ class PriceReader {
       const auto date_time = parse_date_time(cells[layout_.date], order_, layout_.serial_dates);
       if (!date_time && first == 0) skip_or_fail(row, cells);
       if (!date_time) continue;
+      if (first == 0) seconds_[row] = date_time->seconds;
       if (cells.size() > layout_.width)
         table_.fail(row, std::format("the row has {} cells and the header {}; is a comma in a number unquoted?",
                                      cells.size(), layout_.width));
@@ -205,13 +203,9 @@ class PriceReader {
         }
         series_[i].column.values[kAdjusted].push_back(price);
         series_[i].column.days.push_back(day_number(date_time->date));
-        series_[i].rows.push_back(static_cast<std::uint32_t>(row));
+        series_[i].column.rows.push_back(static_cast<std::uint32_t>(row));
       }
     }
-  }
-
-  [[nodiscard]] int time_in(std::size_t row) const {
-    return parse_date_time(table_.cells(row).at(layout_.date), order_, layout_.serial_dates).value().seconds;
   }
 
   /// Throws if two rows of one date differ. The server sorts the rows, and drops exact repeats.
@@ -222,13 +216,13 @@ class PriceReader {
     for (std::size_t i = 0; i < days.size(); ++i) {
       const std::size_t first = first_on.try_emplace(days[i], i).first->second;
       if (first == i) continue;
-      const std::size_t row = series.rows[i];
+      const std::size_t row = series.column.rows[i];
       const std::string when = quote(series.column.asset) + " on " + to_string(Date(Days(days[i])));
-      if (time_in(row) != time_in(series.rows[first]))
+      if (seconds_[row] != seconds_[series.column.rows[first]])
         table_.fail(row, "there are several times of day for " + when + "; download daily prices, not hourly bars");
       for (const std::vector<double>& values : series.column.values) {
         if (&values != &series.column.values[kVolume] && !values.empty() && std::abs(values[i] - values[first]) > 0)
-          table_.fail(row, std::format("{} conflicts with line {}", when, table_.line(series.rows[first])));
+          table_.fail(row, std::format("{} conflicts with line {}", when, table_.line(series.column.rows[first])));
       }
     }
   }
@@ -236,6 +230,7 @@ class PriceReader {
   const Table& table_;
   const PriceOptions& options_;
   PriceLayout layout_;
+  std::vector<int> seconds_;
   DayOrder order_;
   char mark_;
   std::vector<std::size_t> price_columns_;

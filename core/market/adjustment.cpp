@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "core/base/statistics.h"
@@ -160,6 +161,30 @@ std::optional<double> scale_across_seam(const Row& last_stored, const SeriesToIm
   const double scale = first.adjusted / (last_stored.adjusted * growth(action, before, after));
   constexpr double kArithmeticError = 1e-12;
   return std::abs(scale - 1) < kArithmeticError ? 1 : scale;
+}
+
+double split_at_join(std::span<const Row> stored, const SeriesToImport& series) {
+  const std::span<const Row> rows = series.rows;
+  const std::size_t earlier = count_until(stored, rows.front().date - Days(1));
+  if (earlier == 0) return 1;
+  const auto growth_between = [](const Row& from, const Row& to) {
+    return std::isnan(from.close) || std::isnan(to.close) ? to.adjusted / from.adjusted : to.close / from.close;
+  };
+  const std::vector<Step> steps = steps_of(series);
+  double join = growth_between(stored[earlier - 1], rows.front());
+  const bool overlaps = earlier < stored.size();
+  if (!overlaps && !steps.empty() && steps.front().row == 0) join *= shown_split(steps.front().action.split, 1, join);
+  // Stored rows that allow for a split allow for all earlier ones, so only the latest can be missing.
+  double best = 1;
+  double product = 1;
+  for (const auto& [row, action] : std::views::reverse(steps)) {
+    if (row == 0 || action.date <= stored.back().date) break;
+    // Closes that show the split themselves are as they were quoted, and so meet the stored ones.
+    if (shown_split(action.split, 1, growth_between(rows[row - 1], rows[row])) != 1) continue;
+    product *= action.split;
+    if (std::abs(std::log(join * product)) < std::abs(std::log(join * best))) best = product;
+  }
+  return overlaps ? shown_split(best, 1, growth_between(stored[earlier], rows.front())) : best;
 }
 
 bool is_split_sized(double ratio) {

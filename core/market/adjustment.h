@@ -20,6 +20,10 @@ void adjust_closes(SeriesToImport& series);
 /// between the two has its dividend and split. Nothing if the source does not say enough.
 [[nodiscard]] std::optional<double> scale_across_seam(const Row& last_stored, const SeriesToImport& series);
 
+/// The new shares for each old one of the listed splits that the new rows allow for and the `stored` ones, of which
+/// there are some, do not. It is 1 unless the step from the stored rows to the new ones shows them.
+[[nodiscard]] double split_at_join(std::span<const Row> stored, const SeriesToImport& series);
+
 /// Whether a ratio of two prices is too far from 1 for an ordinary dividend to explain.
 [[nodiscard]] bool is_split_sized(double ratio);
 

@@ -6,7 +6,7 @@
 #include <complex>
 #include <numbers>
 
-#include "core/base/errors.h"
+#include "core/market/dating.h"
 
 namespace ballast::market {
 namespace {
@@ -90,16 +90,6 @@ bool keeps_pace(std::size_t steps, Days elapsed, Frequency frequency) {
   return count >= 239.0 / 252 * periods - (frequency == Frequency::daily ? 8 : 2) && count <= 266.0 / 252 * periods + 3;
 }
 
-/// Whether most of the latest dates are a Sunday or a Monday, or lie in a month's first week.
-bool is_dated_early(const Series& series, Date as_of) {
-  const std::span<const Row> rows = latest_rows(series, as_of, kRowsForUsualDay);
-  const auto early = std::ranges::count_if(rows, [&](const Row& row) {
-    if (series.info().frequency == Frequency::weekly) return std::chrono::weekday(row.date).c_encoding() <= 1;
-    return std::chrono::year_month_day(row.date).day() <= std::chrono::day(7);
-  });
-  return 2 * early > std::ssize(rows);
-}
-
 }  // namespace
 
 std::vector<Date> calendar(std::span<const SeriesPtr> assets, Date from, Date to) {
@@ -177,20 +167,11 @@ double dates_per_month(std::span<const Date> dates, Frequency frequency) {
 
 void require_clear_dating(std::span<const SeriesPtr> assets, Date as_of) {
   if (assets.empty() || assets.front()->info().frequency == Frequency::daily) return;
-  const auto is_unclear = [&](const SeriesPtr& series) {
-    return series->info().dating == Dating::unstated && is_dated_early(*series, as_of);
-  };
+  const auto is_unclear = [&](const SeriesPtr& series) { return has_unclear_dating(*series, as_of); };
   const auto unclear = std::ranges::find_if(assets, is_unclear);
   const auto clear = std::ranges::find_if_not(assets, is_unclear);
   if (unclear == assets.end() || clear == assets.end()) return;
-  const Series& series = **unclear;
-  const char* period = series.info().frequency == Frequency::weekly ? "week" : "month";
-  throw Refused(
-      "AMBIGUOUS_DATES",
-      "the prices of {0} are dated at the start of each {1}, and cannot be lined up with those of {2} until "
-      "it is known what its dates mean: is its price of {3} that day's, or the last of the {1} that then began?",
-      series.name(), period, (*clear)->name(), ballast::to_string(latest_rows(series, as_of, 1).front().date))
-      .with("asset", series.name());
+  refuse_unclear_dating(**unclear, as_of, "lined up with those of " + (*clear)->name());
 }
 
 }  // namespace ballast::market

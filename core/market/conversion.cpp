@@ -6,6 +6,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/market/dating.h"
 #include "core/market/view.h"
 
 namespace ballast::market {
@@ -62,8 +63,10 @@ SeriesPtr Converter::convert(const SeriesPtr& series, const std::string& currenc
 }
 
 SeriesPtr Converter::convert_covering(const SeriesPtr& series, const std::string& currency, Date date) {
-  if (const DailyRatesPtr daily = rates(currency))
+  if (const DailyRatesPtr daily = rates(currency)) {
+    if (has_unclear_dating(*series, date)) refuse_unclear_dating(*series, date, "converted to " + base_);
     daily->require(series->last_row(date).value_or(series->rows().front()).date);
+  }
   return convert(series, currency);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/market/revisions.h"
@@ -12,6 +13,13 @@ namespace ballast::market {
 /// Deals with daily prices that may be dated a day early. Throws Refused if they look so and `choice` is to ask.
 /// `stored` is the series that they would join or replace, if there is one.
 void settle_sunday_dates(SeriesToImport& series, const Series* stored, SundayDates choice, Date today);
+
+/// Whether the series is weekly or monthly, most of its latest dates lie at a period's start, and nobody has said what
+/// they mean.
+[[nodiscard]] bool has_unclear_dating(const Series& series, Date as_of);
+
+/// Throws Refused, asking what such dates mean. `purpose` is what its prices cannot be until then, such as "converted".
+[[noreturn]] void refuse_unclear_dating(const Series& series, Date as_of, std::string_view purpose);
 
 /// Moves each row and action to the end of its week or month, or to `today` if that is earlier. Of several rows in one
 /// period, the last is kept.

@@ -11,6 +11,7 @@
 #include "core/market/download_alerts.h"
 #include "core/market/import_checks.h"
 #include "core/market/join.h"
+#include "core/market/misspelt_rows.h"
 #include "core/market/quality.h"
 #include "core/market/revisions.h"
 
@@ -100,6 +101,7 @@ ImportPlan plan_import(const PriceHistory& history, std::vector<SeriesToImport> 
   if (incoming.empty()) throw InvalidInput("INVALID_PRICE", "the import has no prices");
   incoming = with_exchange_rates(history, std::move(incoming), replace);
   check_distinct(history, incoming);
+  check_no_misspelt_rows(history, incoming);
   std::vector<JoinedSeries> imports(incoming.size());
   parallel_for(incoming.size(), processor_count(), [&](std::size_t i) {
     const SeriesPtr stored = history.find(incoming[i].name);

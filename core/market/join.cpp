@@ -43,12 +43,14 @@ std::optional<std::vector<Row>> settle_dates(const Series* stored, SeriesInfo& i
   if (stored_rows <= kTooFewForFrequency && stored_rows < series.rows.size())
     info.frequency = frequency_of(info.name, series.rows);
   if (info.frequency == Frequency::daily) {
+    info.dating = Dating::unstated;
     if (series.dating != Dating::unstated)
       series.notes.emplace_back("Taken as daily prices, whose dates stay as they are");
-    info.dating = Dating::unstated;
-    settle_sunday_dates(series, stored, options.sundays, options.today);
+    if (series.dating != Dating::day_of_price || options.sundays != SundayDates::shift)
+      settle_sunday_dates(series, stored, options.sundays, options.today);
     return std::nullopt;
   }
+  if (options.sundays == SundayDates::shift) series.notes.emplace_back("No date moved, since the prices are not daily");
   const Dating stored_dating = info.dating;
   if (series.dating != Dating::unstated) info.dating = series.dating;
   if (info.dating != Dating::period_start) return std::nullopt;
@@ -83,11 +85,20 @@ Change join_rows(const SeriesInfo& info, std::span<const Row> old, SeriesToImpor
     std::ranges::copy_if(difference(old, series.rows), std::back_inserter(change.rows),
                          [](const Row& row) { return !std::isnan(row.adjusted); });
   } else if (download.first > old.back().date) {
-    const std::optional<double> scale = scale_across_seam(old.back(), series);
-    download.may_lack_dividend = !info.price_only && !(scale && series.lists_dividends);
-    change = {.rows = std::move(series.rows), .scale = scale.value_or(1), .scale_until = old.back().date};
+    const double split = split_at_join(old, series);
+    const Row last{old.back().date, old.back().adjusted / split, old.back().close / split};
+    const std::optional<double> scale = scale_across_seam(last, series);
+    const bool has_dividend =
+        std::ranges::any_of(series.actions, [](const auto& action) { return action.dividend > 0; });
+    download.may_lack_dividend =
+        !info.price_only && !(series.lists_dividends && (scale || (split != 1 && !has_dividend)));
+    change = {.rows = std::move(series.rows), .scale = scale.value_or(1) / split, .scale_until = last.date};
   } else {
-    change = restate(old, std::move(series.rows), info.alerts);
+    const double split = split_at_join(old, series);
+    change = restate(old, series.rows, info.alerts);
+    // The shared days may be too few, or agree too little, to show the new scale by themselves.
+    if (split != 1 && change.scale == 1)
+      change = {.rows = std::move(series.rows), .scale = 1 / split, .scale_until = old.back().date};
   }
   download.scale = change.scale;
   return change;

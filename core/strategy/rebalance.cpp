@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/market/quality.h"
 #include "core/strategy/account_decision.h"
+#include "core/trade/validation.h"
 
 namespace ballast::strategy {
 namespace {
@@ -111,6 +112,7 @@ RebalanceResult Rebalancer::decide_on(const std::vector<market::SeriesPtr>& asse
   }
 
   if (request_.account) {
+    if (!request_.replay) trade::check_open_sales(*request_.account, universe_.mandate, strategy.default_limits);
     result.account = trade::price_account(*request_.account, result.assets, universe_.mandate,
                                           {history_, request_.as_of, request_.max_age_days, result.currencies,
                                            assets.front()->info().frequency, request_.replay});

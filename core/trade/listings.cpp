@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 #include <set>
+#include <utility>
 
 #include "core/base/errors.h"
 #include "core/base/names.h"
@@ -72,9 +73,7 @@ class ListingReader {
       notes.push_back(printable(asset_) + " is inflation-linked, and keeps the value that the holdings give.");
     for (const Holding* holding : rows_.holdings) read_holding(*holding, column);
     const Listing listing = finish();
-    if (quote) check_.check_quote(listed_price(*quote, listing));
-    for (const Holding* order : rows_.orders)
-      check_.check_open_order(*order, order->price ? std::optional(listed_price(*order, listing)) : std::nullopt);
+    check_prices(quote, listing);
     if (!knew_multiplier && !indexed && listing.multiplier != 1) {
       notes.push_back(std::format("{} has a multiplier of {:g}, by the value that the holdings give.",
                                   printable(asset_), listing.multiplier));
@@ -91,6 +90,25 @@ class ListingReader {
   [[nodiscard]] bool is_contract() const {
     return instrument_ == Instrument::bond || instrument_ == Instrument::inflation_linked_bond ||
            instrument_ == Instrument::option;
+  }
+
+  /// What confirming the asset would not settle is refused first.
+  void check_prices(const std::optional<Holding>& quote, const Listing& listing) const {
+    const auto listed = [&](const Holding& row) {
+      return row.price ? std::optional(listed_price(row, listing)) : std::nullopt;
+    };
+    const std::optional<double> quoted = quote ? listed(*quote) : std::nullopt;
+    if (quote) check_.check_unit(*quote, "the quote", quoted.value(), minor_unit_);
+    for (const auto& [holding, price] : own_prices_) {
+      if (price) check_.check_worth(*holding, *price, quoted);
+      check_.check_holding(*holding, price);
+    }
+    if (quoted) check_.check_quote(*quoted);
+    for (const Holding* order : rows_.orders) {
+      const std::optional<double> price = listed(*order);
+      if (price) check_.check_unit(*order, "the open order", *price, minor_unit_);
+      check_.check_open_order(*order, price);
+    }
   }
 
   void read_multiplier(const Holding& row) {
@@ -142,12 +160,10 @@ class ListingReader {
   [[nodiscard]] ListingOptions options_for(const Holding& holding) const {
     ListingOptions options{currency_, {multiplier_.value_or(1)}, {size_.value_or(1)}};
     const double stated = parse_price_unit(holding.currency).value_or(PriceUnit{}).size;
-    if (!multiplier_ && is_contract() && holding.value) {
-      options.multipliers = {1, kHundredth, 1 / kHundredth};
-    } else if (!minor_unit_.empty() && !is_contract()) {
-      // Brokers write GBP beside a price in pence too.
+    if (!multiplier_ && is_contract() && holding.value) options.multipliers = {1, kHundredth, 1 / kHundredth};
+    // Brokers write GBP beside a price in pence too, and may call a fund of bonds a bond.
+    if (!minor_unit_.empty() && (!is_contract() || (instrument_ == Instrument::bond && holding.value && size_)))
       options.price_sizes.push_back(size_ == kHundredth ? 1 : kHundredth);
-    }
     if (stated != 1) options.price_sizes = {stated};
     return options;
   }
@@ -160,7 +176,7 @@ class ListingReader {
     double best_size = size_.value_or(reference ? 1 : best.price_size);
     double least = INFINITY;
     for (const RowReading& reading : readings) {
-      for (const double size : {size_.value_or(1), size_.value_or(is_contract() ? 1 : kHundredth)}) {
+      for (const double size : {size_.value_or(1), size_.value_or(is_contract() ? reading.price_size : kHundredth)}) {
         const double distance = std::abs(std::log(reading.price.value_or(NAN) / (size * reference.value_or(NAN))));
         if (!(distance < least - 1e-9)) continue;  // Among equals the likeliest stays.
         least = distance;
@@ -169,7 +185,7 @@ class ListingReader {
       }
     }
     if (holding.shares == 0) return;
-    if (reference) check_.check_holding(holding, unrounded(best, *reference, best_size));
+    if (reference) own_prices_.emplace_back(&holding, unrounded(best, *reference, best_size));
     if (best.value_in_pence && column.in_pence.value_or(*best.value_in_pence) != *best.value_in_pence) {
       throw Refused(
           "VALUE_MISMATCH",
@@ -214,6 +230,8 @@ class ListingReader {
   Instrument instrument_ = Instrument::unspecified;
   std::optional<double> size_;  // These two are unset until something has settled them.
   std::optional<double> multiplier_;
+  /// Each holding, with the price that it states or implies in the stored unit.
+  std::vector<std::pair<const Holding*, std::optional<double>>> own_prices_;
 };
 
 /// Prices of unknown unit are safe only if the cash and every other price are taken to be in the same.

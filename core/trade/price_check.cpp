@@ -10,7 +10,9 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numbers>
 
+#include "core/base/currency.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/market/quality.h"
@@ -61,6 +63,11 @@ double log_distance(double one, double other) {
   return std::abs(std::log(one / other));
 }
 
+/// From 50 to 200, up or down, which allows for a price that has also halved or doubled.
+bool is_hundredfold(double one, double other) {
+  return std::abs(log_distance(one, other) - std::log(100)) <= std::numbers::ln2;
+}
+
 std::string describe_split(const market::Alert& split) {
   const std::string size =
       split.ratio < 1 ? std::format("{:.3g} for 1", 1 / split.ratio) : std::format("1 for {:.3g}", split.ratio);
@@ -79,6 +86,7 @@ PriceCheck::PriceCheck(const std::string& asset, const Account& account, const P
     : asset_(asset),
       account_(account),
       as_of_(pricing.as_of),
+      replay_(pricing.replay),
       confirmed_(pricing.replay || account.confirmed_assets.contains(asset)),
       series_(pricing.series(asset)),
       last_(series_ ? series_->last_row(as_of_) : std::nullopt) {
@@ -113,15 +121,48 @@ void PriceCheck::refuse(const std::string& given, const market::Row& row) const 
       .with("date", to_string(row.date));
 }
 
+// If the last close is itself suspect, a price may agree with the one before it.
+bool PriceCheck::fits_price_before_alert(double price) const {
+  const market::Alert* alert = market::quarantining_alert(*series_, as_of_);
+  return alert != nullptr && last_ && alert->date == last_->date &&
+         could_move(close_of(*last_) / alert->ratio, price, as_of_ - last_->date, kLeastMove);
+}
+
 void PriceCheck::check_quote(double price) const {
   if (confirmed_ || !last_) return;
-  if (could_move(close_of(*last_), price, as_of_ - last_->date, kLeastMove)) return;
-  // If the last close is itself suspect, the quote may agree with the price before it.
-  const market::Alert* alert = market::quarantining_alert(*series_, as_of_);
-  if (alert != nullptr && alert->date == last_->date &&
-      could_move(close_of(*last_) / alert->ratio, price, as_of_ - last_->date, kLeastMove))
-    return;
+  if (could_move(close_of(*last_), price, as_of_ - last_->date, kLeastMove) || fits_price_before_alert(price)) return;
   refuse(std::format("the quote for {} is {:.6g}", asset_, price), *last_);
+}
+
+void PriceCheck::check_unit(const Holding& row, std::string_view what, double price,
+                            std::string_view minor_unit) const {
+  if (replay_ || minor_unit.empty() || !last_) return;
+  if (!is_hundredfold(price, close_of(*last_)) || fits_price_before_alert(price)) return;
+  const std::string currency = parse_price_unit(minor_unit).value().currency;
+  const bool is_lower = price < close_of(*last_);
+  const std::string unit(is_lower ? std::string_view(currency) : minor_unit);
+  throw Refused("PRICE_MISMATCH",
+                "{}{} for {} is at {:.6g}{}{}, which is about {} its stored close of {:.6g} on {}; if it is in {} and "
+                "the stored prices are in {}, state both currencies so",
+                where(row), what, printable(asset_), row.price.value(), row.currency.empty() ? "" : " ", row.currency,
+                is_lower ? "a hundredth of" : "a hundred times", close_of(*last_), to_string(last_->date), unit,
+                is_lower ? minor_unit : std::string_view(currency))
+      .with("asset", asset_)
+      .with("date", to_string(last_->date))
+      .with("unit", unit);
+}
+
+void PriceCheck::check_worth(const Holding& holding, double price, std::optional<double> quoted) const {
+  if (replay_ || !holding.value || !(quoted || last_)) return;
+  const double used = quoted ? *quoted : close_of(*last_);
+  if (!is_hundredfold(price, used)) return;
+  throw Refused("PRICE_MISMATCH",
+                "{}the value of {} is given as {:.2f}, but at its {} it would be worth about {} that; correct the row, "
+                "or declare the asset's multiplier or the unit of its prices",
+                where(holding), printable(asset_), *holding.value, quoted ? "quote" : "stored close",
+                used > price ? "a hundred times" : "a hundredth of")
+      .with("asset", asset_)
+      .with("field", "value");
 }
 
 void PriceCheck::check_splits(const Holding& holding, std::optional<double> price,

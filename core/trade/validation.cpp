@@ -77,6 +77,13 @@ void add_statement(const Holding& holding, const std::string& text, market::Curr
   asset.stated = currency;
 }
 
+bool allows_short(const std::string& asset, const mandate::Mandate& mandate, const mandate::DefaultLimits& defaults) {
+  const auto rule = std::ranges::find(mandate.assets, asset, &mandate::AssetRule::asset);
+  if (rule != mandate.assets.end() && rule->min_weight) return *rule->min_weight < 0;
+  if (rule != mandate.assets.end() && rule->max_weight.value_or(0) < 0) return true;
+  return mandate.min_weight ? *mandate.min_weight < 0 : defaults.shorts;
+}
+
 }  // namespace
 
 void validate(const Account& account) {
@@ -111,6 +118,32 @@ std::vector<std::string> check_spelling(const Account& account, const std::vecto
   std::vector<std::string> unknown = unknown_names("quote", account.quotes, assets, history);
   unknown_names("lot", account.asset_lot_shares, assets, history);
   return unknown;
+}
+
+void check_open_sales(const Account& account, const mandate::Mandate& mandate, const mandate::DefaultLimits& defaults) {
+  if (account.open_orders.empty()) return;
+  std::map<std::string, double> held;
+  for (const Holding& holding : account.holdings) held[holding.asset] += holding.shares;
+  // Selling a future or an option opens a position, and needs no holding.
+  std::set<std::string> contracts = futures_of(account);
+  for (const auto* list : {&account.holdings, &account.open_orders}) {
+    for (const Holding& row : *list) {
+      if (row.instrument == Instrument::option) contracts.insert(row.asset);
+    }
+  }
+  // An open purchase may never fill, so it covers no sale.
+  std::map<std::string, double> sold;
+  for (const Holding& order : account.open_orders) {
+    if (order.shares >= 0 || contracts.contains(order.asset)) continue;
+    const double total = sold[order.asset] -= order.shares;
+    const double shares = held[order.asset];
+    if (shares < 0 || total <= shares + kFractionalLot || allows_short(order.asset, mandate, defaults)) continue;
+    throw Refused("OPEN_SALES_EXCEED_HOLDING",
+                  "{}the open orders sell {:.10g} shares of {}, but {:.10g} are held and the mandate allows no short "
+                  "position in it; leave out the orders that have filled or that replace one another",
+                  where(order), total, quote(order.asset), shares)
+        .with("asset", order.asset);
+  }
 }
 
 std::vector<std::string> priced_outside(const Account& account, const std::vector<std::string>& universe) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/mandate/mandate.h"
 #include "core/market/currencies.h"
 #include "core/market/history.h"
 #include "core/trade/account.h"
@@ -17,6 +18,10 @@ void validate(const Account& account);
 /// names that are neither stored nor among `assets`, and resemble none of them.
 [[nodiscard]] std::vector<std::string> check_spelling(const Account& account, const std::vector<std::string>& assets,
                                                       const market::PriceHistory& history);
+
+/// Throws Refused if the open sales of an asset that is not held short are for more shares than are held, and neither
+/// the mandate nor the strategy's `defaults` allow it short.
+void check_open_sales(const Account& account, const mandate::Mandate& mandate, const mandate::DefaultLimits& defaults);
 
 /// The assets outside the sorted `universe` that need a price: those to be sold, and those on order.
 [[nodiscard]] std::vector<std::string> priced_outside(const Account& account, const std::vector<std::string>& universe);

@@ -95,9 +95,44 @@ def test_a_declaration_is_a_revision_that_can_be_undone(stack):
     assert "--multiplier" in refusal(stack, "prices", "set", "BOND1")
 
 
-def test_a_name_that_only_one_row_has_is_pointed_out(stack):
-    rows = "".join(f"2023-12-{day},{'TYPO.' if day == 13 else 'TYPO'},50\n" for day in range(11, 16))
+def test_a_name_that_is_misspelt_in_a_few_rows_is_refused_where_their_prices_fit(stack):
+    for name in ("TYPO.", "TYOP"):
+        table = pd.DataFrame({"asset": "TYPO", "price": 50 * WAVE})
+        table.loc[DAYS[[10, 40]], "asset"] = name
+        table.to_csv(stack.home / "typo.csv", index_label="date")
+        message = refusal(stack, "--json", "prices", "import", stack.home / "typo.csv")
+        assert f"'{name}' has prices only on dates that 'TYPO' lacks, such as {DAYS[10].date()}" in message
+    rows = "".join(f"2023-12-{day},{'TYPO.,9' if day == 13 else 'TYPO,50'}\n" for day in range(11, 16))
     assert "check the spelling: TYPO.\n" in store(stack, "typo", "date,asset,price\n" + rows)
+
+
+@pytest.mark.parametrize("flags", [(), ("--shift-dates",)])
+@pytest.mark.parametrize(("zone", "suffix"), [("Europe/London", ""), ("Asia/Kolkata", ""), ("Asia/Tokyo", ".T")])
+def test_midnights_that_are_written_in_utc_are_stored_on_their_own_day(stack, zone, suffix, flags):
+    name = f"{zone.split('/')[1]}{len(flags)}{suffix}"
+    prices = pd.DataFrame({name: 100 * WAVE}).tz_localize(zone).tz_convert("UTC")
+    for piece in (prices[:6], prices[6:9], prices[9:]):
+        store(stack, "midnights", piece, *flags)
+    assert list(pd.to_datetime(stored(stack, name).epoch_days[:], unit="D")) == list(DAYS)
+
+
+def test_a_closing_time_in_utc_keeps_its_date(stack):
+    store(stack, "closes", pd.DataFrame({"NYSE": 100 * WAVE}).shift(21, freq="h").tz_localize("UTC"))
+    assert list(pd.to_datetime(stored(stack, "NYSE").epoch_days[:], unit="D")) == list(DAYS)
+
+
+def test_a_bond_with_a_short_symbol_has_its_multiplier_and_a_quote_in_pounds_is_named(stack):
+    store(stack, "gilt", pd.DataFrame({"TR32": 93 * WAVE}), "--currency", "GBP")
+    store(stack, "pence", pd.DataFrame({"PENCE.L": 95 * WAVE}), "--currency", "GBp")
+    held, quotes = stack.home / "bond.csv", stack.home / "quotes.csv"
+    held.write_text("Symbol,Type,Quantity,Price,Currency,Value\nTR32,Bond,2000,93,GBP,1860\n")
+    quotes.write_text("asset,price\nPENCE.L,0.93\n")
+    command = ("rebalance", "--preview", "--strategy", "equal-weight", "--as-of", LAST, "--holdings", held)
+    command += ("--assets", "TR32,PENCE.L", "--quotes", quotes)
+    assert "a column `currency` with GBP" in refusal(stack, *command, "--confirm", "PENCE.L")
+    quotes.write_text("asset,price,currency\nPENCE.L,0.93,GBP\n")
+    shares = {order["asset"]: order["shares"] for order in stack.json(*command)["orders"]}
+    assert shares == {"TR32": -1000, "PENCE.L": 1000}
 
 
 def test_a_flag_cannot_contradict_a_files_currency(stack):

@@ -78,6 +78,24 @@ TEST(Adjustment, CarriesADailyFeedsDividendsAndSplitsIntoTheStoredHistory) {
               ElementsAre(Alert{AlertKind::split, trading_day(5), trading_day(5), 0.5, false}));
 }
 
+TEST(Splits, ThatADownloadListsAndAllowsForRescaleTheStoredHistoryIfTheJoinShowsThem) {
+  const std::vector<CorporateAction> split = {{.date = trading_day(4), .split = 1.5}};
+  const SeriesToImport later = plain(3, {60, 60, 60}, split);
+  SeriesToImport adjusted = later;
+  adjusted.needs_adjustment = false;
+  for (Row& row : adjusted.rows) row.close = NAN;
+  for (const SeriesToImport& series :
+       {later, adjusted, plain(2, {60, 60, 60, 60}, split), plain(3, {90, 60, 60}, split)}) {
+    const PriceHistory history = after_imports({plain(0, {90, 90, 90}), series});
+    EXPECT_TRUE(has_closes(history, std::vector(6, 60.0)));
+    EXPECT_EQ(history.get("A")->info().alerts.size(), 1U);
+  }
+  EXPECT_TRUE(has_closes(after_imports({plain(0, {61, 61, 61}), later}), {61, 61, 61, 60, 60, 60}));
+  EXPECT_TRUE(has_closes(
+      after_imports({plain(0, {63, 63, 63}), plain(2, {60, 60, 60}, {{.date = trading_day(4), .split = 1.05}})}),
+      std::vector(5, 60.0)));
+}
+
 TEST(Splits, AreNotedFromARescalingOfTheirSizeAndOnlyOnce) {
   const PriceHistory history = after_imports({download(0, 100), download(90, 110, 0.5), download(100, 120, 0.5)});
   EXPECT_THAT(history.get("A")->info().alerts,

@@ -47,6 +47,32 @@ TEST(SundayDates, AreAskedAboutAndThenShiftedOrKept) {
   EXPECT_EQ(imported(kept, {a_day_early(25, 60)}).get("A")->rows().back().date, trading_day(59) - Days(1));
 }
 
+TEST(SundayDates, OfTheSummerAloneAreAskedAboutAndShiftedAcrossHolidays) {
+  // Good Friday and Easter Monday lie on either side of the change of clocks, so neither week shows where it belongs.
+  SeriesToImport right{.name = "A", .rows = weekdays(day("2024-03-04"), std::vector(190, 0.0))};
+  std::erase_if(right.rows,
+                [](const market::Row& row) { return row.date >= day("2024-03-29") && row.date <= day("2024-04-01"); });
+  SeriesToImport london = right;
+  for (std::size_t i = 0; i < right.rows.size(); ++i) {
+    london.rows[i].adjusted = right.rows[i].adjusted = 500 + static_cast<double>(i);
+    if (right.rows[i].date > day("2024-03-31") && right.rows[i].date < day("2024-10-27"))
+      london.rows[i].date -= Days(1);
+  }
+  EXPECT_FAILS(imported_on({}, london, "2030-01-01"), "SUNDAY_DATES", "2024-04-07", "those weeks");
+  EXPECT_EQ(listing(imported_on({}, london, "2030-01-01", SundayDates::shift)), listing(after_imports({right})));
+  EXPECT_THAT(market::plan_import({}, {right}, false, day("2030-01-01"), SundayDates::shift).series[0].notes,
+              ElementsAre("No date moved, since none looks a day early"));
+}
+
+TEST(SundayDates, AShortFileThatRepeatsTheStoredPricesADayEarlyIsAskedAbout) {
+  const PriceHistory stored = after_imports({labelled({{"2024-01-08", 50}, {"2024-01-09", 51}, {"2024-01-10", 52}})});
+  const SeriesToImport early = labelled({{"2024-01-09", 52}, {"2024-01-10", 53}});
+  EXPECT_FAILS(imported(stored, {early}), "SUNDAY_DATES", "2024-01-09", "a day later");
+  const auto expected = ElementsAre("2024-01-08 50", "2024-01-09 51", "2024-01-10 52", "2024-01-11 53");
+  for (const SeriesToImport& series : {early, labelled({{"2024-01-10", 52}, {"2024-01-11", 53}})})
+    EXPECT_THAT(listing(imported_on(stored, series, "2030-01-01", SundayDates::shift)), expected);
+}
+
 TEST(SundayDates, AreNotInDoubtForAnExchangeThatTradesThenOrForWeeklyPrices) {
   SeriesToImport riyadh = a_day_early(0, 30);
   riyadh.name = "2222.SR";

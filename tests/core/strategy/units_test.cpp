@@ -296,6 +296,65 @@ TEST(Prices, AQuoteMustBeWithinWhatTheAssetCouldHaveMovedOrBeConfirmed) {
   EXPECT_FAILS(decide(account, {"A.L"}), "CURRENCY_MISMATCH", "A.L");
 }
 
+TEST(Prices, APriceInTheOtherUnitIsNamedAndCannotBeConfirmed) {
+  Account account{.cash = 1000, .quotes = {{"A.L", 4.9}}, .confirmed_assets = {"A.L"}};
+  EXPECT_FAILS(decide(account, {"A.L"}), "PRICE_MISMATCH", "a hundredth", "in GBP and the stored prices are in GBp");
+  account.quotes = {{"A.L", 500}};
+  account.quote_currencies = {{"A.L", "GBP"}};
+  EXPECT_FAILS(decide(account, {"A.L"}), "PRICE_MISMATCH", "500 GBP", "a hundred times");
+  account = {.open_orders = {row("A.L", 100, 5, {})}, .cash = 1000, .confirmed_assets = {"A.L"}};
+  EXPECT_FAILS(decide(account), "PRICE_MISMATCH", "line 7", "open order", "GBp");
+  account.open_orders[0].currency = "GBP";
+  EXPECT_EQ(orders(decide(account)), (Shares{{"A.L", 100}}));
+}
+
+TEST(Units, ABondInPoundsHasItsMultiplierAndNoConfirmationOverrulesARowsValue) {
+  const auto history = history_of({listed_in("GBP", "T32", ending_at(93, 0.002))});
+  const auto value = [&](Instrument instrument, std::optional<double> price) {
+    return decide(ask({.holdings = {in("GBP", row("T32", 1000, price, 930, instrument))}, .confirmed_assets = {"T32"}}),
+                  history)
+        .account.value()
+        .value;
+  };
+  for (const auto price : {std::optional(93.0), std::optional<double>()}) {
+    EXPECT_DOUBLE_EQ(value(Instrument::bond, price), 930);
+    EXPECT_FAILS(value(Instrument::share, price), "PRICE_MISMATCH", "line 7", "930.00", "a hundred times");
+  }
+  Account split{.holdings = {row("AAA", 1000, 1, 1000)}, .confirmed_assets = {"AAA"}};
+  EXPECT_FAILS(decide(split), "PRICE_MISMATCH", "a hundred times");
+  split.quotes = {{"AAA", 1}};
+  EXPECT_DOUBLE_EQ(decide(split).account.value().value, 1000);
+}
+
+TEST(OpenSales, MayExceedAHoldingOnlyWhereItMayBeShortOrInAReplay) {
+  Account account{.holdings = {{"AAA", 30}}, .open_orders = {{"AAA", -30}}, .cash = 1000};
+  EXPECT_EQ(orders(decide(account)), (Shares{{"AAA", 40}}));
+  account.open_orders.push_back(row("AAA", -10, {}, {}));
+  strategy::RebalanceRequest request = ask(account);
+  EXPECT_FAILS(decide(request), "OPEN_SALES_EXCEED_HOLDING", "line 7", "sell 40 shares", "30 are held");
+  request.replay = true;
+  EXPECT_EQ(orders(decide(request)), (Shares{{"AAA", 50}}));
+  request.replay = false;
+  request.mandate.assets = {{.asset = "AAA", .min_weight = -0.5}};
+  EXPECT_EQ(orders(decide(request)), (Shares{{"AAA", 50}}));
+}
+
+TEST(Currencies, MonthsThatMayBeDatedAtTheirStartAreAskedAboutBeforeTheyAreConverted) {
+  const auto bought = [](market::Dating dating, const std::string& base) {
+    std::vector<market::Row> rows;
+    for (int month = -23; month <= 0; ++month)
+      rows.push_back({month_end(kLast, month - 1) + Days(1), 125.0 + month % 2, NAN});
+    market::Change months = listed_in("USD", "US", rows);
+    months.info.frequency = market::Frequency::monthly;
+    months.info.dating = dating;
+    const auto rates = weekdays(day("2021-12-27"), std::vector(525, 1.25));
+    return orders(decide(ask({.cash = 1000}, {"US"}, base), history_of({months, rate_of("EURUSD", rates)})));
+  };
+  EXPECT_FAILS(bought(market::Dating::unstated, "EUR"), "AMBIGUOUS_DATES", "converted to EUR", "2023-12-01");
+  EXPECT_EQ(bought(market::Dating::unstated, "USD"), (Shares{{"US", 8}}));
+  EXPECT_EQ(bought(market::Dating::day_of_price, "EUR"), (Shares{{"US", 10}}));
+}
+
 TEST(Prices, ALimitMayLieFurtherOffThanAQuote) {
   EXPECT_EQ(orders(decide({.open_orders = {{"AAA", 10, 75}}, .cash = 1000})), (Shares{{"AAA", 2}}));
   EXPECT_FAILS(decide({.open_orders = {row("AAA", 10, 50, {})}, .cash = 1000}), "PRICE_MISMATCH", "line 7",
