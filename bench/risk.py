@@ -98,7 +98,7 @@ def rows(design: bool, misses: list[str]) -> Iterator[list[object]]:
             default = scores.loc["auto"]
             if market.name.endswith(("stocks", "Funds")):
                 off = default.index[~default.ratio.between(0.75, 1.25)]
-                misses += [f"{market.name}, {portfolio}: the forecast is off" for portfolio in off]
+                misses += [f"{market.name}, {key}: realised over forecast is {default.ratio[key]:.3f}" for key in off]
             if market.name == "374 stocks":
                 shares = default.volatility / scores.loc["two-speed"].volatility
                 misses += [
@@ -115,11 +115,11 @@ def times() -> None:
 
 
 def main(part: str = "test") -> None:
+    misses: list[str] = []
     if part != "time":
-        misses: list[str] = []
         header = ("Market", "Forecaster", *PORTFOLIOS)
         table("Realised volatility, and its ratio to the forecast", header, rows(part == "design", misses))
-        if misses and part != "design":
-            sys.exit("\n".join(misses))
     if part != "design":
         times()
+        if misses:
+            sys.exit("\n".join(misses))
