@@ -385,7 +385,7 @@ class RowReader {
     const bool is_finished = says(status, Label::finished);
     const std::optional<double> filled = number(Field::filled), remaining = number(Field::remaining);
     bool waits = says(cell(Field::type), Label::conditional);
-    for (std::size_t column = 0; column < cells_.size(); ++column)
+    for (std::size_t column = 0; column < std::min(cells_.size(), layout_.headings.size()); ++column)
       waits = waits || states_condition(layout_.headings[column], cells_[column]);
     if (!status.empty() && !is_finished && !waits && !says(status, Label::working) && !says(status, Label::part_filled))
       refuse(Field::status, "does not say whether the order is open, filled or cancelled");

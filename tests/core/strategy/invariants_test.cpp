@@ -51,8 +51,11 @@ const market::PriceHistory& varied_market() {
       // The simulated assets have a volatility of about 30%.
       const double scale = 0.002 / 0.3 * std::pow(400, static_cast<double>(changes.size() * 5 % 12) / 11);
       changes.push_back({.info = series->info(), .rows = on_own_calendar(name, rows_of(small_market(), name))});
-      for (market::Row& row : changes.back().rows) row.close = row.adjusted = std::pow(row.adjusted, scale);
       changes.back().info.currency = kUnits[(changes.size() - 1) % kUnits.size()];
+      for (market::Row& row : changes.back().rows) {
+        row.adjusted = std::pow(row.adjusted, scale);
+        row.close = changes.back().info.currency == "GBp" ? 1500 : 20;  // No quote is a hundredfold from these.
+      }
     }
     changes.push_back(wandering_rate(101, "EURUSD", 1.1));
     changes.push_back(wandering_rate(102, "EURGBP", 0.85));
@@ -203,7 +206,7 @@ market::PriceHistory requoted_market(const std::string& unit, double per_dollar)
     if (series->info().currency != "USD") continue;
     changes.push_back({.info = series->info(), .rows = rows_of(varied_market(), name)});
     changes.back().info.currency = unit;
-    for (market::Row& row : changes.back().rows) row.close = row.adjusted *= per_dollar;
+    for (market::Row& row : changes.back().rows) row = {row.date, row.adjusted * per_dollar, row.close * per_dollar};
   }
   return varied_market().with(2, std::move(changes));
 }
