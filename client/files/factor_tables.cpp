@@ -35,6 +35,10 @@ std::vector<Entry> read_entries(const Table& table) {
   if (row == table.rows()) throw InvalidInput("INVALID_FILE", "{} has no numbers", table.name());
   const std::vector<std::string> first = table.cells(row);
   if (first.size() < 3 || first[1].empty() || is_number(first[1]) || !is_number(first[2])) return {};
+  // A first row whose number is missing is no header, and must not be skipped as one.
+  if (const auto above = row > 0 ? table.cells(row - 1) : first;
+      !is_remark(above) && above.size() > 2 && !above[1].empty() && (is_missing(above[2]) || above[2].starts_with('#')))
+    table.fail(row - 1, std::format("{} is not a number", quote(above[2])));
   const char mark = find_decimal_mark(table, row, std::array<std::size_t, 1>{2});
   std::vector<Entry> entries;
   for (; row < table.rows(); ++row) {
@@ -136,7 +140,7 @@ std::map<std::string, std::vector<double>> read_exposures(const Table& table, co
 }
 
 std::map<std::string, double> read_specific_risk(const Table& table, double unit) {
-  // The column is the one that is called specific, or else the second of two.
+  // The column is the one that is called specific, or else the other of two.
   std::string heading;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const std::vector<std::string> cells = table.cells(row);
@@ -144,7 +148,7 @@ std::map<std::string, double> read_specific_risk(const Table& table, double unit
     for (const std::string& cell : cells) {
       const std::string key = heading_key(cell);
       const bool named = key.starts_with("spec") || key.starts_with("idio") || key.starts_with("resid");
-      if (named || (cells.size() == 2 && &cell == &cells.back())) heading = key;
+      if (named || (cells.size() == 2 && &cell == &cells[find_asset_column(cells) == 1U ? 0 : 1])) heading = key;
     }
   }
   if (heading.starts_with("total"))

@@ -146,13 +146,15 @@ def test_a_factor_model_with_a_missing_part_or_the_wrong_unit_is_refused(stack, 
     assert "too small to be annual and in percent" in refusal(stack, *asked, "SIM01", *options, "--risk-in-percent")
     SPECIFIC.rename("Total Risk").to_csv(options[5])
     assert "total risk" in refusal(stack, *asked, "SIM01", *options)
-    (SPECIFIC**2).rename("idio_var").to_csv(options[5])
+    (SPECIFIC**2).reset_index(name="idio_var")[["idio_var", "asset"]].to_csv(options[5], index=False)
     own = EXPOSURES.loc["SIM01"]
     expected = (own @ FACTORS @ own + 0.25**2) ** 0.5
     assert stack.json(*asked, "SIM01", *options)["forecast_volatility"] == pytest.approx(expected)
     pd.DataFrame([[1, 0.1], [0.1, 1]], FACTORS.index, FACTORS.columns).to_csv(options[3])
     assert "not correlations" in refusal(stack, *asked, "SIM01", *options)
     FACTORS.to_csv(options[3])
+    options[1].write_text("id,factor,exposure\nSIM01,Market,n/a\nSIM01,Value,-1\n")
+    assert "line 2: 'n/a' is not a number" in refusal(stack, *asked, "SIM01", *options)
     EXPOSURES.assign(Size=1.5).to_csv(options[1])
     assert "'Size' is not among the factors" in refusal(stack, *asked, "SIM01", *options)
 
