@@ -123,6 +123,9 @@ std::map<std::string, std::vector<double>> read_exposures(const Table& table, co
     const std::vector<std::string> cells = table.cells(row);
     if (is_remark(cells)) continue;
     if (std::ranges::any_of(std::span(cells).subspan(1), is_number)) break;
+    // A header is followed by numbers, so two rows in turn that name a factor are entries.
+    const std::vector<std::string> next = table.cells(std::min(row + 1, table.rows() - 1));
+    if (places.has(cells[1]) && next.size() > 1 && places.has(next[1])) break;
     if (std::ranges::any_of(cells, [&](const std::string& cell) { return places.has(cell); }))
       return read_wide_exposures(table, row, places, factors.size());
   }
