@@ -24,6 +24,8 @@ struct Regime {
 /// What is expected of next month's returns, in the order of the view's assets.
 struct Forecast {
   RiskModel risk;
+  /// What the default estimator says, if `risk` is a learned forecast that started from it.
+  std::optional<RiskModel> statistical_risk;
   std::optional<Regime> regime;
   Vector tilt;  ///< Learned monthly returns on top of what risk alone would earn; empty if there are none.
   std::vector<std::string> notes;  ///< What the caller should know about how it was made.

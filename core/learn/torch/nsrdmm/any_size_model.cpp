@@ -6,16 +6,13 @@
 #include "core/forecast/estimators.h"
 #include "core/forecast/expected_returns.h"
 #include "core/forecast/quiet_directions.h"
+#include "core/forecast/stress.h"
 #include "core/learn/periods.h"
 #include "core/learn/torch/nn/inference_scope.h"
 #include "core/learn/torch/nsrdmm/networks.h"
 
 namespace ballast::learn::nsrdmm {
 namespace {
-
-/// The stress level is 1 / (1 + (usual / forecast volatility)^(1 / this)), a logistic function of the log of their
-/// ratio. A forecast 0.3 above the usual in logs, or 35% higher, moves it from 0.5 to 0.73.
-constexpr double kStressScale = 0.3;
 
 template <class Dense>
 Dense to_dense(const Tensor& tensor, Index rows, Index columns) {
@@ -158,6 +155,7 @@ class AnySizeModel final : public WorldModel {
     const double share = learned_share(view, observation, forecast.notes);
     const Vector deviation = std::sqrt(double{kMonthDays}) * observation.deviation;
     forecast.risk = forecast::default_risk(view, observation.aligned);
+    forecast.statistical_risk = forecast.risk;
     if (share > 0) {
       const Matrix& statistical = forecast.risk.dense();
       Matrix blend = share * learned_covariance(result, observation, statistical) + (1 - share) * statistical;
@@ -168,10 +166,8 @@ class AnySizeModel final : public WorldModel {
     if (networks_.tilt_share > 0)
       forecast.tilt = share * networks_.tilt_share * (tilt.array() - tilt.mean()) * deviation.array();
 
-    const double equal_weight =
-        std::sqrt(forecast.risk.variance(Vector::Ones(n)) / kMonthDays) / static_cast<double>(n);
     forecast.regime = {nn::to_values<double>(result.prior.mean), nn::to_values<double>(result.prior.deviation),
-                       1 / (1 + std::pow(observation.usual_deviation / equal_weight, 1 / kStressScale))};
+                       forecast::stress_level(view, observation.aligned, forecast.risk)};
     return result;
   }
 

@@ -112,13 +112,6 @@ Vector equal_weight_returns(const Returns& returns, const Vector& scale) {
   return sums.array() / returns.spans.cast<double>().cwiseMin(1).rowwise().sum().array().max(1);
 }
 
-/// The look-back is longer than the aligned returns, so its own are scaled by what aligning did to the latest of them.
-double usual_deviation(const market::MarketView& view, const RowMatrix& aligned) {
-  const Vector common = equal_weight_returns(view.returns(market::kLookback), Vector::Ones(view.size()));
-  const double effect = aligned.rowwise().mean().lpNorm<1>() / (common.tail(aligned.rows()).lpNorm<1>() + 1e-200);
-  return std::max(kAbsoluteToDeviation * effect * common.cwiseAbs().mean(), kLeastDeviation);
-}
-
 }  // namespace
 
 RowMatrix observe_months(const market::MarketView& view, const std::vector<std::string>& indicators) {
@@ -159,7 +152,6 @@ Observation observe(const market::MarketView& view, const std::vector<std::strin
   describe_assets(view.returns(kWindow), observation);
   observation.descriptors.col(2) =
       (observation.correlations[0].colwise().sum().array() - 1) / std::max(static_cast<double>(view.size()) - 1, 1.0);
-  observation.usual_deviation = usual_deviation(view, aligned);
   return observation;
 }
 

@@ -37,7 +37,6 @@ struct Observation {
   std::array<Matrix, kCorrelations> correlations;
   RowMatrix months;        ///< The last twelve periods of 21 days, oldest first.
   RowMatrix descriptors;   ///< NaN for an asset with under half a year of returns.
-  double usual_deviation;  ///< Of the equally weighted portfolio's daily return, over the whole look-back.
 };
 
 [[nodiscard]] Observation observe(const market::MarketView& view, const std::vector<std::string>& indicators);
