@@ -21,10 +21,11 @@ Options any_size_options() {
 
 Options paper_options() {
   using namespace paper;
-  return {kSteps,        kKeep,         kPatience,  kFixedAssets,  kMomentum,    kObjective,
-          kRiskAversion, kSharpeClip,   kOutput,    kLeverage,     kExploration, kLatent,
-          kLatentSize,   kBatch,        kSamples,   kPrefill,      kDropout,     with_default(kLearningRate, 1e-4),
-          kWarmUp,       kPolicyWarmUp, kModelStop, kModelPatience};
+  return {kSteps,       kKeep,         kPatience,   kFixedAssets,  kMomentum,
+          kObjective,   kRiskAversion, kSharpeClip, kOutput,       kLeverage,
+          kExploration, kData,         kSummary,    kLatent,       kLatentSize,
+          kBatch,       kSamples,      kPrefill,    kDropout,      with_default(kLearningRate, 1e-4),
+          kWarmUp,      kPolicyWarmUp, kModelStop,  kModelPatience};
 }
 
 Options off_policy_options() {

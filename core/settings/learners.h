@@ -67,6 +67,10 @@ inline constexpr ChoiceOption kOutput{
 inline constexpr NumberOption kLeverage{"leverage", 1, 0.01, 10, "The gross exposure of market-neutral weights"};
 inline constexpr ChoiceOption kExploration{
     "exploration", "learned", {"learned", "decaying"}, "The policy's variance: learned, or falling linearly to zero"};
+inline constexpr ChoiceOption kData{
+    "data", "real", {"real", "simulated"}, "The policy learns on real states, or on paths drawn from the decoders"};
+inline constexpr ChoiceOption kSummary{
+    "summary", "gru", {"gru", "attention"}, "What summarises a year for the latent: a GRU, or a transformer"};
 inline constexpr IntegerOption kLatentSize{"latent_size", 8, 1, 64, "Dimensions of the latent regime"};
 inline constexpr IntegerOption kBatch{"batch", 20, 1, 256, "Trajectories in each step"};
 inline constexpr IntegerOption kSamples{"samples", 20, 1, 100, "Samples of the latent for each trajectory"};
