@@ -78,6 +78,20 @@ TEST_P(PlantedSignal, IsExploited) {
 INSTANTIATE_TEST_SUITE_P(All, PlantedSignal, ::testing::ValuesIn(learn::algorithm_names()),
                          [](const auto& one) { return identifier(one.param); });
 
+SettingMap quick_paper_with(SettingMap settings) {
+  settings.merge(quick_paper());
+  return settings;
+}
+
+TEST(Planted, SignalIsExploitedWithSimulatedDataAndWithAttention) {
+  const PriceHistory history = with_signal(0.6);
+  for (const SettingMap& proposal : {SettingMap{{"data", "simulated"}}, SettingMap{{"summary", "attention"}}}) {
+    const evaluate::StrategyResult result = out_of_sample("nsrdmm-paper", quick_paper_with(proposal), history);
+    EXPECT_EQ(result.verdict, Verdict::better) << proposal.begin()->second << ": " << result.summary;
+    EXPECT_GT(result.against_baseline.difference, 0.3) << proposal.begin()->second;
+  }
+}
+
 TEST(Planted, NoiseGivesNoAgentAnEdge) {
   const PriceHistory history = with_signal(0);
   for (const char* algorithm : {"ddpg", "sac"}) {
@@ -146,17 +160,34 @@ TEST(Planted, RegimesAreSeparatedByTheLatent) {
   EXPECT_GT(latent_accuracy(sound_handle()), 0.8);  // its latent is of one month, and less steady
 }
 
-TEST(Paper, TrainsUnderEveryObjectiveOutputAndDecoder) {
-  const std::vector<SettingMap> variants = {{{"objective", "sharpe"}},
-                                            {{"objective", "clipped-sharpe"}},
-                                            {{"objective", "least-variance"}},
-                                            {{"momentum", "false"}},
-                                            {{"exploration", "decaying"}},
-                                            {{"latent", "false"}},
-                                            {{"output", "market-neutral"}, {"leverage", "1.6"}}};
+// The policy can read a trend without the summary, but the latent comes from the summary alone.
+TEST(Planted, RegimesAreSeparatedByTheTransformersLatent) {
+  const Date end = day("2007-12-31");
+  const SettingMap settings = quick_paper_with({{"summary", "attention"}, {"data", "simulated"}});
+  const double accuracy =
+      latent_accuracy(handle_of(trained("nsrdmm-paper", settings, task_on(two_regimes().history, end)).model, end));
+  EXPECT_GT(accuracy, 0.9);
+}
+
+TEST(Paper, TrainsUnderEveryObjectiveOutputDecoderAndProposal) {
+  std::vector<SettingMap> variants = {{{"objective", "sharpe"}},
+                                      {{"objective", "clipped-sharpe"}},
+                                      {{"objective", "least-variance"}},
+                                      {{"momentum", "false"}},
+                                      {{"exploration", "decaying"}},
+                                      {{"latent", "false"}},
+                                      {{"output", "market-neutral"}, {"leverage", "1.6"}}};
+  // Each again with both of the thesis's proposals, and then the original with neither, one and both.
+  for (SettingMap settings : std::vector(variants)) {
+    settings.insert({{"data", "simulated"}, {"summary", "attention"}});
+    variants.push_back(settings);
+  }
+  for (const char* data : {"real", "simulated"}) {
+    for (const char* summary : {"gru", "attention"}) variants.push_back({{"data", data}, {"summary", summary}});
+  }
   std::set<double> first_weights;
   for (SettingMap settings : variants) {
-    settings.insert({{"assets", "3"}, {"steps", "40"}, {"prefill", "10"}, {"keep", "last"}});
+    settings.insert({{"assets", "3"}, {"steps", "40"}, {"prefill", "10"}, {"samples", "2"}, {"keep", "last"}});
     const auto model = handle_of(trained("nsrdmm-paper", settings, task_on(small_market(), day("2022-12-31"))).model,
                                  day("2022-12-31"));
     const Vector weights =

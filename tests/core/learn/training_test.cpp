@@ -7,15 +7,38 @@ namespace {
 
 using namespace learn;
 
-class Learners : public ::testing::TestWithParam<std::string> {
+struct LearnerCase {
+  std::string algorithm;
+  SettingMap settings;
+};
+
+/// Every algorithm, and the settings that give one other networks or other data.
+std::vector<LearnerCase> learner_cases() {
+  std::vector<LearnerCase> all = {
+      {"nsrdmm-paper", {{"data", "simulated"}, {"summary", "attention"}}},
+      {"nsrdmm-paper", {{"data", "simulated"}, {"momentum", "false"}, {"summary", "attention"}}}};
+  for (const std::string& algorithm : algorithm_names()) all.push_back({algorithm, {}});
+  return all;
+}
+
+std::string case_name(const ::testing::TestParamInfo<LearnerCase>& one) {
+  std::string name = identifier(one.param.algorithm);
+  for (const auto& [key, value] : one.param.settings) name += std::format("_{}_{}", key, value);
+  return name;
+}
+
+class Learners : public ::testing::TestWithParam<LearnerCase> {
  protected:
   void SetUp() override { prepare_runtime("cpu", 1); }
 
+  static const std::string& algorithm() { return GetParam().algorithm; }
+
   static SettingMap settings() {
-    SettingMap given = {{"steps", "60"}};
-    if (GetParam() != "nsrdmm") given["assets"] = "3";
-    if (complete_settings(GetParam(), {}).contains("prefill")) given["prefill"] = "20";
-    if (GetParam() == "nsrdmm-paper") given.insert({{"samples", "2"}, {"model_stop", "0.7"}});
+    SettingMap given = GetParam().settings;
+    given["steps"] = "60";
+    if (algorithm() != "nsrdmm") given["assets"] = "3";
+    if (complete_settings(algorithm(), {}).contains("prefill")) given["prefill"] = "20";
+    if (algorithm() == "nsrdmm-paper") given.insert({{"samples", "2"}, {"model_stop", "0.7"}});
     return given;
   }
 
@@ -23,13 +46,13 @@ class Learners : public ::testing::TestWithParam<std::string> {
 };
 
 TEST_P(Learners, GiveOneModelForOneSeedWhateverComesLater) {
-  const Checkpoint model = trained(GetParam(), settings(), task_).model;
+  const Checkpoint model = trained(algorithm(), settings(), task_).model;
   // The held-out year must leave no trace either.
   const auto changed = edited(small_market(), [](market::Row& row) {
     row.adjusted *= row.date > day("2021-12-31") ? 1 + 0.01 * (day_number(row.date) % 7) : 1;
   });
-  EXPECT_TRUE(model == trained(GetParam(), settings(), task_on(changed, task_.until)).model);
-  EXPECT_FALSE(model == trained(GetParam(), settings(), task_on(small_market(), task_.until, 1)).model);
+  EXPECT_TRUE(model == trained(algorithm(), settings(), task_on(changed, task_.until)).model);
+  EXPECT_FALSE(model == trained(algorithm(), settings(), task_on(small_market(), task_.until, 1)).model);
 }
 
 TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
@@ -48,10 +71,10 @@ TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
     given["keep"] = keep;
     stored.clear();
     points.clear();
-    const Checkpoint whole = train(*start_algorithm(GetParam(), given, task_), hooks).model;
+    const Checkpoint whole = train(*start_algorithm(algorithm(), given, task_), hooks).model;
     ASSERT_EQ(points.size(), 2U);
     for (const Resumption& point : points)
-      EXPECT_TRUE(whole == train(*start_algorithm(GetParam(), given, task_), {}, point).model);
+      EXPECT_TRUE(whole == train(*start_algorithm(algorithm(), given, task_), {}, point).model);
   }
 }
 
@@ -62,7 +85,7 @@ TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
   const auto into = [](std::map<int, Losses>& curve) {
     return [&curve](int step, const Losses& losses) { curve[step] = losses; };
   };
-  const Checkpoint model = train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(whole)}).model;
+  const Checkpoint model = train(*start_algorithm(algorithm(), settings(), task_), {.losses = into(whole)}).model;
   const TrainingHooks stopping{
       .progress =
           [](int done, int) {
@@ -74,24 +97,24 @@ TEST_P(Learners, CheckpointAtTheVeryStepOfAnInterruptionAndLoseNoLoss) {
             point.replay.insert(point.replay.end(), batch.begin(), batch.end());
           },
       .checkpoint = [&](int, std::size_t, const Checkpoint& checkpoint) { point.checkpoint = checkpoint; }};
-  EXPECT_FAILS(train(*start_algorithm(GetParam(), settings(), task_), stopping), "STOP");
+  EXPECT_FAILS(train(*start_algorithm(algorithm(), settings(), task_), stopping), "STOP");
   EXPECT_EQ(point.checkpoint.number("loop/step"), 33);
-  EXPECT_TRUE(model == train(*start_algorithm(GetParam(), settings(), task_), {.losses = into(resumed)}, point).model);
+  EXPECT_TRUE(model == train(*start_algorithm(algorithm(), settings(), task_), {.losses = into(resumed)}, point).model);
   EXPECT_EQ(resumed, whole);
 }
 
 TEST_P(Learners, SearchOnlyValuesThatTheirSettingsAllow) {
-  const std::vector<Range> ranges = default_ranges(GetParam());
+  const std::vector<Range> ranges = default_ranges(algorithm());
   ASSERT_FALSE(ranges.empty());
   for (const Range& range : ranges) {
     for (const double value : {range.least, range.most}) {
-      EXPECT_NO_THROW(std::ignore = complete_settings(GetParam(), {{range.key, std::to_string(value)}})) << range.key;
+      EXPECT_NO_THROW(std::ignore = complete_settings(algorithm(), {{range.key, std::to_string(value)}})) << range.key;
     }
   }
 }
 
 TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
-  EXPECT_FAILS(start_algorithm(GetParam(), settings(), task_on(small_market(), day("2018-06-30"))),
+  EXPECT_FAILS(start_algorithm(algorithm(), settings(), task_on(small_market(), day("2018-06-30"))),
                "TOO_LITTLE_HISTORY", "months of daily prices");
 }
 
@@ -103,21 +126,20 @@ TEST_P(Learners, TrainOnAGpuWithTheCpusLossesAndServeOnTheCpu) {
   Losses on_cpu;
   Losses on_gpu;
   const auto run = [](const TrainingTask& where, Losses& last) {
-    return train(*start_algorithm(GetParam(), settings(), where),
+    return train(*start_algorithm(algorithm(), settings(), where),
                  {.losses = [&](int, const Losses& losses) { last = losses; }})
         .model;
   };
   run(task_, on_cpu);
   const auto model = handle_of(run(task, on_gpu), task.until);
   for (const auto& [name, loss] : on_cpu) EXPECT_NEAR(on_gpu[name], loss, 0.05 * (1 + std::abs(loss))) << name;
-  EXPECT_GT(strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = GetParam()},
+  EXPECT_GT(strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = algorithm()},
                                 small_market(), only(model))
                 .weights.sum(),
             0);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(algorithm_names()),
-                         [](const auto& one) { return identifier(one.param); });
+INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(learner_cases()), case_name);
 
 /// Scores follow a script, and the model is the number of steps taken.
 class ScriptedAlgorithm final : public Algorithm {

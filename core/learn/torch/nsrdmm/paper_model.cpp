@@ -1,16 +1,19 @@
 #include "core/learn/torch/nsrdmm/paper_model.h"
 
 #include "core/base/errors.h"
+#include "core/learn/torch/nn/cholesky_factor.h"
 #include "core/learn/torch/nn/inference_scope.h"
 #include "core/settings/learners.h"
 
 namespace ballast::learn::nsrdmm {
 namespace {
 
-// The widths of the GRU, of most blocks, and of the state decoder.
+// The widths of the summary, of most blocks, and of the state decoder.
 constexpr Index kSummaryWidth = 64;
 constexpr Index kWidth = 64;
 constexpr Index kStateWidth = 120;
+/// The transformer's heads, which are then 16 wide: enough to tell twelve months apart.
+constexpr Index kHeads = 4;
 
 /// At this size the state has 136 features, and the decoder that gives their Cholesky factor has 9,452 outputs.
 constexpr int kMostCholeskyAssets = 16;
@@ -30,6 +33,14 @@ Index decoder_outputs(const StateFeatures& features) {
   return 2 * d + (features.momentum() ? 0 : d * (d - 1) / 2);
 }
 
+Summary make_summary(const PaperSettings& settings, nn::Noise& noise) {
+  const Index inputs = settings.features.size() + settings.features.assets() + 1;
+  if (!settings.uses_attention)
+    return Summary(std::in_place_type<nn::Gru>, "summary", inputs, kSummaryWidth, settings.dropout, noise);
+  return Summary(std::in_place_type<nn::Transformer>, "summary",
+                 nn::TransformerShape{inputs, kMonths, kSummaryWidth, kHeads, settings.dropout}, noise);
+}
+
 }  // namespace
 
 PaperSettings::PaperSettings(const ParsedSettings& settings)
@@ -41,6 +52,8 @@ PaperSettings::PaperSettings(const ParsedSettings& settings)
       market_neutral(settings[option::paper::kOutput] == "market-neutral"),
       leverage(settings[option::paper::kLeverage]),
       exploration_decays(settings[option::paper::kExploration] == "decaying"),
+      simulated_data(settings[option::paper::kData] == "simulated"),
+      uses_attention(settings[option::paper::kSummary] == "attention"),
       uses_latent(settings[option::kLatent]),
       latent_size(settings[option::paper::kLatentSize]),
       batch(settings[option::paper::kBatch]),
@@ -70,8 +83,7 @@ void PaperSettings::check() const {
 
 PaperModel::PaperModel(PaperSettings given, nn::Noise noise)
     : settings(std::move(given)),
-      summary("summary", settings.features.size() + settings.features.assets() + 1, kSummaryWidth, settings.dropout,
-              noise),
+      summary(make_summary(settings, noise)),
       encoder("encoder", {kSummaryWidth, kWidth, Index{2} * settings.latent_size, settings.dropout}, noise),
       prior("prior", {settings.latent_size + kSummaryWidth, kWidth, Index{2} * settings.latent_size, settings.dropout},
             noise),
@@ -88,8 +100,13 @@ PaperModel::PaperModel(PaperSettings given, nn::Noise noise)
               settings.latent_size},
              noise) {}
 
+nn::Network& PaperModel::summary_network() {
+  return std::visit([](nn::Network& network) -> nn::Network& { return network; }, summary);
+}
+
 Tensor PaperModel::summarise(const YearBatch& year, nn::Noise* noise) const {
-  return summary(at::cat({year.states.narrow(1, 0, kMonths), year.actions, year.rewards}, -1), noise);
+  const Tensor months = at::cat({year.states.narrow(1, 0, kMonths), year.actions, year.rewards}, -1);
+  return std::visit([&](const auto& network) { return network(months, noise); }, summary);
 }
 
 nn::Gaussian PaperModel::next_latent(const YearBatch& year, nn::Noise* noise) const {
@@ -104,9 +121,31 @@ Tensor PaperModel::to_weights(const Tensor& scores) const {
   return settings.leverage * centred / centred.abs().sum(-1, true).clamp_min(1e-12);
 }
 
+Tensor PaperModel::mean_scores(const Tensor& state, const Tensor& latent) const {
+  return policy(state.unsqueeze(1), latent, nullptr).select(1, 0).narrow(-1, 0, settings.features.assets());
+}
+
 Tensor PaperModel::serve(const Tensor& state, const nn::Gaussian& prior_before) const {
-  const Tensor outputs = policy(state.unsqueeze(1), mask_latent(prior_before.mean), nullptr);
-  return to_weights(outputs.select(1, 0).narrow(-1, 0, settings.features.assets()).to(at::kDouble));
+  return to_weights(mean_scores(state, mask_latent(prior_before.mean)).to(at::kDouble));
+}
+
+Tensor PaperModel::simulate(Tensor state, const Tensor& latent, nn::Noise& noise) const {
+  const at::NoGradGuard no_gradients;
+  const Index d = settings.features.size();
+  std::vector<Tensor> path;
+  path.reserve(kMonths);
+  for (const Tensor& shock : noise.normals({kMonths, state.size(0), d}).unbind()) {
+    const Tensor inputs = at::cat({state, to_weights(mean_scores(state, latent))}, -1);
+    const Tensor outputs = state_decoder(inputs.unsqueeze(1), latent, nullptr).select(1, 0);
+    const nn::Gaussian next = nn::Gaussian::from(outputs.narrow(-1, 0, 2 * d));
+    if (state_covariance() == nn::CovarianceForm::cholesky) {
+      state = next.mean + (nn::cholesky_factor(next.deviation, outputs.slice(-1, 2 * d)) * shock.unsqueeze(1)).sum(-1);
+    } else {
+      state = next.mean + next.deviation * shock;
+    }
+    path.push_back(state);
+  }
+  return at::stack(path, 1);
 }
 
 Tensor PaperModel::rewards(const Tensor& weights, const Tensor& returns) {
@@ -156,14 +195,14 @@ mandate::DefaultLimits PaperModel::default_limits() const {
 
 void PaperModel::save(Checkpoint& checkpoint, bool with_optimiser) const {
   settings.features.save(checkpoint);
-  summary.save(checkpoint, with_optimiser);
+  std::visit([&](const nn::Network& network) { network.save(checkpoint, with_optimiser); }, summary);
   for (const nn::Block* block : {&encoder, &prior, &state_decoder, &reward_decoder, &policy})
     block->save(checkpoint, with_optimiser);
 }
 
 void PaperModel::load(const Checkpoint& checkpoint) {
   settings.features.load(checkpoint);
-  summary.load(checkpoint);
+  summary_network().load(checkpoint);
   for (nn::Block* block : {&encoder, &prior, &state_decoder, &reward_decoder, &policy}) block->load(checkpoint);
 }
 

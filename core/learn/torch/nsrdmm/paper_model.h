@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
 #include "core/learn/episodes.h"
 #include "core/learn/model.h"
 #include "core/learn/torch/nn/network.h"
+#include "core/learn/torch/nn/transformer.h"
 #include "core/learn/training.h"
 
 namespace ballast::learn::nsrdmm {
@@ -29,6 +31,8 @@ struct PaperSettings {
   bool market_neutral;
   double leverage;
   bool exploration_decays;
+  bool simulated_data;
+  bool uses_attention;
   bool uses_latent;
   int latent_size;
   int batch;
@@ -49,6 +53,9 @@ struct YearBatch {
   Tensor rewards;
 };
 
+/// What reads a year, for the encoder and the prior.
+using Summary = std::variant<nn::Gru, nn::Transformer>;
+
 /// NSRDMM as the thesis publishes it, for a fixed number of assets.
 class PaperModel final : public Policy {
  public:
@@ -58,6 +65,7 @@ class PaperModel final : public Policy {
   [[nodiscard]] mandate::DefaultLimits default_limits() const override;
   [[nodiscard]] int assets() const override { return settings.features.assets(); }
 
+  [[nodiscard]] nn::Network& summary_network();
   [[nodiscard]] Tensor summarise(const YearBatch& year, nn::Noise* noise) const;
   /// The prior over the latent of the year after `year`.
   [[nodiscard]] nn::Gaussian next_latent(const YearBatch& year, nn::Noise* noise) const;
@@ -70,6 +78,16 @@ class PaperModel final : public Policy {
   /// The weights served for `state` [batch, size], given the prior from the year before.
   [[nodiscard]] Tensor serve(const Tensor& state, const nn::Gaussian& prior_before) const;
 
+  /// The form of the state decoder's covariance, once it is learned.
+  [[nodiscard]] nn::CovarianceForm state_covariance() const {
+    return settings.features.momentum() ? nn::CovarianceForm::diagonal : nn::CovarianceForm::cholesky;
+  }
+  /// The twelve states [batch, month, size] after `state` [batch, size]. The state decoder draws each from the one
+  /// before, the weights that the policy would serve for that one, and `latent`.
+  ///
+  /// They have no gradient: a portfolio does not move the market, so the policy must not learn to steer the decoder.
+  [[nodiscard]] Tensor simulate(Tensor state, const Tensor& latent, nn::Noise& noise) const;
+
   /// The year with equal weights as its actions, and their returns as its rewards.
   [[nodiscard]] static YearBatch equal_weight_year(const Tensor& states, const Tensor& returns);
   [[nodiscard]] static Tensor rewards(const Tensor& weights, const Tensor& returns);
@@ -78,12 +96,16 @@ class PaperModel final : public Policy {
   void load(const Checkpoint& checkpoint);
 
   PaperSettings settings;
-  nn::Gru summary;
+  Summary summary;
   nn::Block encoder;
   nn::Block prior;
   nn::Block state_decoder;
   nn::Block reward_decoder;
   nn::Block policy;
+
+ private:
+  /// The means [batch, assets] of the policy's outputs for `state` [batch, size].
+  [[nodiscard]] Tensor mean_scores(const Tensor& state, const Tensor& latent) const;
 };
 
 }  // namespace ballast::learn::nsrdmm

@@ -44,7 +44,7 @@ class PaperTraining final : public Algorithm {
     exploration_.fill_(std::sqrt(1 - static_cast<double>(step) / settings_.schedule.steps));
     for (int i = 0; i < (step == 0 ? settings_.prefill + 1 : 1); ++i) collect(replay, noise);
     if (step >= settings_.model_stop || stopping_.exhausted(settings_.model_patience)) {
-      model_.summary.freeze();
+      model_.summary_network().freeze();
       for (nn::Block* block : {&model_.encoder, &model_.prior, &model_.reward_decoder}) block->freeze();
     }
 
@@ -60,9 +60,10 @@ class PaperTraining final : public Algorithm {
     const int phase = (warming ? 1 : 0) + (policy_warming ? 2 : 0) + (model_.encoder.frozen() ? 4 : 0);
     return nn::to_losses(learning_(phase, gather(replay, pairs), noise, [&](const nn::Tensors& years) {
       const LowerBoundTerms bound = lower_bound({years[0], years[1], years[2]}, warming, &noise);
-      nn::adam_step(bound.state + bound.reward + bound.divergence,
-                    {&model_.summary, &model_.encoder, &model_.prior, &model_.state_decoder, &model_.reward_decoder},
-                    settings_.learning_rate);
+      nn::adam_step(
+          bound.state + bound.reward + bound.divergence,
+          {&model_.summary_network(), &model_.encoder, &model_.prior, &model_.state_decoder, &model_.reward_decoder},
+          settings_.learning_rate);
       nn::LossTensors losses = bound.losses();
       const Tensor states = years[0].slice(0, settings_.batch).narrow(1, 0, kMonths);
       if (!warming) losses["policy"] = improve_policy(states, bound.prior, policy_warming, noise);
@@ -182,8 +183,7 @@ class PaperTraining final : public Algorithm {
     const Tensor states = years.states.slice(0, batch);
     const Tensor inputs = at::cat({states.narrow(1, 0, kMonths), years.actions.slice(0, batch)}, -1);
     const nn::CovarianceForm form = warming ? nn::CovarianceForm::unit : nn::CovarianceForm::diagonal;
-    const nn::CovarianceForm state_form =
-        warming || settings_.features.momentum() ? form : nn::CovarianceForm::cholesky;
+    const nn::CovarianceForm state_form = warming ? form : model_.state_covariance();
     return {model_.state_decoder.likelihood(inputs, latents, states.slice(1, 1), state_form, noise),
             model_.reward_decoder.likelihood(inputs, latents, years.rewards.slice(0, batch), form, noise),
             nn::divergence(posterior, prior).sum() / batch,
@@ -204,9 +204,12 @@ class PaperTraining final : public Algorithm {
     return reward.mean - settings_.risk_aversion * kRewardScale * reward.deviation.square();
   }
 
-  /// One step that raises the objective under the reward decoder's distribution.
-  Tensor improve_policy(const Tensor& states, const Gaussian& prior, bool warming, Noise& noise) {
+  /// One step that raises the objective under the reward decoder's distribution. With simulated data, the real
+  /// years give only the state and the prior from which each path starts.
+  Tensor improve_policy(const Tensor& real_states, const Gaussian& prior, bool warming, Noise& noise) {
     const Tensor latent = model_.mask_latent(prior.sample(noise));
+    const Tensor states =
+        settings_.simulated_data ? model_.simulate(real_states.select(1, 0), latent, noise) : real_states;
     const Tensor weights = explore(states, latent, warming, noise);
     const Tensor loss =
         -utility(Gaussian::from(model_.reward_decoder(at::cat({states, weights}, -1), latent, &noise))).mean();
@@ -231,11 +234,14 @@ class PaperTraining final : public Algorithm {
 };
 
 /// In bytes. The years are those of the replay, of a batch's copies, and of the sample that standardises the states.
-/// The Cholesky decoder's weights, gradients and optimiser grow with the square of the state's size.
+/// The Cholesky decoder's weights, gradients and optimiser grow with the square of the state's size. The transformer
+/// keeps about 2,000 numbers for each month of a batch's pairs of years.
 double memory_needed(const PaperSettings& settings) {
   const double years = 1.5 * (settings.schedule.steps + settings.prefill) + 8.0 * settings.batch + 3000;
   const double size = settings.features.size();
-  return sizeof(float) * size * (years * (kMonths + 1) + (settings.features.momentum() ? 0 : 1000 * size));
+  const double activations = settings.uses_attention ? 2000.0 * 2 * kMonths * settings.batch : 0;
+  return sizeof(float) *
+         (size * (years * (kMonths + 1) + (settings.features.momentum() ? 0 : 1000 * size)) + activations);
 }
 
 }  // namespace
