@@ -1,19 +1,34 @@
-"""The thesis's experiment, with 1/N, intervals, three seeds, and tests of its two claims."""
+"""The thesis's experiment, with 1/N, intervals and three seeds.
+
+`thesis:claims` tests its two claims, and `thesis:proposals` its last two proposals. Without a part, both are run.
+"""
 
 import statistics
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from bench.common import DATA, SP500, TEST_PERIOD, complete_stocks, mean_of, stack_with, table
+from harness import Stack
 
 SEEDS = (0, 1, 2)
-LEARNERS: dict[str, tuple[str, dict[str, object]]] = {
+Learners = dict[str, tuple[str, dict[str, object]]]
+Runs = dict[str, list[Any]]
+LEARNERS: Learners = {
     "NSRDMM with momentum": ("nsrdmm-paper", {}),
     "NSRDMM without": ("nsrdmm-paper", {"momentum": "false"}),
     "NSRDMM with z constant": ("nsrdmm-paper", {"latent": "false"}),
     "SAC": ("sac", {"cost_bps": 0}),
     "DDPG": ("ddpg", {"cost_bps": 0}),
 }
+ORIGINAL = "NSRDMM, original"
+PROPOSALS: Learners = {
+    ORIGINAL: ("nsrdmm-paper", {}),
+    "NSRDMM, data=simulated": ("nsrdmm-paper", {"data": "simulated"}),
+    "NSRDMM, summary=attention": ("nsrdmm-paper", {"summary": "attention"}),
+}
+# Half the thesis's steps, so that the nine runs take a quarter of an hour on one thread.
+PROPOSAL_STEPS = 5000
 CLASSICAL = {
     "Minimum variance": "min-variance:risk=ewma",
     "Mean-variance": "mean-variance:risk=ewma",
@@ -38,7 +53,7 @@ def curve(model: Any, name: str) -> dict[int, float]:
     return dict(zip(found["steps"], found["values"], strict=True))
 
 
-def score_rows(results: dict[str, list[Any]]) -> Iterator[list[object]]:
+def score_rows(results: Runs) -> Iterator[list[object]]:
     for name, runs in results.items():
         published = [f" ({value:.2f})" for value in PUBLISHED[name]] if name in PUBLISHED else [""] * 3
         gaps = [run["against_equal_weight"] for run in runs]
@@ -49,13 +64,25 @@ def score_rows(results: dict[str, list[Any]]) -> Iterator[list[object]]:
         yield [name, *scores, mean_of(runs, "traded_per_month"), "" if name == "1/N" else intervals]
 
 
-def print_portfolios(results: dict[str, list[Any]]) -> None:
+def print_portfolios(results: Runs) -> None:
     for number, key in enumerate(SCORES, 1):
         rows = ([p + 1, *(runs[0]["portfolios"][p][key] for runs in results.values())] for p in range(20))
         table(f"Table 5.{number}, {key}: the first seed on the first 20 portfolios", ["portfolio", *results], rows)
 
 
-def print_training(models: dict[str, list[Any]]) -> None:
+def print_seeds(results: Runs) -> None:
+    def row(name: str) -> list[object]:
+        gaps = [
+            run["sharpe"] - original["sharpe"] for run, original in zip(results[name], results[ORIGINAL], strict=True)
+        ]
+        error = statistics.stdev(gaps) / len(gaps) ** 0.5
+        return [name, *(run["sharpe"] for run in results[name]), statistics.fmean(gaps), error]
+
+    header = ["learner", *(f"seed {seed}" for seed in SEEDS), "mean less the original's", "its standard error"]
+    table("Sharpe ratio by seed", header, map(row, PROPOSALS))
+
+
+def print_training(models: Runs) -> None:
     def efficiency(runs: list[Any]) -> list[object]:
         curves = [curve(model, "validation_score") for model in runs]
         at_steps = [statistics.fmean(one[step] for one in curves) if step in curves[0] else "" for step in STEPS]
@@ -63,7 +90,7 @@ def print_training(models: dict[str, list[Any]]) -> None:
 
     def losses(runs: list[Any]) -> list[object]:
         names = ("state", "reward", "kl", "policy", "validation_state", "validation_reward")
-        return [statistics.fmean(curve(model, name)[STEPS[-1]] for model in runs) for name in names]
+        return [statistics.fmean(curve(model, name)[model["steps"]] for model in runs) for name in names]
 
     table(
         "Validation Sharpe ratio by step",
@@ -74,39 +101,33 @@ def print_training(models: dict[str, list[Any]]) -> None:
     table("Last losses", header, ([name, *losses(runs)] for name, runs in models.items() if "NSRDMM" in name))
 
 
-def main() -> None:
-    with stack_with(SP500) as stack:
-        until = ("--until", "2016-03-31", "--assets", ",".join(complete_stocks()))
-        models = {
-            name: [
-                stack.json("models", "show", stack.train(algorithm, *until, "--seed", seed, **settings)["model_id"])
-                for seed in (
-                    SEEDS[:1] if "momentum" in settings else SEEDS
-                )  # no claim rests on the slow Cholesky decoder
-            ]
-            for name, (algorithm, settings) in LEARNERS.items()
-        }
-        strategies = {
-            name: [f"{model['algorithm']}:risk=ewma,model={model['model_id']}" for model in runs]
-            for name, runs in models.items()
-        }
-        strategies |= {name: [text] for name, text in CLASSICAL.items()}
-        asked = [text for texts in strategies.values() for text in texts]
-        reply = stack.json(
-            "backtest",
-            "--strategy",
-            *asked,
-            "--portfolios",
-            DATA / "portfolios-10.txt",
-            *TEST_PERIOD,
-            "--cost-bps",
-            0,
-            "--lag-days",
-            0,
-        )
-    by_text = dict(zip(asked, reply["results"], strict=True))
-    results = {name: [by_text[text] for text in texts] for name, texts in strategies.items()}
-    print_portfolios(results)
+def train(stack: Stack, learners: Learners, steps: int) -> Runs:
+    until = ("--until", "2016-03-31", "--assets", ",".join(complete_stocks()))
+
+    def model(algorithm: str, settings: dict[str, object], seed: int) -> Any:
+        trained = stack.train(algorithm, *until, "--seed", seed, steps=steps, **settings)
+        return stack.json("models", "show", trained["model_id"])
+
+    # No claim rests on the slow Cholesky decoder, so it gets one seed.
+    return {
+        name: [model(algorithm, settings, seed) for seed in (SEEDS[:1] if "momentum" in settings else SEEDS)]
+        for name, (algorithm, settings) in learners.items()
+    }
+
+
+def backtest(stack: Stack, models: Runs, classical: dict[str, str]) -> Runs:
+    strategies = {
+        name: [f"{model['algorithm']}:risk=ewma,model={model['model_id']}" for model in runs]
+        for name, runs in models.items()
+    }
+    strategies |= {name: [text] for name, text in classical.items()}
+    asked = [text for texts in strategies.values() for text in texts]
+    terms = ("--portfolios", DATA / "portfolios-10.txt", *TEST_PERIOD, "--cost-bps", 0, "--lag-days", 0)
+    by_text = dict(zip(asked, stack.json("backtest", "--strategy", *asked, *terms)["results"], strict=True))
+    return {name: [by_text[text] for text in texts] for name, texts in strategies.items()}
+
+
+def print_scores(title: str, results: Runs) -> None:
     header = [
         "strategy",
         "log return",
@@ -115,9 +136,36 @@ def main() -> None:
         "traded",
         "Sharpe less 1/N's, with its 95% interval, for each seed",
     ]
-    table("Means over 200 portfolios (and as published)", header, score_rows(results))
-    print(
-        "\nWorse than 1/N after correction:",
-        [text for text, one in by_text.items() if one["against_equal_weight"]["verdict"] == "VERDICT_WORSE"],
-    )
+    table(title, header, score_rows(results))
+    worse = [
+        f"{name} (seed {seed})" if len(runs) > 1 else name
+        for name, runs in results.items()
+        for seed, run in zip(SEEDS, runs, strict=False)
+        if run["against_equal_weight"]["verdict"] == "VERDICT_WORSE"
+    ]
+    print("\nWorse than 1/N after correction:", worse)
+
+
+def claims(stack: Stack) -> None:
+    models = train(stack, LEARNERS, STEPS[-1])
+    results = backtest(stack, models, CLASSICAL)
+    print_portfolios(results)
+    print_scores("Means over 200 portfolios (and as published)", results)
     print_training(models)
+
+
+def proposals(stack: Stack) -> None:
+    models = train(stack, PROPOSALS, PROPOSAL_STEPS)
+    results = backtest(stack, models, {"1/N": CLASSICAL["1/N"]})
+    print_scores(f"The proposals, at {PROPOSAL_STEPS:,} steps: means over 200 portfolios", results)
+    print_seeds(results)
+    print_training(models)
+
+
+def main(*parts: str) -> None:
+    known = {"claims": claims, "proposals": proposals}
+    if unknown := set(parts) - known.keys():
+        sys.exit(f"The benchmark thesis has no part {min(unknown)}; choose from {', '.join(known)}.")
+    with stack_with(SP500) as stack:
+        for part in parts or known:
+            known[part](stack)
