@@ -17,6 +17,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(cmake/Targets.cmake)
 
+# Here and not in core/, since the tests use it too, and since a CUDA build of it enables the language CUDA.
+find_package(Torch REQUIRED)
+
 add_subdirectory(core)
 if(NOT BALLAST_CORE_ONLY)
   add_subdirectory(proto)

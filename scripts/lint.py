@@ -47,7 +47,7 @@ def code_checks() -> Iterator[Check]:
     # Without PYTHONPATH, mypy's verdict does not depend on whether the API's modules have been generated.
     yield shell("mypy", LINTERS, python, "env -u PYTHONPATH mypy")
     shared = [*files("*.clang-format"), *package_records(LINTERS)]
-    for file in files("*.cpp", "*.h"):
+    for file in files("*.cpp", "*.h", "*.cu", "*.cuh"):
         command = [str(LINTERS / "bin/clang-format"), "--dry-run", "--Werror", str(file)]
         yield Check(f"clang-format {file.relative_to(ROOT)}", command, [file, *shared])
 

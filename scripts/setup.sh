@@ -13,8 +13,9 @@ last_release="$root/build/$BALLAST_RELEASE"
 toolchain=environment.yml
 if [ -n "${BALLAST_CUDA:-}" ]; then
   toolchain=environments/cuda.yml
-  # So that it also builds where no GPU can be seen. Ballast compiles no kernels of its own for one.
-  export CONDA_OVERRIDE_CUDA=12.9 TORCH_CUDA_ARCH_LIST=8.0 CUDAToolkit_ROOT="$root/.env/build"
+  # So that it also builds where no GPU can be seen. The kernels are compiled for each generation from Volta on.
+  export CONDA_OVERRIDE_CUDA=12.9 CUDAToolkit_ROOT="$root/.env/build"
+  export TORCH_CUDA_ARCH_LIST="${TORCH_CUDA_ARCH_LIST:-7.0;8.0;9.0;10.0;12.0+PTX}"
 fi
 
 fail() {

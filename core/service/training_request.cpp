@@ -97,7 +97,7 @@ learn::TrainingTask training_task(const TrainingRequest& request, const Training
           .indicators = prices.indicators(),
           .until = request.until.value(),
           .seed = request.seed,
-          .device = device};
+          .device = learn::training_device(request.algorithm, device)};
 }
 
 std::optional<Date> last_price_date(const std::vector<market::SeriesPtr>& series) {

@@ -70,7 +70,7 @@ void run_trainer(const TrainerOptions& options, const Environment& environment) 
                                         .jobs = protobuf_job_codec(),
                                         .shutdown = environment.shutdown.token(),
                                         .lease_length = std::chrono::seconds(options.lease_seconds),
-                                        .device = device,
+                                        .device = device == "cpu" ? device : options.device,
                                         .threads = threads,
                                         .bytes_per_job = 1e6 * options.memory_mb / options.jobs,
                                         .kept_trajectories = options.keep_trajectories};
@@ -87,7 +87,7 @@ int main(int argc, char** argv) {
   using namespace ballast::server;
   TrainerOptions options;
   return run_program(argc, argv, "Takes training, tuning and backtest jobs from Ballast's queue.",
-                     {{"device", &options.device, "auto, cpu or cuda"},
+                     {{"device", &options.device, "cpu, cuda, or auto: a GPU for the learners that it makes faster"},
                       {"threads", &options.threads, "For one job; 0 takes its share of the cores, up to 8", 0, 1024},
                       {"jobs", &options.jobs, "How many to run at once, such as seeds or trials on one GPU", 1, 32},
                       {"memory-mb", &options.memory_mb, "What they may take between them", 16, 100'000'000},

@@ -4,8 +4,8 @@
 
 #include "core/base/product.h"
 
-// The CPU's fast paths, with their derivatives written by hand. Each has an equivalent in plain LibTorch, which a GPU
-// runs and which the tests compare it with. All run on the calling thread; arrays are float32, row by row.
+// The CPU's fast paths, with their derivatives written by hand. Each has an equivalent in plain LibTorch, which the
+// tests compare it with. All run on the calling thread; arrays are float32, row by row.
 namespace ballast::learn::kernels {
 
 /// A block's hidden layers.

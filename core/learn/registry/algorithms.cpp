@@ -74,6 +74,14 @@ std::vector<Range> default_ranges(const std::string& algorithm) {
   return learner_of(algorithm).default_ranges;
 }
 
+std::string training_device(const std::string& algorithm, const std::string& device) {
+  const std::string& name = learner_declaration(algorithm).name;
+  const bool has_networks = name != "emv" && name != "q-learning";
+  // As bench/time_training.cpp measures them; docs/benchmarks.md has the figures.
+  const bool is_faster = name == "nsrdmm-paper";
+  return (device == "cuda" && has_networks) || (device == "auto" && is_faster) ? "cuda" : "cpu";
+}
+
 std::unique_ptr<Algorithm> start_algorithm(const std::string& algorithm, const SettingMap& settings,
                                            const TrainingTask& task) {
   const ParsedSettings parsed = checked_settings(algorithm, settings);

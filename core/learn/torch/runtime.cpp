@@ -11,6 +11,8 @@ namespace ballast::learn {
 std::string prepare_runtime(const std::string& wanted, int threads) {
   // Idle workers would otherwise spin for 200 ms, on the cores that the database and the server need.
   setenv("KMP_BLOCKTIME", "1", 0);
+  // Each of up to 32 jobs gets a queue of its own on a GPU. By default they would share eight, and wait for each other.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   // Each step frees and allocates the same tensors; returning them to the kernel would fault their pages in again.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);

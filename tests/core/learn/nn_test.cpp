@@ -3,7 +3,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "core/learn/torch/nn/network.h"
-#include "core/learn/torch/runtime.h"
+#include "tests/support/devices.h"
 #include "tests/support/expect.h"
 
 namespace ballast::test {
@@ -31,30 +31,35 @@ void compare(const Tensor& fast, const Tensor& plain, const Tensors& leaves, Noi
   for (std::size_t i = 0; i < leaves.size(); ++i) EXPECT_TRUE(agree(own[i], reference[i], 2e-3)) << "gradient " << i;
 }
 
-class Kernels : public ::testing::Test {
+/// The parameter is the device.
+class Kernels : public ::testing::TestWithParam<std::string> {
  protected:
-  void SetUp() override { learn::prepare_runtime("cpu", 2); }
+  void SetUp() override { use_device(GetParam(), 2); }
   void TearDown() override { learn::prepare_runtime("cpu", 1); }
 
-  Noise noise_{1, 0, at::kCPU};
+  Noise noise_{1, 0, GetParam()};
 };
 
-TEST_F(Kernels, ProjectionMatchesAutograd) {
+INSTANTIATE_TEST_SUITE_P(Cpu, Kernels, ::testing::Values("cpu"));
+INSTANTIATE_TEST_SUITE_P(Cuda, Kernels, ::testing::Values("cuda"));
+
+TEST_P(Kernels, ProjectionMatchesAutograd) {
   const Tensors leaves = {leaf(noise_, {70, 9, 131}), leaf(noise_, {131, 67})};
   compare(project(leaves[0], leaves[1]), leaves[0].matmul(leaves[1]), leaves, noise_);
 }
 
-TEST_F(Kernels, BlockMatchesAutogradWithDropoutAndRaggedWidths) {
-  for (const Index width : {7, 64, 120}) {
+TEST_P(Kernels, BlockMatchesAutogradWithDropoutAndRaggedWidths) {
+  // With the 2,070 rows, a GPU's warps take more than one each.
+  for (const auto& [width, batch] : {std::pair(7, 90), {64, 10}, {120, 10}, {256, 1}}) {
     const BlockCall call{{width, 21}, 0.2F, 4'000'000'123U};
-    const Tensors leaves = {leaf(noise_, {call.layout.size()}, 0.3), leaf(noise_, {10, 23, width})};
+    const Tensors leaves = {leaf(noise_, {call.layout.size()}, 0.3), leaf(noise_, {batch, 23, width})};
     compare(block(call, leaves[0], leaves[1]), plain::block(call, leaves[0], leaves[1]), leaves, noise_);
   }
 }
 
-TEST_F(Kernels, EachLikelihoodMatchesAutograd) {
+TEST_P(Kernels, EachLikelihoodMatchesAutograd) {
   for (const CovarianceForm form : {CovarianceForm::unit, CovarianceForm::diagonal, CovarianceForm::cholesky}) {
-    constexpr Index kSize = 21;
+    constexpr Index kSize = 37;  // more than one vector of the CPU's, and than one warp of a GPU's
     const BlockCall call{{40, 2 * kSize + (form == CovarianceForm::diagonal ? 0 : kSize * (kSize - 1) / 2)}, 0.2F, 5};
     const Tensors leaves = {leaf(noise_, {call.layout.size()}, 0.3), leaf(noise_, {6, 12, 40}),
                             leaf(noise_, {5, 6, 40})};
@@ -64,12 +69,48 @@ TEST_F(Kernels, EachLikelihoodMatchesAutograd) {
   }
 }
 
-TEST_F(Kernels, GruMatchesAutogradAndLibTorchsOwnCell) {
+TEST_P(Kernels, GruMatchesAutogradAndLibTorchsOwnCell) {
   const Tensors leaves = {leaf(noise_, {12, 71, 63}), leaf(noise_, {21, 63}, 0.3)};
   compare(recur(leaves[0], leaves[1]), plain::recur(leaves[0], leaves[1]), leaves, noise_);
-  Tensor state = at::zeros({71, 21});
-  for (const Tensor& input : leaves[0].unbind()) state = at::gru_cell(input, state, at::eye(63), leaves[1].t());
+  Tensor state = at::zeros({71, 21}, noise_.device());
+  for (const Tensor& input : leaves[0].unbind())
+    state = at::gru_cell(input, state, at::eye(63, noise_.device()), leaves[1].t());
   EXPECT_TRUE(agree(recur(leaves[0], leaves[1])[-1], state));
+}
+
+TEST_P(Kernels, DropoutDropsTheValuesThatItsPlainFormDoes) {
+  const Tensor values = leaf(noise_, {33, 5, 7});
+  const Tensor key = upload(at::scalar_tensor(4'294'967'000, at::kLong), noise_.device());
+  const Tensor places = at::arange(values.numel(), key.options()).view({33, 7, 5});
+  compare(drop(values.mT(), 0.3F, key), plain::drop(values.mT(), places, 0.3F, key), {values}, noise_);
+}
+
+TEST_P(Kernels, AdamFollowsItsFormulaWithTheJointGradientClipped) {
+  // There are more tensors than one launch on a GPU takes, and the first is larger than its threads are many.
+  Network network("n");
+  Tensors parameters = {network.add("0", noise_.normals({20'000}) / 100)};
+  for (int i = 1; i < 40; ++i) parameters.push_back(network.add(std::to_string(i), noise_.normals({i}) / 100));
+  Tensor values = at::cat(parameters).detach().to(at::kDouble);
+  Tensor first = at::zeros_like(values);
+  Tensor second = at::zeros_like(values);
+  for (int step = 1; step <= 4; ++step) {
+    const Tensor slopes = noise_.normals(values.sizes()) * (step % 2 == 0 ? 0.1 : 0.001);  // norms of 14 and 0.14
+    adam_step(at::cat(parameters).dot(slopes), {&network}, 0.01);
+    const Tensor gradient = slopes.to(at::kDouble) / slopes.norm().clamp_min(1);
+    first = 0.9 * first + 0.1 * gradient;
+    second = 0.999 * second + 0.001 * gradient.square();
+    values -= 0.01 * first / (1 - std::pow(0.9, step)) / ((second / (1 - std::pow(0.999, step))).sqrt() + 1e-8);
+    EXPECT_TRUE(agree(at::cat(parameters), values, 1e-5)) << step;
+  }
+}
+
+TEST_P(Kernels, BlockDropsTheSameUnitsOnEveryDevice) {
+  Noise here(1, 0, at::kCPU);
+  const BlockShape shape{30, 64, 8, 0.2F};
+  const Block on_cpu("b", shape, here);
+  const Block on_device("b", shape, noise_);
+  const Tensor inputs = Noise(2, 0, at::kCPU).normals({50, 30});
+  EXPECT_TRUE(agree(on_cpu(inputs, &here), on_device(upload(inputs, noise_.device()), &noise_)));
 }
 
 /// The likelihood of (1, -1) under a block whose outputs are `outputs` whatever it is given.
@@ -117,17 +158,6 @@ TEST(Adam, ClipsTheGradientToANormOfOne) {
   network.save(checkpoint, true);
   EXPECT_NEAR(checkpoint.tensor("n/p/adam_first").values[1], 0.1 * 0.8, 1e-6);
   EXPECT_NEAR(checkpoint.tensor("n/p").values[1], -0.1, 1e-6);
-}
-
-TEST(Cuda, BlockAgreesWithTheCpu) {
-  if (learn::prepare_runtime("auto", 1) != "cuda") GTEST_SKIP() << "no GPU";
-  Noise here(1, 0, at::kCPU);
-  Noise there(1, 0, at::kCUDA);
-  const BlockShape shape{30, 64, 8, 0.2F};
-  const Block on_cpu("b", shape, here);
-  const Block on_gpu("b", shape, there);
-  const Tensor inputs = Noise(2, 0, at::kCPU).normals({50, 30});
-  EXPECT_TRUE(agree(on_cpu(inputs, &here), on_gpu(inputs.cuda(), &there), 1e-3));
 }
 
 }  // namespace

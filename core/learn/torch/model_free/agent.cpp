@@ -2,8 +2,8 @@
 
 #include "core/learn/torch/model_free/agent.h"
 
-#include "core/learn/torch/nn/device_replay.h"
 #include "core/learn/torch/nn/inference_scope.h"
+#include "core/learn/torch/nn/replay_batch.h"
 #include "core/learn/validation_score.h"
 #include "core/settings/learners.h"
 
@@ -66,7 +66,7 @@ class AgentTraining : public Algorithm {
         policy_(make, settings, Noise(seed_, 0, device_)),
         settings_(policy_.settings),
         episodes_(task, policy_.settings.features, kMonths),
-        validation_(to_device(episodes_.validation(0), Episodes::kValidationPortfolios)) {}
+        validation_(to_tensors(episodes_.validation(0), Episodes::kValidationPortfolios, device_)) {}
 
   [[nodiscard]] Schedule schedule() const final { return schedule_; }
 
@@ -109,16 +109,16 @@ class AgentTraining : public Algorithm {
     const auto act = [&](const Tensor& state) {
       return at_random ? noise.normals({plays, settings_.features.assets()}).tanh() : policy_.agent->act(state, &noise);
     };
-    return playing_(at_random ? 1 : 0, to_device(episodes_.next_year(portfolio), 1), noise,
+    return playing_(at_random ? 1 : 0, to_tensors(episodes_.next_year(portfolio), 1, at::kCPU), noise,
                     [&](const nn::Tensors& year) {
                       return play_year({year[0].expand({plays, -1, -1}), year[1].expand({plays, -1, -1})}, act);
                     });
   }
 
  private:
-  [[nodiscard]] nn::Tensors to_device(const MarketPaths& paths, Index count) const {
-    return {nn::to_tensor(paths.states, {count, kMonths + 1, -1}, device_),
-            nn::to_tensor(paths.returns, {count, kMonths, -1}, device_)};
+  [[nodiscard]] static nn::Tensors to_tensors(const MarketPaths& paths, Index count, at::Device device) {
+    return {nn::to_tensor(paths.states, {count, kMonths + 1, -1}, device),
+            nn::to_tensor(paths.returns, {count, kMonths, -1}, device)};
   }
 
   /// Plays a year of some portfolios' states and returns, from equal weights. Rewards are net of the cost of trading
@@ -180,8 +180,7 @@ class OffPolicyTraining final : public AgentTraining {
   OffPolicyTraining(MakeAgent make, const ParsedSettings& settings, const TrainingTask& task)
       : AgentTraining(make, settings, task),
         batch_(settings[option::off_policy::kBatch]),
-        prefill_(settings[option::kPrefillMonths]),
-        replay_(at::Device(task.device)) {}
+        prefill_(settings[option::kPrefillMonths]) {}
 
   /// How many states a run keeps in memory. The replay has thirteen for every twelve months, or about 1.1 for each.
   static double states_kept(const ParsedSettings& settings) {
@@ -200,7 +199,7 @@ class OffPolicyTraining final : public AgentTraining {
     std::vector<nn::ReplayIndex> picks(batch_);
     for (nn::ReplayIndex& pick : picks) pick = {noise.below(std::ssize(replay)), noise.below(kMonths)};
     const auto gather = [&](nn::Field field, Index width, Index ahead) {
-      return replay_.gather(replay, field, picks, width, ahead);
+      return nn::gather(replay, field, picks, width, ahead);
     };
     const Index state_size = agent_settings().state_size();
     return {gather(&Trajectory::states, state_size, 0),
@@ -210,7 +209,6 @@ class OffPolicyTraining final : public AgentTraining {
 
   int batch_;
   int prefill_;
-  nn::DeviceReplay replay_;
 };
 
 template <class Training>

@@ -21,8 +21,9 @@ using Capture = std::function<void()> (*)(const std::function<void()>& work);
 /// Work that is repeated at every step. On the CPU it is simply called. On a GPU it is called a few times and then
 /// captured, after which a step only refills its inputs and random draws, and launches it whole.
 ///
-/// The work must read no tensor's values, must draw only through `Noise::draw`, and must do the same to the same shapes
-/// for as long as `phase` stays the same. The results are valid until the next call.
+/// An input may be on the CPU or on the device, and the work gets it on the device. The work must read no tensor's
+/// values, must draw only through `Noise::draw`, and must do the same to the same shapes for as long as `phase` stays
+/// the same. The results are valid until the next call.
 class CapturedStep {
  public:
   using Work = std::function<NamedTensors(const Tensors& inputs)>;
@@ -33,11 +34,17 @@ class CapturedStep {
   NamedTensors operator()(int phase, const Tensors& inputs, Noise& noise, const Work& work);
 
  private:
+  /// Makes the draws, and the inputs that come from the CPU, views of `staged_`.
+  void stage(const Tensors& inputs, at::Device device);
+  /// Gives the inputs and the draws this step's values. All that comes from the CPU takes one transfer.
+  void refill(const Tensors& inputs, Noise& noise);
+
   Capture capture_;
   int phase_ = 0;
   int calls_ = 0;
   Tensors inputs_;
   Noise::Tape tape_;
+  Tensor staged_;  // bytes
   NamedTensors results_;
   std::function<void()> launch_;
 };

@@ -1,11 +1,12 @@
-// Wraps the hand-written kernels as autograd functions, and divides their rows among the threads.
+// Wraps the CPU's kernels as autograd functions, and divides their rows among the threads.
 
 #include <bit>
 
 #include <ATen/Parallel.h>
 #include <torch/csrc/autograd/custom_function.h>
 
-#include "core/learn/torch/nn/operations.h"
+#include "core/learn/torch/nn/fused_gpu.h"
+#include "core/learn/torch/nn/raw.h"
 
 namespace ballast::learn::nn {
 namespace {
@@ -13,20 +14,6 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::Function;
 using torch::autograd::variable_list;
-
-const float* read(const Tensor& tensor) {
-  return tensor.const_data_ptr<float>();
-}
-
-float* write(const Tensor& tensor) {
-  return tensor.defined() ? tensor.mutable_data_ptr<float>() : nullptr;
-}
-
-Tensor with_last_extent(const Tensor& like, Index extent) {
-  std::vector<std::int64_t> shape = like.sizes().vec();
-  shape.back() = extent;
-  return at::empty(shape, like.options().requires_grad(false));
-}
 
 /// One part for each thread, but none with under 500,000 multiplications. Those take some tens of microseconds, and
 /// less work would not repay waking a thread.
@@ -192,15 +179,11 @@ struct BlockLikelihood : Function<BlockLikelihood> {
 };
 
 struct Recur : Function<Recur> {
-  static kernels::Recurrence describe(const Tensor& weights, const Tensor& states, const Tensor& gates) {
-    return {gates.size(0), gates.size(1), weights.size(0), read(weights), write(states), write(gates)};
-  }
-
   static Tensor forward(AutogradContext* context, const Tensor& inputs, const Tensor& weights) {
     const Tensor states = at::zeros({inputs.size(0) + 1, inputs.size(1), weights.size(0)}, at::kFloat);
     const Tensor gates = with_last_extent(inputs, 4 * weights.size(0));
     in_parts(inputs.size(1), count_parts(inputs.numel() * weights.size(0)), [&](Index, Index first, Index last) {
-      kernels::recur(describe(weights, states, gates), first, last, read(inputs));
+      kernels::recur(describe_recurrence(weights, states, gates), first, last, read(inputs));
     });
     context->save_for_backward({weights, states, gates});
     return states.slice(0, 1).clone();
@@ -213,8 +196,8 @@ struct Recur : Function<Recur> {
     const Index parts = count_parts(inputs.numel() * saved[0].size(0));
     Accumulator weights(true, saved[0], parts);
     in_parts(inputs.size(1), parts, [&](Index part, Index first, Index last) {
-      kernels::recur_backward(describe(saved[0], saved[1], saved[2]), first, last, read(gradient), write(inputs),
-                              weights.cleared(part));
+      kernels::recur_backward(describe_recurrence(saved[0], saved[1], saved[2]), first, last, read(gradient),
+                              write(inputs), weights.cleared(part));
     });
     return {inputs, weights.sum()};
   }
@@ -223,20 +206,24 @@ struct Recur : Function<Recur> {
 }  // namespace
 
 Tensor project(const Tensor& inputs, const Tensor& weights) {
-  if (!inputs.is_cpu()) return inputs.matmul(weights);
+  if (!inputs.is_cpu()) return inputs.contiguous().matmul(weights);
   return at::GradMode::is_enabled() ? Linear::apply(inputs.contiguous(), weights)
                                     : Linear::compute(inputs.contiguous(), weights);
 }
 
 Tensor block(const BlockCall& call, const Tensor& parameters, const Tensor& inputs) {
-  if (!inputs.is_cpu()) return plain::block(call, parameters, inputs);
+  if constexpr (gpu::kBuilt) {
+    if (inputs.is_cuda()) return gpu::block(call, parameters, inputs);
+  }
   return at::GradMode::is_enabled() ? Block::apply(parameters, inputs.contiguous(), call)
                                     : Block::compute(parameters, inputs.contiguous(), call);
 }
 
 Tensor block_likelihood(const BlockCall& call, const Tensor& parameters, const Tensor& inputs, const Tensor& offsets,
                         const Tensor& targets, CovarianceForm form) {
-  if (!inputs.is_cpu()) return plain::block_likelihood(call, parameters, inputs, offsets, targets, form);
+  if constexpr (gpu::kBuilt) {
+    if (inputs.is_cuda()) return gpu::block_likelihood(call, parameters, inputs, offsets, targets, form);
+  }
   const bool learning =
       at::GradMode::is_enabled() && (parameters.requires_grad() || inputs.requires_grad() || offsets.requires_grad());
   const Tensor values = targets.contiguous();
@@ -245,7 +232,17 @@ Tensor block_likelihood(const BlockCall& call, const Tensor& parameters, const T
 }
 
 Tensor recur(const Tensor& inputs, const Tensor& weights) {
-  return inputs.is_cpu() ? Recur::apply(inputs.contiguous(), weights) : plain::recur(inputs, weights);
+  if constexpr (gpu::kBuilt) {
+    if (inputs.is_cuda()) return gpu::recur(inputs, weights);
+  }
+  return Recur::apply(inputs.contiguous(), weights);
+}
+
+Tensor drop(const Tensor& values, float share, const Tensor& key) {
+  if constexpr (gpu::kBuilt) {
+    if (values.is_cuda()) return gpu::drop(values, share, key);
+  }
+  return plain::drop(values, at::arange(values.numel(), key.options()).view(values.sizes()), share, key);
 }
 
 }  // namespace ballast::learn::nn

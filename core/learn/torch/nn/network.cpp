@@ -3,6 +3,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "core/base/errors.h"
+#include "core/learn/torch/nn/fused_gpu.h"
 
 namespace ballast::learn::nn {
 namespace {
@@ -75,17 +76,27 @@ void Network::load(const Checkpoint& checkpoint) {
 }
 
 void Network::apply(const std::vector<Tensor>& gradients, double learning_rate) {
+  // Adam's usual constants.
+  constexpr double kFirstDecay = 0.9;
+  constexpr double kSecondDecay = 0.999;
+  constexpr double kEpsilon = 1e-8;
   start_optimiser();
+  if constexpr (gpu::kBuilt) {
+    if (steps_.is_cuda()) {
+      gpu::adam(parameters_, gradients, first_moments_, second_moments_, steps_,
+                {learning_rate, kFirstDecay, kSecondDecay, kEpsilon});
+      return;
+    }
+  }
   Tensor squares;
   for (const Tensor& gradient : gradients) {
     const Tensor flat = gradient.view(-1);
     squares = squares.defined() ? squares.add_(flat.dot(flat)) : flat.dot(flat);
   }
   steps_ += 1;
-  // The decays 0.9 and 0.999 and the epsilon 1e-8 are Adam's usual ones. The fused step divides the gradients by its
-  // last argument, max(norm, 1), which clips them.
+  // The fused step divides the gradients by its last argument, max(norm, 1), which clips them.
   at::_fused_adam_(parameters_, gradients, first_moments_, second_moments_, {}, std::vector(parameters_.size(), steps_),
-                   learning_rate, 0.9, 0.999, 0, 1e-8, false, false, squares.sqrt_().clamp_min_(1));
+                   learning_rate, kFirstDecay, kSecondDecay, 0, kEpsilon, false, false, squares.sqrt_().clamp_min_(1));
 }
 
 void adam_step(const Tensor& loss, const std::vector<Network*>& networks, double learning_rate) {

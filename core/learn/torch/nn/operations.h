@@ -17,7 +17,7 @@ struct BlockCall {
   Tensor drawn_key;  ///< If defined, it replaces `key`. A captured step can change a tensor, but not a number.
 };
 
-/// Differentiable operations in plain LibTorch, for any device.
+/// Differentiable operations in plain LibTorch. They define what the kernels of both devices must give.
 namespace plain {
 
 /// The block from its first layer's bias on. `inputs` is [..., width].
@@ -36,12 +36,14 @@ namespace plain {
 
 }  // namespace plain
 
-// The same operations: by the hand-written kernels on the CPU, and by the plain ones elsewhere.
+// The same operations: by the hand-written kernels of the tensors' device.
 
 [[nodiscard]] Tensor block(const BlockCall& call, const Tensor& parameters, const Tensor& inputs);
 [[nodiscard]] Tensor block_likelihood(const BlockCall& call, const Tensor& parameters, const Tensor& inputs,
                                       const Tensor& offsets, const Tensor& targets, CovarianceForm form);
 [[nodiscard]] Tensor recur(const Tensor& inputs, const Tensor& weights);
+/// The values are numbered in order. `key` is one int64 on their device.
+[[nodiscard]] Tensor drop(const Tensor& values, float share, const Tensor& key);
 /// inputs [..., k] times weights [k, n].
 [[nodiscard]] Tensor project(const Tensor& inputs, const Tensor& weights);
 
