@@ -1,5 +1,7 @@
+#include "core/base/parallel.h"
 #include "core/learn/search.h"
 #include "core/learn/validation_score.h"
+#include "tests/support/devices.h"
 #include "tests/support/models.h"
 
 namespace ballast::test {
@@ -10,14 +12,17 @@ using namespace learn;
 struct LearnerCase {
   std::string algorithm;
   SettingMap settings;
+  std::string device;
 };
 
-/// Every algorithm, and the settings that give one other networks or other data.
-std::vector<LearnerCase> learner_cases() {
+/// Every algorithm, and the settings that give one other networks or other data: all that can use the device.
+std::vector<LearnerCase> learner_cases(const std::string& device) {
   std::vector<LearnerCase> all = {
       {"nsrdmm-paper", {{"data", "simulated"}, {"summary", "attention"}}},
       {"nsrdmm-paper", {{"data", "simulated"}, {"momentum", "false"}, {"summary", "attention"}}}};
   for (const std::string& algorithm : algorithm_names()) all.push_back({algorithm, {}});
+  for (LearnerCase& one : all) one.device = training_device(one.algorithm, device);
+  std::erase_if(all, [&](const LearnerCase& one) { return one.device != device; });
   return all;
 }
 
@@ -29,7 +34,7 @@ std::string case_name(const ::testing::TestParamInfo<LearnerCase>& one) {
 
 class Learners : public ::testing::TestWithParam<LearnerCase> {
  protected:
-  void SetUp() override { prepare_runtime("cpu", 1); }
+  void SetUp() override { use_device(GetParam().device); }
 
   static const std::string& algorithm() { return GetParam().algorithm; }
 
@@ -42,7 +47,14 @@ class Learners : public ::testing::TestWithParam<LearnerCase> {
     return given;
   }
 
-  const TrainingTask task_ = task_on(small_market(), day("2022-12-31"));
+  static TrainingTask task(const market::PriceHistory& history, std::uint64_t seed,
+                           const std::string& device = GetParam().device) {
+    TrainingTask made = task_on(history, day("2022-12-31"), seed);
+    made.device = device;
+    return made;
+  }
+
+  const TrainingTask task_ = task(small_market(), 0);
 };
 
 TEST_P(Learners, GiveOneModelForOneSeedWhateverComesLater) {
@@ -51,8 +63,8 @@ TEST_P(Learners, GiveOneModelForOneSeedWhateverComesLater) {
   const auto changed = edited(small_market(), [](market::Row& row) {
     row.adjusted *= row.date > day("2021-12-31") ? 1 + 0.01 * (day_number(row.date) % 7) : 1;
   });
-  EXPECT_TRUE(model == trained(algorithm(), settings(), task_on(changed, task_.until)).model);
-  EXPECT_FALSE(model == trained(algorithm(), settings(), task_on(small_market(), task_.until, 1)).model);
+  EXPECT_TRUE(model == trained(algorithm(), settings(), task(changed, 0)).model);
+  EXPECT_FALSE(model == trained(algorithm(), settings(), task(small_market(), 1)).model);
 }
 
 TEST_P(Learners, ResumeFromAnyCheckpointToTheSameModel) {
@@ -118,28 +130,56 @@ TEST_P(Learners, SayHowMuchHistoryTheyNeed) {
                "TOO_LITTLE_HISTORY", "months of daily prices");
 }
 
-TEST_P(Learners, TrainOnAGpuWithTheCpusLossesAndServeOnTheCpu) {
-  TrainingTask task = task_;
-  task.device = prepare_runtime("auto", 1);
-  if (task.device != "cuda") GTEST_SKIP() << "no GPU";
-  prepare_thread(task.device);
-  Losses on_cpu;
-  Losses on_gpu;
-  const auto run = [](const TrainingTask& where, Losses& last) {
-    return train(*start_algorithm(algorithm(), settings(), where),
-                 {.losses = [&](int, const Losses& losses) { last = losses; }})
-        .model;
-  };
-  run(task_, on_cpu);
-  const auto model = handle_of(run(task, on_gpu), task.until);
-  for (const auto& [name, loss] : on_cpu) EXPECT_NEAR(on_gpu[name], loss, 0.05 * (1 + std::abs(loss))) << name;
-  EXPECT_GT(strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = algorithm()},
-                                small_market(), only(model))
-                .weights.sum(),
-            0);
+class GpuLearners : public Learners {};
+
+TEST_P(GpuLearners, HaveTheCpusLossesBeforeAndAfterTheirStepsAreCaptured) {
+  const auto on_cpu = start_algorithm(algorithm(), settings(), task(small_market(), 0, "cpu"));
+  const auto on_gpu = start_algorithm(algorithm(), settings(), task_);
+  Replay cpu_replay;
+  Replay gpu_replay;
+  // By then nsrdmm-paper has captured a step in which its policy learns.
+  for (int step = 0; step < 18; ++step) {
+    const Losses losses = on_gpu->step(step, gpu_replay);
+    for (const auto& [name, loss] : on_cpu->step(step, cpu_replay))
+      EXPECT_NEAR(losses.at(name), loss, 1e-3 * (1 + std::abs(loss))) << name << " at step " << step;
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(learner_cases()), case_name);
+TEST_P(GpuLearners, GiveAModelThatDecidesOnTheCpuAsOneTrainedThereDoes) {
+  const auto weights = [&](const std::string& device) {
+    SettingMap given = settings();
+    given["keep"] = "last";
+    const Checkpoint model = trained(algorithm(), given, task(small_market(), 0, device)).model;
+    return strategy::rebalance({.assets = first_names(3), .as_of = day("2023-06-30"), .strategy = algorithm()},
+                               small_market(), only(handle_of(model, task_.until)))
+        .weights;
+  };
+  EXPECT_LT((weights("cuda") - weights("cpu")).cwiseAbs().maxCoeff(), 0.01);
+}
+
+TEST_P(GpuLearners, GiveTheSameModelsAsJobsSideBySideAsOneAfterAnother) {
+  const auto models = [](int threads) {
+    std::vector<Checkpoint> all(6);
+    parallel_for(all.size(), threads, [&](std::size_t seed) {
+      if (threads > 1) prepare_thread("cuda");
+      all[seed] = trained(algorithm(), settings(), task(small_market(), seed % 3)).model;
+    });
+    return all;
+  };
+  EXPECT_TRUE(models(4) == models(1));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Learners, ::testing::ValuesIn(learner_cases("cpu")), case_name);
+INSTANTIATE_TEST_SUITE_P(Cuda, Learners, ::testing::ValuesIn(learner_cases("cuda")), case_name);
+INSTANTIATE_TEST_SUITE_P(Cuda, GpuLearners, ::testing::ValuesIn(learner_cases("cuda")), case_name);
+
+TEST(TrainingDevice, IsAGpuOnlyWhereThatIsAskedForOrFaster) {
+  EXPECT_EQ(training_device("nsrdmm-paper", "auto"), "cuda");
+  EXPECT_EQ(training_device("nsrdmm-paper", "cpu"), "cpu");
+  EXPECT_EQ(training_device("dqn", "auto"), "cpu");
+  EXPECT_EQ(training_device("dqn", "cuda"), "cuda");
+  EXPECT_EQ(training_device("emv", "cuda"), "cpu");
+}
 
 /// Scores follow a script, and the model is the number of steps taken.
 class ScriptedAlgorithm final : public Algorithm {

@@ -53,7 +53,7 @@ Tensor Transformer::drop(const Tensor& x, Noise* noise) const {
   const Tensor key = noise->draw([](Random& random) {
     return at::scalar_tensor(std::int64_t{static_cast<std::uint32_t>(random.next())}, at::kLong);
   });
-  return plain::drop(x, at::arange(x.numel(), key.options()).view(x.sizes()), dropout_, key);
+  return nn::drop(x, dropout_, key);
 }
 
 Tensor Transformer::operator()(const Tensor& sequences, Noise* noise) const {

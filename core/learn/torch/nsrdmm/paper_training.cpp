@@ -1,6 +1,6 @@
 #include "core/learn/learner.h"
 #include "core/learn/torch/nn/captured_step.h"
-#include "core/learn/torch/nn/device_replay.h"
+#include "core/learn/torch/nn/replay_batch.h"
 #include "core/learn/torch/nsrdmm/paper_model.h"
 #include "core/learn/validation_score.h"
 
@@ -30,7 +30,6 @@ class PaperTraining final : public Algorithm {
         model_(PaperSettings(settings), Noise(seed_, 0, device_)),
         settings_(model_.settings),
         episodes_(task, model_.settings.features, 2 * kMonths),
-        replay_(device_),
         exploration_(at::ones({}, device_)) {
     const MarketPaths paths = episodes_.validation(kMonths);
     validation_states_ = nn::to_tensor(paths.states, {Episodes::kValidationPortfolios, 2 * kMonths + 1, -1}, device_);
@@ -117,9 +116,9 @@ class PaperTraining final : public Algorithm {
 
  private:
   /// The fields of a YearBatch.
-  [[nodiscard]] nn::Tensors gather(const Replay& replay, std::span<const nn::ReplayIndex> picks) {
+  [[nodiscard]] static nn::Tensors gather(const Replay& replay, std::span<const nn::ReplayIndex> picks) {
     const auto by_month = [&](nn::Field field, Index months) {
-      return replay_.gather(replay, field, picks, std::ssize(replay.front().*field)).unflatten(1, {months, -1});
+      return nn::gather(replay, field, picks, std::ssize(replay.front().*field)).unflatten(1, {months, -1});
     };
     return {by_month(&Trajectory::states, kMonths + 1), by_month(&Trajectory::actions, kMonths),
             by_month(&Trajectory::rewards, kMonths)};
@@ -151,8 +150,8 @@ class PaperTraining final : public Algorithm {
   /// there is one.
   Trajectory play_year(nn::CapturedStep& captured, nn::Tensors before, Noise& noise) {
     MarketPaths year = episodes_.next_year(portfolio_);
-    before.insert(before.begin(), {nn::to_tensor(year.states, {1, kMonths + 1, -1}, device_),
-                                   nn::to_tensor(year.returns, {1, kMonths, -1}, device_)});
+    before.insert(before.begin(),
+                  {nn::to_tensor(year.states, {1, kMonths + 1, -1}), nn::to_tensor(year.returns, {1, kMonths, -1})});
     nn::NamedTensors played = captured(0, before, noise, [&](const nn::Tensors& given) -> nn::NamedTensors {
       const Tensor latent = given.size() == 2
                                 ? noise.normals({1, settings_.latent_size})
@@ -224,7 +223,6 @@ class PaperTraining final : public Algorithm {
   Episodes episodes_;
   SampledPortfolio portfolio_;
   EarlyStopping stopping_;
-  nn::DeviceReplay replay_;
   Tensor exploration_;  // the deviation of decaying exploration at this step
   nn::CapturedStep first_year_;
   nn::CapturedStep later_year_;
