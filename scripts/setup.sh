@@ -13,9 +13,9 @@ last_release="$root/build/$BALLAST_RELEASE"
 toolchain=environment.yml
 if [ -n "${BALLAST_CUDA:-}" ]; then
   toolchain=environments/cuda.yml
-  # So that it also builds where no GPU can be seen. The kernels are compiled for each generation from Volta on.
+  # So that it also builds where no GPU can be seen. The kernels are compiled for each generation from Turing on.
   export CONDA_OVERRIDE_CUDA=12.9 CUDAToolkit_ROOT="$root/.env/build"
-  export TORCH_CUDA_ARCH_LIST="${TORCH_CUDA_ARCH_LIST:-7.0;8.0;9.0;10.0;12.0+PTX}"
+  export TORCH_CUDA_ARCH_LIST="${TORCH_CUDA_ARCH_LIST:-7.5;8.0;9.0;10.0;12.0+PTX}"
 fi
 
 fail() {
