@@ -18,6 +18,10 @@ Tensor torch_default_normal(Noise& noise, Index rows, Index columns) {
   return noise.normals({rows, columns}) / std::sqrt(3.0 * static_cast<double>(rows));
 }
 
+std::uint32_t dropout_key(Random& random) {
+  return static_cast<std::uint32_t>(random.next());
+}
+
 void restore(const Checkpoint& checkpoint, const std::string& name, const Tensor& tensor) {
   const StoredTensor& stored = checkpoint.tensor(name);
   if (stored.shape != tensor.sizes().vec() || std::ssize(stored.values) != tensor.numel()) {
@@ -27,6 +31,10 @@ void restore(const Checkpoint& checkpoint, const std::string& name, const Tensor
 }
 
 }  // namespace
+
+Tensor draw_dropout_key(Noise& noise) {
+  return noise.draw([](Random& random) { return at::scalar_tensor(std::int64_t{dropout_key(random)}, at::kLong); });
+}
 
 Tensor Network::add(const std::string& name, Tensor initial) {
   names_.push_back(name_ + "/" + name);
@@ -138,10 +146,8 @@ Block::Block(std::string name, const BlockShape& shape, Noise& noise)
 
 BlockCall Block::call(Noise* noise) const {
   if (noise == nullptr) return {layout_};
-  const auto key = [](Random& random) { return static_cast<std::uint32_t>(random.next()); };
-  if (noise->device().is_cpu()) return {layout_, dropout_, key(*noise)};
-  return {layout_, dropout_, 0,
-          noise->draw([key](Random& random) { return at::scalar_tensor(std::int64_t{key(random)}, at::kLong); })};
+  if (noise->device().is_cpu()) return {layout_, dropout_, dropout_key(*noise)};
+  return {layout_, dropout_, 0, draw_dropout_key(*noise)};
 }
 
 Tensor Block::operator()(const Tensor& inputs, Noise* noise) const {

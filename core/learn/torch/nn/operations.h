@@ -17,6 +17,9 @@ struct BlockCall {
   Tensor drawn_key;  ///< If defined, it replaces `key`. A captured step can change a tensor, but not a number.
 };
 
+/// A key for dropout, as one int64 on the noise's device.
+[[nodiscard]] Tensor draw_dropout_key(Noise& noise);
+
 /// Differentiable operations in plain LibTorch. They define what the kernels of both devices must give.
 namespace plain {
 
@@ -42,7 +45,7 @@ namespace plain {
 [[nodiscard]] Tensor block_likelihood(const BlockCall& call, const Tensor& parameters, const Tensor& inputs,
                                       const Tensor& offsets, const Tensor& targets, CovarianceForm form);
 [[nodiscard]] Tensor recur(const Tensor& inputs, const Tensor& weights);
-/// The values are numbered in order. `key` is one int64 on their device.
+/// The values are numbered in order. `key` is from `draw_dropout_key`.
 [[nodiscard]] Tensor drop(const Tensor& values, float share, const Tensor& key);
 /// inputs [..., k] times weights [k, n].
 [[nodiscard]] Tensor project(const Tensor& inputs, const Tensor& weights);

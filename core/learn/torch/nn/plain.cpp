@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "core/learn/torch/nn/cholesky_factor.h"
 #include "core/learn/torch/nn/operations.h"
 
 namespace ballast::learn::nn {
@@ -11,12 +12,8 @@ const double kHalfLogTwoPi = std::log(2 * std::numbers::pi) / 2;
 
 /// -log N(targets; mean, LL'), summed, where `below` packs the rows of L under its diagonal, times the dimension.
 Tensor cholesky_loss(const Gaussian& diagonal, const Tensor& below, const Tensor& targets) {
-  const Index d = targets.size(-1);
-  const Tensor places = at::tril_indices(d, d, -1, below.options().dtype(at::kLong));
-  const Tensor flat =
-      at::diag_embed(diagonal.deviation).flatten(-2).index_copy(-1, places[0] * d + places[1], below / d);
-  const Tensor white =
-      at::linalg_solve_triangular(flat.unflatten(-1, {d, d}), (targets - diagonal.mean).unsqueeze(-1), false);
+  const Tensor white = at::linalg_solve_triangular(cholesky_factor(diagonal.deviation, below),
+                                                   (targets - diagonal.mean).unsqueeze(-1), false);
   return (white.squeeze(-1).square() / 2 + diagonal.deviation.log() + kHalfLogTwoPi).sum();
 }
 

@@ -50,10 +50,7 @@ Tensor Transformer::attend(const Layer& layer, const Tensor& x, Index first) con
 
 Tensor Transformer::drop(const Tensor& x, Noise* noise) const {
   if (noise == nullptr || dropout_ == 0) return x;
-  const Tensor key = noise->draw([](Random& random) {
-    return at::scalar_tensor(std::int64_t{static_cast<std::uint32_t>(random.next())}, at::kLong);
-  });
-  return nn::drop(x, dropout_, key);
+  return nn::drop(x, dropout_, draw_dropout_key(*noise));
 }
 
 Tensor Transformer::operator()(const Tensor& sequences, Noise* noise) const {
