@@ -2,7 +2,7 @@
 # `./run install` leaves out the lines marked for the build.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gxx=15.3.0 # build
+  - gxx=16.2.0 # build
   - cmake=4.4.4 # build
   - ninja=1.13.2 # build
   - ccache=4.14 # build
@@ -24,5 +24,5 @@ dependencies:
   - zlib-ng=2.3.3
   - libparquet=25.0.0
   - plotly=7.1.0 # build: reports embed plotly.js
-  - python=3.12 # build
-  - gtest=1.17.0 # build
+  - python=3.15 # build
+  - gtest=1.18.0 # build

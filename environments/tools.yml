@@ -6,4 +6,4 @@ dependencies:
   - docker-compose=5.5.1
   - grpcurl=1.9.3
   - rattler-build=0.63.0
-  - nodejs=24
+  - nodejs=26.10.0

@@ -163,7 +163,7 @@ TEST(Planted, RegimesAreSeparatedByTheLatent) {
 // The policy can read a trend without the summary, but the latent comes from the summary alone.
 TEST(Planted, RegimesAreSeparatedByTheTransformersLatent) {
   const Date end = day("2007-12-31");
-  const SettingMap settings = quick_paper_with({{"summary", "attention"}, {"data", "simulated"}});
+  const SettingMap settings = quick_paper_with({{"summary", "attention"}, {"data", "simulated"}, {"steps", "1200"}});
   const double accuracy =
       latent_accuracy(handle_of(trained("nsrdmm-paper", settings, task_on(two_regimes().history, end)).model, end));
   EXPECT_GT(accuracy, 0.9);
