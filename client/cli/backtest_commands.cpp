@@ -1,10 +1,12 @@
 #include "ballast/v1/job_service.grpc.pb.h"
+#include "client/cli/account_options.h"
 #include "client/cli/backtest_output.h"
 #include "client/cli/jobs.h"
 #include "client/cli/json_file.h"
 #include "client/cli/output.h"
 #include "client/files/output_file.h"
 #include "client/files/request_tables.h"
+#include "client/files/weights.h"
 #include "client/report/csv_export.h"
 #include "client/report/report.h"
 #include "core/base/settings.h"
@@ -15,11 +17,13 @@ namespace {
 
 class Backtest final : public Command {
   std::vector<Option> options() override {
-    return {{"--strategy", &strategies_, "NAME[:key=value,...]; one or more. 1/N is always shown", kRequired},
+    return {{"--strategy", &strategies_,
+             "NAME[:key=value,...]; one or more; by default as in rebalance. 1/N is always shown"},
             {"--from", request_.mutable_from_date(), "The first decision is at this month's last close", kRequired},
             {"--to", request_.mutable_to_date(), "The last return ends here", kRequired},
             {"--assets", &assets_, "A,B,...: one portfolio"},
             input_file("--portfolios", &portfolios_, "A file with a portfolio on each line"),
+            input_file("--target", &target_, "A file of asset,weight to hold or steer; by default also the portfolio"),
             {"--random", &random_, "This many random portfolios"},
             {"--size", &size_, "Of this many assets"},
             {"--seed", &seed_, "For the draw and for retraining; by default 0"},
@@ -56,9 +60,17 @@ class Backtest final : public Command {
   }
 
   void fill_request() {
-    if (std::ranges::count(std::array{!assets_.empty(), !portfolios_.empty(), random_.has_value()}, true) != 1 ||
-        random_.has_value() != size_.has_value()) {
-      throw InvalidInput("INVALID_ARGUMENT", "give one of --assets, --portfolios, and --random with --size");
+    const auto sources =
+        std::ranges::count(std::array{!assets_.empty(), !portfolios_.empty(), random_.has_value()}, true);
+    if (sources > 1 || (sources == 0 && target_.empty()) || random_.has_value() != size_.has_value()) {
+      throw InvalidInput("INVALID_ARGUMENT",
+                         "give one of --assets, --portfolios, and --random with --size; or --target");
+    }
+    if (!target_.empty()) {
+      const files::Weights target = files::read_weights(files::read_table(target_));
+      print_file_notes(target_, target.notes);
+      request_.mutable_target()->insert(target.assets.begin(), target.assets.end());
+      request_.set_target_cash(target.cash);
     }
     request_.mutable_strategies()->Assign(strategies_.begin(), strategies_.end());
     std::vector<std::vector<std::string>> portfolios;
@@ -79,7 +91,7 @@ class Backtest final : public Command {
 
   v1::StartBacktestRequest request_;
   std::vector<std::string> strategies_, settings_;
-  std::string assets_, portfolios_, mandate_, report_, returns_, weights_;
+  std::string assets_, portfolios_, target_, mandate_, report_, returns_, weights_;
   std::optional<int> random_, size_, seed_, lag_, retrain_;
   std::optional<double> cost_;
   bool in_sample_ = false;

@@ -39,13 +39,13 @@ void print(const v1::BacktestResult& result) {
                          result.currency().empty() ? "" : ", in " + result.currency()));
   print_line("");
   Rows rows = {{"strategy", "Sharpe", "Sortino", "return", "log return", "volatility", "daily", "forecast", "drawdown",
-                "CVaR", "traded", "costs", "assets"}};
+                "daily drawdown", "CVaR", "traded", "costs", "assets"}};
   for (const v1::StrategyResult& one : result.results()) {
     rows.push_back({one.strategy(), as_fixed(one.sharpe(), 4), as_fixed(one.sortino()), as_percent(one.annual_return()),
                     as_fixed(one.log_return(), 4), as_percent(one.volatility()), as_percent(one.daily_volatility(), 2),
-                    as_percent(one.forecast_volatility()), as_percent(one.max_drawdown()), as_percent(one.cvar()),
-                    as_percent(one.traded_per_month()), as_percent(one.cost_per_year(), 2),
-                    as_fixed(one.effective_assets(), 1)});
+                    as_percent(one.forecast_volatility()), as_percent(one.max_drawdown()),
+                    as_percent(one.daily_max_drawdown()), as_percent(one.cvar()), as_percent(one.traded_per_month()),
+                    as_percent(one.cost_per_year(), 2), as_fixed(one.effective_assets(), 1)});
   }
   print_table(rows);
   print_line("");

@@ -1,6 +1,7 @@
 #include "client/cli/decision_output.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
 
@@ -13,6 +14,11 @@ namespace {
 
 /// Less than this is the ordinary remainder of whole shares, and is not worth a line.
 constexpr double kLeastMisplacedShown = 0.005;
+
+/// With more assets than this, the parts of each one's change are left to the JSON.
+constexpr int kMostChangesShown = 20;
+/// A smaller change of weight would be printed as 0.00%.
+constexpr double kLeastChangeShown = 5e-5;
 
 bool has_account(const v1::RebalanceResponse& reply) {
   return reply.account_value() > 0;
@@ -131,6 +137,52 @@ void print_orders(const v1::RebalanceResponse& reply) {
   print_line(line + ".");
 }
 
+std::string as_change(double weight) {
+  return std::abs(weight) < kLeastChangeShown ? "0.00%" : std::format("{:+.2f}%", 100 * weight);
+}
+
+/// A column for each part that is not zero, if there are several to add up.
+void print_changes(const v1::RebalanceResponse& reply) {
+  using Change = v1::WeightChange;
+  constexpr std::array kParts = {std::pair("drift", &Change::drift),         std::pair("money", &Change::money),
+                                 std::pair("forecast", &Change::forecast),   std::pair("limits", &Change::limits),
+                                 std::pair("held back", &Change::held_back), std::pair("rounding", &Change::rounding)};
+  if (reply.positions_size() > kMostChangesShown) return;
+  Rows rows = {{"asset", "change"}};
+  for (const v1::Position& position : reply.positions())
+    rows.push_back({position.asset(), as_change(position.weight_after() - position.weight_before())});
+  int shown = 0;
+  for (const auto& [heading, part] : kParts) {
+    const auto is_shown = [&](const v1::Position& one) {
+      return std::abs((one.change().*part)()) >= kLeastChangeShown;
+    };
+    if (std::ranges::none_of(reply.positions(), is_shown)) continue;
+    ++shown;
+    rows.front().emplace_back(heading);
+    for (int i = 0; i < reply.positions_size(); ++i)
+      rows[i + 1].push_back(as_change((reply.positions(i).change().*part)()));
+  }
+  if (shown < 2) return;
+  print_table(rows);
+  print_line("");
+}
+
+void print_explanation(const v1::RebalanceResponse& reply) {
+  const v1::Explanation& explanation = reply.explanation();
+  if (reply.has_explanation()) {
+    print_line("");
+    print_changes(reply);
+  }
+  for (const std::string& sentence : explanation.summary()) print_line(sentence);
+  if (!reply.regime().has_stress()) return;
+  const std::string& since = explanation.regime_since();
+  print_line("Regime: " + describe(reply.regime()) + (since.empty() ? "" : " since " + since) + ".");
+  std::vector<std::string> months;
+  for (const v1::SimilarMonth& month : explanation.similar_months())
+    months.push_back(std::format("{} ({:+.1f}%)", month.month(), 100 * month.next_month_return()));
+  if (!months.empty()) print_line("Most like it, with the next month's return: " + listed(months) + ".");
+}
+
 }  // namespace
 
 const char* side(const v1::Order& order) {
@@ -138,13 +190,12 @@ const char* side(const v1::Order& order) {
 }
 
 std::string describe(const v1::Regime& regime) {
-  std::vector<std::string> latent;
-  for (const double value : regime.latent_mean()) latent.push_back(as_fixed(value));
-  return (regime.has_stress() ? std::format("{} (stress {:.2f}); ", regime.label(), regime.stress()) : "") + "latent " +
-         listed(latent);
+  return std::format("{} (stress {:.2f})", regime.label(), regime.stress());
 }
 
 void print(const v1::RebalanceResponse& reply) {
+  const int warnings = reply.large_trade() ? std::min(1, reply.notes_size()) : 0;
+  if (warnings > 0) print_line("Warning: " + reply.notes(0));
   print_line(reply.decision_id().empty() ? "Preview; nothing was recorded." : "Decision " + reply.decision_id());
   std::string basis =
       std::format("{} at the prices of {} (revision {})", reply.strategy(), reply.price_date(), reply.price_revision());
@@ -166,10 +217,10 @@ void print(const v1::RebalanceResponse& reply) {
     print_line(std::format("It expects {:.2f}, and one time in twenty less than {:.2f}.", goal.expected_wealth(),
                            goal.poor_wealth()));
   }
-  if (reply.has_regime()) print_line("Regime: " + describe(reply.regime()) + ".");
   if (!reply.binding_limits().empty())
     print_line("Limits that bind: " + listed({reply.binding_limits().begin(), reply.binding_limits().end()}, 12) + ".");
-  print_notes(reply.notes());
+  print_explanation(reply);
+  for (int i = warnings; i < reply.notes_size(); ++i) print_line("Note: " + note_with_hint(reply.notes(i)));
 }
 
 }  // namespace ballast::cli

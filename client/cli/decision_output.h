@@ -8,7 +8,7 @@ namespace ballast::cli {
 
 void print(const v1::RebalanceResponse& reply);
 
-/// The regime in a few words.
+/// The regime's label and stress level.
 [[nodiscard]] std::string describe(const v1::Regime& regime);
 
 /// "buy" or "sell".

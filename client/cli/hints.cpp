@@ -89,7 +89,8 @@ std::vector<Hint> hints() {
       {"ACCOUNT_TOO_SMALL", "see --deposit, --fractional and --min-trade", field_is("sufficient_min_trade_value", "")},
       {"ACCOUNT_TOO_SMALL", "see --deposit and --min-trade"},
       {"ROUNDING", "try --fractional, or a smaller --min-trade"},
-      {"INVALID_TARGET", "`ballast rebalance` takes --target FILE or --benchmark", field_is("missing", "target")},
+      {"INVALID_TARGET", "give --target FILE; `ballast rebalance` also takes --benchmark",
+       field_is("missing", "target")},
       {"INVALID_TARGET", "--target takes a file of asset,weight, which may have a row for cash"},
       {"ALREADY_DECIDED", "pass --supersedes {decision_id}"},
       {"UNKNOWN_DECISION", "`ballast decisions list` shows them"},
@@ -103,6 +104,7 @@ std::vector<Hint> hints() {
       {"WRONG_ASSET_COUNT", "use `ballast train --set assets={assets}`"},
       {"GATE_FAILED", "`ballast models show {model_id}` says why, and --force overrules it"},
       {"VERDICT_OUTDATED", "--force does that"},
+      {"OLDER_MODEL", "--force does that"},
       {kNotPromoted,
        "`ballast models show {model_id}` gives the verdict, and `ballast models promote {model_id} --force` overrules "
        "it"},
@@ -146,6 +148,7 @@ std::string explain(const v1::Failure& failure) {
 }
 
 std::string note_with_hint(const std::string& note) {
+  if (note.starts_with("No model is serving")) return note + " `ballast train --promote --wait` trains one.";
   return note.starts_with("These quarantined jumps") ? note + " Settle them with `ballast prices alerts`." : note;
 }
 

@@ -15,6 +15,7 @@
 #include "client/files/weights.h"
 #include "core/base/system.h"
 #include "core/base/text.h"
+#include "core/settings/strategies.h"
 
 namespace ballast::cli {
 namespace {
@@ -27,7 +28,7 @@ class Rebalance final : public Command {
         {"--assets", &assets_, "A,B,...; by default what is held or in the target"},
         {"--as-of", request_.mutable_as_of(), "YYYY-MM-DD; by default today"},
         {"--strategy", request_.mutable_strategy(), "NAME[:key=value,...]; by default nsrdmm, or target with --target"},
-        input_file("--target", &target_, "A file of asset,weight to hold, or a fund's holdings file"),
+        input_file("--target", &target_, "A file of asset,weight to hold or steer, or a fund's holdings file"),
         input_file("--benchmark", &benchmark_, "SPY, or SPY=0.6,AGG=0.4, or a file of asset,weight"),
         {"--fallback", request_.mutable_fallback_strategy(), "A strategy to use if that one is refused"},
         input_file("--mandate", &mandate_, "A JSON file of limits"),
@@ -128,6 +129,10 @@ class Rebalance final : public Command {
       const std::string& word = globals.arguments[i];
       i += word == "--strategy" ? 1 : 0;
       if (!word.starts_with("--strategy")) command += " " + shell_word(word);
+    }
+    if (request_.strategy() == strategy::kDefaultStrategy) {
+      throw Refused("NO_MODEL", "{}, or turn learning off: `{} --strategy {}`", message, command,
+                    strategy::kDefaultWithoutLearning);
     }
     if (target_.empty() && !request_.mandate().benchmark().empty())
       throw Refused("NO_MODEL", "{}, or hold the benchmark: `{} --strategy target`", message, command);

@@ -112,6 +112,19 @@ class PortfolioBacktest {
     return present;
   }
 
+  /// Throws Refused if one of its assets is not in the month's universe.
+  [[nodiscard]] std::optional<Vector> model_portfolio(const Strategy& strategy, const market::MarketView& view) const {
+    const strategy::ModelPortfolio& target = plan_.request.target;
+    if (target.empty() || !strategy.takes_target) return std::nullopt;
+    for (const auto& [asset, weight] : target.weights) {
+      if (weight == 0 || std::ranges::binary_search(view.names(), asset)) continue;
+      throw Refused("TOO_LITTLE_HISTORY", "the target holds {}, which on {} has no fresh price or too little history",
+                    asset, to_string(view.as_of()))
+          .with("asset", asset);
+    }
+    return strategy::match_target(target, view.names());
+  }
+
   Vector decide(std::size_t s, const Strategy& strategy, forecast::ForecastCache& forecasts,
                 const strategy::Beliefs& beliefs, const std::optional<strategy::Goal>& current_goal) {
     const BacktestRequest& request = plan_.request;
@@ -127,6 +140,7 @@ class PortfolioBacktest {
                           .held = held,
                           .liquidated = held.size() == all_held.size() ? 0 : all_held.sum() - held.sum(),
                           .goal = current_goal,
+                          .target = model_portfolio(strategy, forecasts.view()),
                           .allow_in_sample = request.in_sample});
 
     BacktestPath& path = *paths_[s];
@@ -160,6 +174,7 @@ class PortfolioBacktest {
                       plan_.request.strategies[s], to_string(plan_.date(month)));
       }
       paths_[s]->daily_squares += daily_return * daily_return;
+      if (day + 1 < growth_.rows()) paths_[s]->daily_wealth.compound(daily_return);
     }
   }
 
@@ -169,6 +184,7 @@ class PortfolioBacktest {
     Simulator& simulator = simulators_[s];
     const Index lag = std::min<Index>(plan_.lag_days, growth_.rows());
     const Vector decided_from = simulator.weights();
+    const double opening_wealth = path.daily_wealth.growth();
     drift(s, month, 0, lag);
     if (target) {
       const Vector weights = lag > 0 ? after_lag(*target, decided_from, simulator.weights()) : *target;
@@ -182,6 +198,8 @@ class PortfolioBacktest {
     }
     drift(s, month, lag, growth_.rows());
     path.returns[month] = simulator.close_period();
+    // The month's last day also bears its costs.
+    path.daily_wealth.compound(opening_wealth * (1 + path.returns[month]) / path.daily_wealth.growth() - 1);
   }
 
   const BacktestPlan& plan_;
@@ -226,7 +244,9 @@ BacktestRun walk_forward(const BacktestPlan& plan, const BacktestHooks& hooks) {
   for (Index first = 0; first < plan.months(); first += stretch) {
     const strategy::ModelLookup lookup = hooks.models(plan.date(first));
     run.strategies.clear();
-    for (const std::string& text : texts) run.strategies.push_back(strategy::make_strategy(text, lookup));
+    for (const std::string& text : texts)
+      strategy::adopt_limits_of(plan.request.target,
+                                run.strategies.emplace_back(strategy::make_strategy(text, lookup)));
     parallel_for(portfolios.size(), hooks.threads, [&](std::size_t p) {
       for (Index month = first; month < std::min(first + stretch, plan.months()); ++month) {
         portfolios[p].run_month(month, run.strategies);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/errors.h"
+#include "core/base/statistics.h"
 #include "core/evaluate/backtest_plan.h"
 #include "core/strategy/strategy.h"
 
@@ -26,6 +27,7 @@ struct BacktestPath {
   Vector traded;   ///< Zero for the opening purchase.
   Vector costs;
   double daily_squares = 0;      ///< The sum of the squared daily returns.
+  WealthIndex daily_wealth;      ///< Net of costs, which are paid at each month's end.
   double forecast_variance = 0;  ///< These three are sums over the months that had a decision.
   double effective_assets = 0;
   int decisions = 0;

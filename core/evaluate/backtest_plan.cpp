@@ -4,9 +4,11 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "core/base/errors.h"
 #include "core/base/random.h"
+#include "core/base/text.h"
 #include "core/market/view.h"
 #include "core/strategy/strategy.h"
 #include "core/strategy/universe.h"
@@ -43,6 +45,26 @@ void check(const BacktestRequest& request) {
   check_range("cost_bps", request.cost_bps.value_or(0), 0, 1000);
   check_range("lag_days", request.lag_days.value_or(0), 0, 10);
   check_range("retrain_every_months", request.retrain_every, 0, 600);
+}
+
+/// A target's assets are the default portfolio, and must be in any other.
+void match_portfolios_to_target(BacktestRequest& request) {
+  if (request.target.empty()) return;
+  if (request.random_count != 0)
+    throw InvalidInput("INVALID_ARGUMENT", "a target names its own assets, so it cannot go with random portfolios");
+  std::vector<std::string> members;
+  members.reserve(request.target.weights.size());
+  for (const auto& entry : request.target.weights) members.push_back(entry.first);
+  std::ignore = strategy::match_target(request.target, members);
+  if (request.portfolios.empty()) request.portfolios.push_back(members);
+  for (const std::vector<std::string>& portfolio : request.portfolios) {
+    for (const std::string& member : members) {
+      if (std::ranges::find(portfolio, member) != portfolio.end()) continue;
+      throw InvalidInput("INVALID_ARGUMENT", "the target holds {}, which is not among a portfolio's assets; add it",
+                         quote(member))
+          .with("asset", member);
+    }
+  }
 }
 
 std::vector<SeriesPtr> stored_assets(const market::PriceHistory& history) {
@@ -169,6 +191,7 @@ void check_size(const BacktestPlan& plan) {
 }  // namespace
 
 BacktestPlan plan_backtest(BacktestRequest request, const market::PriceHistory& history) {
+  match_portfolios_to_target(request);
   check(request);
   strategy::check_mandate(request.mandate, history);
   const auto baseline = std::ranges::find(request.strategies, "equal-weight", strategy::strategy_name);

@@ -8,6 +8,7 @@
 #include "core/mandate/cost_model.h"
 #include "core/mandate/mandate.h"
 #include "core/market/conversion.h"
+#include "core/strategy/target.h"
 
 namespace ballast::evaluate {
 
@@ -28,6 +29,7 @@ struct BacktestRequest {
   int retrain_every = 0;
   bool keep_weights = false;
   std::string currency;
+  strategy::ModelPortfolio target;
 };
 
 /// A portfolio's assets as they are stored, and each one's rate to the base currency.
@@ -52,6 +54,7 @@ struct BacktestPlan {
   double cost_bps;                        ///< What trading is charged, for assets without a rate of their own.
   std::vector<mandate::CostModel> costs;  ///< For each portfolio.
   int lag_days;
+  std::vector<std::string> notes;  ///< For the result.
 
   [[nodiscard]] Index months() const { return std::ssize(bounds) - 1; }
   [[nodiscard]] Date date(Index month) const { return days[bounds[month]]; }

@@ -14,7 +14,7 @@ constexpr std::array kFields = {&Scores::log_return,       &Scores::annual_retur
                                 &Scores::daily_volatility, &Scores::forecast_volatility, &Scores::sharpe,
                                 &Scores::sortino,          &Scores::max_drawdown,        &Scores::cvar,
                                 &Scores::traded_per_month, &Scores::cost_per_year,       &Scores::effective_assets,
-                                &Scores::log_likelihood};
+                                &Scores::log_likelihood,   &Scores::daily_max_drawdown};
 
 Scores score_path(const BacktestPlan& plan, const BacktestPath& path, const Vector& cash) {
   const auto months = static_cast<double>(path.returns.size());
@@ -23,6 +23,7 @@ Scores score_path(const BacktestPlan& plan, const BacktestPath& path, const Vect
   WealthIndex wealth;
   for (const double month : path.returns) wealth.compound(month);
   scores.max_drawdown = wealth.max_drawdown();
+  scores.daily_max_drawdown = path.daily_wealth.max_drawdown();
   const double years = static_cast<double>((plan.days.back() - plan.days.front()).count()) / 365.25;
   scores.log_return = std::log(wealth.growth());
   scores.annual_return = std::expm1(scores.log_return / years);

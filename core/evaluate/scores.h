@@ -20,6 +20,7 @@ struct Scores {
   double sharpe = 0;
   double sortino = 0;
   double max_drawdown = 0;
+  double daily_max_drawdown = 0;
   double cvar = 0;
   double traded_per_month = 0;
   double cost_per_year = 0;

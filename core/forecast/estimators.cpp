@@ -15,10 +15,6 @@ namespace {
 
 using market::MarketView;
 
-AlignedReturns slowly_aligned(const MarketView& view) {
-  return aligned_returns(view, kWindow, memory_for(view.frequency()).slow);
-}
-
 FactorRisk monthly_factors(const MarketView& view, const AlignedReturns& aligned) {
   FactorRisk risk =
       estimate_factor_risk(aligned.values, forecast_variances(view, aligned), memory_for(view.frequency()));
@@ -59,6 +55,10 @@ const std::vector<std::pair<std::string, std::shared_ptr<const Forecaster>>>& ta
 }
 
 }  // namespace
+
+AlignedReturns slowly_aligned(const MarketView& view) {
+  return aligned_returns(view, kWindow, memory_for(view.frequency()).slow);
+}
 
 RiskModel default_risk(const MarketView& view, const AlignedReturns& aligned) {
   const double share = large_universe_share(view.size());

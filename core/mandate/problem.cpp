@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/base/text.h"
 
@@ -64,21 +63,35 @@ Problem::Problem(const CompiledMandate& compiled, const Vector& holdings, const 
       lower(compiled.min_weights),
       upper(compiled.max_weights),
       constraints(compiled.constraints),
-      costs(compiled.costs) {
+      costs(compiled.costs),
+      liquidated_(liquidated),
+      value_after_costs_(value_after_costs) {
   for (Index i = 0; i < size(); ++i) {
     if (!mandate.may_buy[i]) upper[i] = std::min(upper[i], held[i]);
     if (!mandate.may_sell[i]) lower[i] = std::max(lower[i], held[i]);
     if (lower[i] > upper[i] && lower[i] - upper[i] < kDriftTolerance) lower[i] = upper[i] = held[i];
   }
+  set_trading_cap();
+}
+
+void Problem::set_trading_cap() {
   const auto cap = std::ranges::find(constraints, Measure::traded, &Constraint::measure);
   if (cap == constraints.end()) return;
-  const double invested = value_after_costs * held.sum() + liquidated;
-  const double to_invest = std::max(0.0, mandate.net().lower - invested);
-  const double to_raise = std::max(0.0, invested - mandate.net().upper);
+  const Constraint& net = constraints.front();
+  const double stated = cap_on(mandate.constraints, Measure::traded);
+  const double invested = value_after_costs_ * held.sum() + liquidated_;
+  const double to_invest = std::max(0.0, net.lower - invested);
+  const double to_raise = std::max(0.0, invested - net.upper);
   // However low the cap is, cash can be raised, and with it the cost of raising it.
-  const double tradable = std::max(cap->upper + to_invest + to_raise, to_raise / (1 - costs.highest_rate()));
-  const double stated = std::exchange(cap->upper, (tradable - std::abs(liquidated)) / value_after_costs);
+  const double tradable = std::max(stated + to_invest + to_raise, to_raise / (1 - costs.highest_rate()));
+  cap->upper = (tradable - std::abs(liquidated_)) / value_after_costs_;
   cap->allowance = cap->upper - stated;
+}
+
+void Problem::lower_net_floor(double floor) {
+  if (mandate.states_min_net || floor >= constraints.front().lower) return;
+  constraints.front().lower = floor;
+  set_trading_cap();
 }
 
 Problem Problem::for_rounding() const {

@@ -33,12 +33,22 @@ struct Problem {
   [[nodiscard]] Index size() const { return held.size(); }
   [[nodiscard]] double cap(Measure measure) const { return cap_on(constraints, measure); }
 
+  /// Lets a strategy keep more cash than it does by default, unless the mandate states a floor on the net weight. Cash
+  /// that is not to be invested then no longer raises the cap on trading.
+  void lower_net_floor(double floor);
+
   /// The same problem for orders in board lots. They leave a little cash, so the net weight keeps its floor only if
   /// the mandate states one below the ceiling.
   [[nodiscard]] Problem for_rounding() const;
 
   /// The same problem with no costs and no cap on trading, whose solution is the ideal.
   [[nodiscard]] Problem without_frictions() const;
+
+ private:
+  void set_trading_cap();
+
+  double liquidated_;
+  double value_after_costs_;
 };
 
 /// The constraint's measure of a portfolio that holds `weights` after making `trades`.

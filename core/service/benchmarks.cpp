@@ -7,6 +7,7 @@ namespace ballast::service {
 std::vector<BenchmarkAllocation> benchmark_allocations(const Context& context, DecisionRequest request,
                                                        const std::string& risk) {
   fill_defaults(context, request);
+  request.rebalance.explained = false;
   const auto snapshot = context.catalog.current();
   const Quota::Reservation memory = context.reserve_memory(asset_count(request.rebalance));
   const strategy::ModelLookup lookup = context.catalog.lookup(snapshot);

@@ -11,9 +11,9 @@ namespace ballast::service {
 void fill_defaults(const Context& context, DecisionRequest& request) {
   request.rebalance.as_of = request.as_of ? *request.as_of : context.today();
   request.rebalance.max_age_days = request.max_price_age_days.value_or(context.max_price_age_days);
-  if (request.rebalance.strategy.empty())
-    request.rebalance.strategy =
-        request.rebalance.target.empty() ? strategy::kDefaultStrategy : strategy::kTargetStrategy;
+  if (!request.rebalance.strategy.empty()) return;
+  request.rebalance.strategy = strategy::default_strategy(request.rebalance.target);
+  request.rebalance.by_default = true;
 }
 
 std::size_t asset_count(const strategy::RebalanceRequest& request) {

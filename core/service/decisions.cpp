@@ -25,6 +25,14 @@ std::string random_uuid() {
                      hex.substr(20));
 }
 
+/// A default that ran with learning off is stored as that, so that it means the same once a model serves.
+std::string stored_request(const DecisionCall& call, const Decision& decision) {
+  if (!decision.result.learning_turned_off) return call.encode_request(call.request.rebalance);
+  strategy::RebalanceRequest request = call.request.rebalance;
+  request.strategy = strategy::kDefaultWithoutLearning;
+  return call.encode_request(request);
+}
+
 store::DecisionRecord to_record(const Context& context, const DecisionCall& call, const Decision& decision) {
   store::DecisionRecord record{.id = decision.id,
                                .portfolio = call.request.portfolio,
@@ -32,7 +40,7 @@ store::DecisionRecord to_record(const Context& context, const DecisionCall& call
                                .price_date = decision.price_date(),
                                .strategy = decision.result.strategy.full_text,
                                .supersedes = call.request.supersedes,
-                               .request = call.encode_request(call.request.rebalance),
+                               .request = stored_request(call, decision),
                                .reply = context.replies.encode(decision),
                                .build = context.build,
                                .caller = call.call.caller};

@@ -26,7 +26,7 @@ EncodedReply start(const Context& context, const store::Call& call, store::JobKi
 }
 
 void check_backtest(const Context& context, const BacktestJobRequest& request, const SnapshotPtr& snapshot) {
-  const evaluate::BacktestPlan plan = evaluate::plan_backtest(request.backtest, snapshot->prices);
+  const evaluate::BacktestPlan plan = plan_backtest(request, snapshot->prices, *snapshot);
   if (request.backtest.retrain_every > 0) return;  // The job then trains its own models.
   if (!request.training_settings.empty())
     throw InvalidInput("INVALID_ARGUMENT", "training settings need retrain_every_months")

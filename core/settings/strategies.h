@@ -16,6 +16,8 @@ namespace ballast::strategy {
 /// What decides when a request names no strategy: the second if it gives a target, and otherwise the first.
 inline constexpr const char* kDefaultStrategy = "nsrdmm";
 inline constexpr const char* kTargetStrategy = "target";
+/// The default strategy where it can use no model.
+inline constexpr const char* kDefaultWithoutLearning = "nsrdmm:risk=auto";
 
 inline constexpr int kLongestGoalMonths = 600;
 
@@ -49,7 +51,9 @@ inline constexpr NumberOption kConfidence{
     "confidence", 0.95, 0.5, 0.999, "The share of periods that lie outside the tail whose mean loss is minimised"};
 inline constexpr NumberOption kSpeed{"speed", 0.3, 0.01, 1,
                                      "The share of the gap to its aim that is closed each month"};
-inline constexpr NumberOption kTilt{"tilt", 1, 0, 1, "How much of the model's learned returns to act on"};
+inline constexpr NumberOption kTilt{"tilt", 0, 0, 1, "How much of the model's learned returns to act on"};
+inline constexpr NumberOption kMaxCut{"max_cut", 0.4, 0, 1,
+                                      "With a target: the largest share of a risky weight that steering may sell"};
 inline constexpr IntegerOption kHorizonMonths{"horizon_months", 12, 1, kLongestGoalMonths,
                                               "The goal's length, unless the request gives one"};
 inline constexpr NumberOption kGoalReturn{"target_return", 0.08, -0.5, 1,

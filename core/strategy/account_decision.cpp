@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "core/mandate/final_check.h"
+#include "core/strategy/explanation.h"
 #include "core/trade/order_check.h"
 
 namespace ballast::strategy {
@@ -29,7 +30,7 @@ constexpr double kLeastTurnover = 5e-4;
 /// A decision, with what it refers to.
 struct Round {
   double value_after_costs;
-  mandate::CompiledMandate compiled;
+  std::shared_ptr<const mandate::CompiledMandate> compiled;
   Vector held;
   std::optional<Decision> decision;
 };
@@ -40,7 +41,7 @@ double implied_value(const Round& round, const Vector& before) {
   const auto left_alone = target.array() == round.held.array();
   double value = round.value_after_costs;
   for (int step = 0; step < 2 * kMaxRounds; ++step)
-    value = 1 - round.compiled.costs.total(left_alone.select(0, value * target - before));
+    value = 1 - round.compiled->costs.total(left_alone.select(0, value * target - before));
   return value;
 }
 
@@ -70,17 +71,22 @@ bool ideal_depends_on_value(const mandate::CompiledMandate& compiled) {
 /// target would spread that remainder anew, for no gain. This tells whether a target is such a one.
 enum class Remainder : std::uint8_t {
   no,
-  within_a_step,  ///< Each asset is less than a board lot or the minimum trade from it.
-  in_all,         ///< Costs hold it back, and what lies beyond that adds up to no more than two of the largest steps.
+  /// Each asset is less than a board lot or the minimum trade from it. Or costs hold it back, and what lies beyond that
+  /// adds up to no more than two of the largest steps. Nothing is traded.
+  of_rounding,
+  /// Costs hold it back, and it trades next to nothing. The holdings then become the target, so this may not depend on
+  /// the lots.
+  negligible,
 };
 
 Remainder as_remainder(const Round& round, const trade::PricedAccount& account, const Vector& before) {
   const Decision& decision = round.decision.value();
-  const bool banded = round.compiled.has_bands();
+  const bool banded = round.compiled->has_bands();
   const bool held_back =
-      !banded && !round.compiled.costs.is_free() && (decision.plan.weigh_costs || decision.plan.step);
+      !banded && !round.compiled->costs.is_free() && (decision.plan.weigh_costs || decision.plan.step);
   const Vector trades = (round.value_after_costs * decision.weights - before).cwiseAbs();
   if (!(banded || held_back) || trades.sum() > kMostRemainder) return Remainder::no;
+  if (held_back && trades.sum() <= kLeastTurnover) return Remainder::negligible;
   double largest = 0;
   double beyond = 0;
   for (Index i = 0; i < trades.size(); ++i) {
@@ -88,8 +94,7 @@ Remainder as_remainder(const Round& round, const trade::PricedAccount& account, 
     largest = std::max(largest, step);
     beyond += std::max(0.0, trades[i] - step);
   }
-  if (beyond == 0) return Remainder::within_a_step;
-  return held_back && beyond <= std::max(2 * largest, kLeastTurnover) ? Remainder::in_all : Remainder::no;
+  return beyond <= (held_back ? std::max(2 * largest, kLeastTurnover) : 0) ? Remainder::of_rounding : Remainder::no;
 }
 
 void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate, const market::PriceHistory& history,
@@ -104,8 +109,8 @@ void add_orders(const RebalanceRequest& request, const mandate::Mandate& mandate
   for (const trade::Order& order : result.execution->orders) orders.push_back({order.asset, order.shares});
   const trade::UnitCheck units{history, account.listings, account.base, result.execution->conversions,
                                result.execution->cash};
-  mandate::require_none(trade::breaches({given, mandate, result.strategy.default_limits, result.assets, account.prices,
-                                         problem.risk, round.compiled.cash_reserve, &units},
+  mandate::require_none(trade::breaches({given, mandate, round.decision.value().default_limits, result.assets,
+                                         account.prices, problem.risk, round.compiled->cash_reserve, &units},
                                         orders));
 }
 
@@ -117,51 +122,66 @@ void decide_for_account(const RebalanceRequest& request, const mandate::Mandate&
   const std::optional<trade::PricedAccount>& account = result.account;
   const double buffer = account ? request.account.value().cash_buffer / account->value : 0;
   const double liquidated = account ? account->liquidated_weight() : 0;
-  const auto decide_at = [&](double value, const std::optional<Vector>& ideal) {
+  const auto request_of = [&](const Round& round) {
+    return DecisionRequest{
+        .mandate = mandate,
+        .compiled = *round.compiled,
+        .beliefs = beliefs,
+        .held = round.held,
+        .value_after_costs = round.value_after_costs,
+        .liquidated = liquidated,
+        .deposit = account ? request.account.value().deposit / account->value : 0,
+        .cash_reserve = buffer / round.value_after_costs,
+        .goal = result.goal ? std::optional(result.goal->goal) : std::nullopt,
+        .target = request.target.empty() ? std::nullopt : std::optional(match_target(request.target, result.assets)),
+        .allow_in_sample = request.in_sample};
+  };
+  // Whatever does not depend on the value is taken over from the `last` round.
+  const auto decide_at = [&](double value, const Round* last) {
     auto round = std::make_unique<Round>(
-        Round{value, mandate::compile(mandate, result.assets, result.strategy.default_limits, buffer / value),
-              result.before / value});
-    round->decision.emplace(decide(
-        result.strategy, market,
-        {.mandate = mandate,
-         .compiled = round->compiled,
-         .beliefs = beliefs,
-         .held = round->held,
-         .value_after_costs = value,
-         .liquidated = liquidated,
-         .deposit = account ? request.account.value().deposit / account->value : 0,
-         .cash_reserve = buffer / value,
-         .goal = result.goal ? std::optional(result.goal->goal) : std::nullopt,
-         .target = request.target.empty() ? std::nullopt : std::optional(match_target(request.target, result.assets)),
-         .ideal = ideal,
-         .allow_in_sample = request.in_sample}));
+        value,
+        last != nullptr && buffer == 0 ? last->compiled
+                                       : std::make_shared<mandate::CompiledMandate>(mandate::compile(
+                                             mandate, result.assets, result.strategy.default_limits, buffer / value)),
+        result.before / value);
+    DecisionRequest asked = request_of(*round);
+    if (last != nullptr && !ideal_depends_on_value(*round->compiled)) {
+      asked.ideal = last->decision.value().ideal;
+      asked.plan = &last->decision.value().plan;
+    }
+    round->decision.emplace(decide(result.strategy, market, asked));
     return round;
   };
 
-  std::unique_ptr<Round> round = decide_at(1, std::nullopt);
+  std::unique_ptr<Round> round = decide_at(1, nullptr);
   ValueSearch search;
-  for (int count = 1; account && !round->compiled.costs.is_free() && count < kMaxRounds; ++count) {
+  for (int count = 1; account && !round->compiled->costs.is_free() && count < kMaxRounds; ++count) {
     const double implied = implied_value(*round, result.before);
     if (std::abs(implied - round->value_after_costs) <= kValueTolerance) break;
     const double value = search.next(round->value_after_costs, implied);
     if (!(value > 0)) throw Refused("INFEASIBLE", "the costs of reaching the target would take the whole account");
     try {
-      round = decide_at(value, ideal_depends_on_value(round->compiled) ? std::nullopt : round->decision.value().ideal);
+      round = decide_at(value, round.get());
     } catch (const Refused&) {
       break;  // The limits leave no room for these costs. Orders that trade less may still keep them.
     }
   }
   Decision& decision = round->decision.value();
-  const mandate::Problem problem(round->compiled, result.before, decision.forecast.risk, liquidated);
+  mandate::Problem problem(*round->compiled, result.before, decision.forecast.risk, liquidated);
+  if (decision.plan.min_net) problem.lower_net_floor(*decision.plan.min_net);
   const bool may_stay = account && request.account.value().deposit == 0 && liquidated == 0 && account->cash >= 0 &&
                         violated_limits(problem.for_rounding(), result.before, Vector::Zero(problem.size())).empty();
   const Remainder remainder = may_stay ? as_remainder(*round, *account, result.before) : Remainder::no;
-  if (remainder == Remainder::in_all) {
+  if (remainder == Remainder::negligible) {
     decision.weights = result.before;
     round->value_after_costs = 1;
   }
   if (account) add_orders(request, mandate, history, *round, problem, remainder == Remainder::no, result);
-  explain(request, beliefs, decision, problem, result);
+  add_figures(request, beliefs, decision, problem, result);
+  if (!request.explained) return;
+  add_explanation({result.strategy, market, request_of(*round), decision, request.max_age_days, result.before,
+                   result.ideal, result.after},
+                  result);
 }
 
 }  // namespace ballast::strategy

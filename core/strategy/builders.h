@@ -28,6 +28,9 @@ struct BuildContext {
 /// 1/N of the investable assets.
 [[nodiscard]] Vector equal_shares(const mandate::CompiledMandate& mandate);
 
+/// A plan that holds a model portfolio, or else the nearest weights that the limits allow, with as much cash as it has.
+[[nodiscard]] Plan holding(Vector model);
+
 // rules.cpp
 void equal_weight(const BuildContext& context);
 void inverse_volatility(const BuildContext& context);

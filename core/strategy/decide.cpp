@@ -11,7 +11,6 @@ namespace ballast::strategy {
 namespace {
 
 void require_risk(const Strategy& strategy, const market::MarketView& view, const forecast::RiskModel& risk) {
-  constexpr double kLeastVariance = 1e-10;  // A volatility of 0.003% a year.
   for (Index i = 0; strategy.needs_risk && i < view.size(); ++i) {
     if (!(risk.covariance(i, i) > kLeastVariance)) {
       throw Refused(
@@ -20,6 +19,12 @@ void require_risk(const Strategy& strategy, const market::MarketView& view, cons
           view.names()[i], strategy.name);
     }
   }
+}
+
+Plan make_plan(const Strategy& strategy, forecast::ForecastCache& market, const forecast::Forecast& forecast,
+               const mandate::Problem& problem, const DecisionRequest& request) {
+  require_risk(strategy, market.view(), forecast.risk);
+  return strategy.plan({market, forecast, problem, request.beliefs, request.goal, request.target});
 }
 
 /// Sets `ideal` too, if it needs it. Bands say what is worth trading, so under them neither costs nor a speed hold it
@@ -54,25 +59,41 @@ bool is_in_sample(const ModelHandle& model, Date as_of, bool allowed) {
       .with("as_of", to_string(as_of));
 }
 
+const forecast::Forecast& forecast_for(const Strategy& strategy, forecast::ForecastCache& market,
+                                       const Beliefs& beliefs) {
+  return beliefs.forecast ? *beliefs.forecast : market.forecast(strategy.forecaster);
+}
+
+Vector ideal_under(const Strategy& strategy, forecast::ForecastCache& market, const forecast::Forecast& forecast,
+                   const mandate::CompiledMandate& compiled, const DecisionRequest& request) {
+  mandate::Problem problem(compiled, request.held, forecast.risk);
+  const Plan plan = make_plan(strategy, market, forecast, problem, request);
+  if (plan.min_net) problem.lower_net_floor(*plan.min_net);
+  return plan.solve(problem.without_frictions());
+}
+
 Decision decide(const Strategy& strategy, forecast::ForecastCache& market, const DecisionRequest& request) {
   const market::MarketView& view = market.view();
   bool in_sample = false;
   for (const auto& [wanted, model] : strategy.models)
     in_sample = is_in_sample(model, view.as_of(), request.allow_in_sample) || in_sample;
-  const forecast::Forecast& forecast =
-      request.beliefs.forecast ? *request.beliefs.forecast : market.forecast(strategy.forecaster);
-  require_risk(strategy, view, forecast.risk);
+  const forecast::Forecast& forecast = forecast_for(strategy, market, request.beliefs);
   mandate::Problem problem(request.compiled, request.held, forecast.risk, request.liquidated,
                            request.value_after_costs);
-  Plan plan = strategy.plan({market, forecast, problem, request.beliefs, request.goal, request.target});
+  Plan plan = request.plan != nullptr ? *request.plan : make_plan(strategy, market, forecast, problem, request);
+  mandate::DefaultLimits defaults = strategy.default_limits;
+  if (plan.min_net) {
+    problem.lower_net_floor(*plan.min_net);
+    defaults.min_net = *plan.min_net;
+  }
   std::optional<Vector> ideal = request.ideal;
   Vector weights = find_target(problem, plan, request, ideal);
   const Vector before = request.value_after_costs * request.held;
-  mandate::require_none(mandate::breaches(request.mandate, strategy.default_limits,
+  mandate::require_none(mandate::breaches(request.mandate, defaults,
                                           {view.names(), before, request.value_after_costs * weights - before, weights,
                                            request.liquidated, request.cash_reserve},
                                           forecast.risk));
-  return {forecast, std::move(problem), std::move(plan), std::move(ideal), std::move(weights), in_sample};
+  return {forecast, std::move(problem), std::move(plan), std::move(ideal), std::move(weights), in_sample, defaults};
 }
 
 }  // namespace ballast::strategy

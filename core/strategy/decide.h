@@ -21,6 +21,7 @@ struct DecisionRequest {
   std::optional<Goal> goal;
   std::optional<Vector> target;  ///< The caller's model portfolio.
   std::optional<Vector> ideal;   ///< If it is known already, which saves solving for it.
+  const Plan* plan = nullptr;    ///< Likewise.
   bool allow_in_sample = false;
 };
 
@@ -32,8 +33,9 @@ struct Decision {
   /// What the strategy wants within the limits if trading is free. A strategy that trades part of the way leaves it
   /// unset unless a friction needs it; `plan.solve` gives it.
   std::optional<Vector> ideal;
-  Vector weights;          ///< The target: where it is worth trading to.
-  bool in_sample = false;  ///< Whether a model had seen prices after the view's date.
+  Vector weights;                         ///< The target: where it is worth trading to.
+  bool in_sample = false;                 ///< Whether a model had seen prices after the view's date.
+  mandate::DefaultLimits default_limits;  ///< The strategy's, with the plan's floor on the net weight.
 
   /// The policy's own, or else the forecast's.
   [[nodiscard]] const std::optional<forecast::Regime>& regime() const {
@@ -43,6 +45,16 @@ struct Decision {
 
 /// Whether the model has seen prices after `as_of`. Throws Refused if it has and that is not `allowed`.
 [[nodiscard]] bool is_in_sample(const ModelHandle& model, Date as_of, bool allowed);
+
+/// The ideal that the strategy would have under another forecast or mandate, for explaining a decision. Throws Refused
+/// if there is none.
+[[nodiscard]] Vector ideal_under(const Strategy& strategy, forecast::ForecastCache& market,
+                                 const forecast::Forecast& forecast, const mandate::CompiledMandate& compiled,
+                                 const DecisionRequest& request);
+
+/// The caller's own forecast, or else the strategy's.
+[[nodiscard]] const forecast::Forecast& forecast_for(const Strategy& strategy, forecast::ForecastCache& market,
+                                                     const Beliefs& beliefs);
 
 /// The one function that makes a decision, for the server and for backtests alike. Its result is a function of its
 /// arguments alone, and has passed the final check.

@@ -12,7 +12,7 @@ void learned_policy(const BuildContext& context) {
     learn::Proposal proposal = policy->propose(inputs.market, inputs.problem.held);
     Plan plan = nearest_to(std::move(proposal.weights));
     plan.regime = std::move(proposal.regime);
-    plan.note = std::move(proposal.note);
+    if (!proposal.note.empty()) plan.notes.push_back(std::move(proposal.note));
     return plan;
   };
 }

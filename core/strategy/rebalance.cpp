@@ -65,14 +65,33 @@ void drop_tracking_limits(const std::set<std::string>& only_tracked, RebalanceRe
                 [&](const std::string& limit) { return limits.contains(limit.substr(0, limit.rfind(" ("))); });
 }
 
+/// By the request's own strategy, which if it is the default does without a model that it lacks or cannot use.
+RebalanceResult as_asked(Rebalancer& rebalancer, const RebalanceRequest& request) {
+  try {
+    return rebalancer.by(request.strategy);
+  } catch (const Refused& refusal) {
+    const std::string_view reason = refusal.reason();
+    if (!request.by_default || (reason != "NO_MODEL" && reason != "NEEDS_DAILY_PRICES")) throw;
+    RebalanceResult result = rebalancer.by(kDefaultWithoutLearning);
+    result.learning_turned_off = true;
+    result.notes.insert(result.notes.begin() + (result.large_trade ? 1 : 0), learning_off_note(reason != "NO_MODEL"));
+    return result;
+  }
+}
+
 }  // namespace
+
+std::string learning_off_note(bool for_want_of_daily_prices) {
+  return std::string(for_want_of_daily_prices ? "The prices are not daily" : "No model is serving") +
+         ", so this is the default strategy with learning off.";
+}
 
 Rebalancer::Rebalancer(const RebalanceRequest& request, const market::PriceHistory& history, ModelLookup lookup)
     : request_(request), history_(history), lookup_(std::move(lookup)), universe_(resolve_universe(request, history)) {}
 
 RebalanceResult Rebalancer::by(const std::string& strategy_text) {
   Strategy strategy = make_strategy(strategy_text, lookup_);
-  if (strategy.name == kTargetStrategy) strategy.default_limits = default_limits_for(request_.target);
+  adopt_limits_of(request_.target, strategy);
   const std::vector<market::SeriesPtr> active = active_assets(universe_, request_, strategy.default_limits);
   try {
     return decide_on(active, strategy);
@@ -135,7 +154,7 @@ RebalanceResult rebalance(const RebalanceRequest& request, const market::PriceHi
                           const ModelLookup& lookup) {
   Rebalancer rebalancer(request, history, lookup);
   try {
-    return rebalancer.by(request.strategy);
+    return as_asked(rebalancer, request);
   } catch (const Refused& refusal) {
     if (request.fallback.empty()) throw;
     RebalanceResult result = rebalancer.by(request.fallback);

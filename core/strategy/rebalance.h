@@ -40,6 +40,9 @@ class Rebalancer {
   std::optional<Market> market_;
 };
 
+/// Says why the default strategy has learning off: for want of daily prices, or else of a model.
+[[nodiscard]] std::string learning_off_note(bool for_want_of_daily_prices);
+
 /// Answers by the request's strategy or, if that is refused, by its fallback. A pure function of its arguments.
 [[nodiscard]] RebalanceResult rebalance(const RebalanceRequest& request, const market::PriceHistory& history,
                                         const ModelLookup& lookup);

@@ -29,6 +29,9 @@ struct RebalanceRequest {
   std::string currency;
   /// The request was answered before, so what would only be in doubt is not refused now. It changes no answer.
   bool replay = false;
+  /// The caller named no strategy, so `strategy` is the default, and runs with learning off if it can use no model.
+  bool by_default = false;
+  bool explained = true;  ///< Whether the result is to have an explanation.
 };
 
 }  // namespace ballast::strategy

@@ -82,17 +82,20 @@ void explain_inputs(const RebalanceRequest& request, const Beliefs& beliefs, Reb
   }
   if (request.goal && !result.goal)
     result.notes.emplace_back("Only emv pursues a goal, so the one given had no effect.");
-  if (!request.mandate.risk_budgets.empty() && name != "equal-risk")
-    result.notes.emplace_back("Only equal-risk uses risk budgets, so those given had no effect.");
-  if (!request.target.empty() && name != kTargetStrategy)
-    result.notes.push_back("Only the strategy target holds the target weights, so " + name +
+  const bool shares_risk = name == "equal-risk" || (name == kDefaultStrategy && request.target.empty());
+  if (!request.mandate.risk_budgets.empty() && !shares_risk) {
+    result.notes.emplace_back(
+        "Only equal-risk, and nsrdmm without a target, use risk budgets, so those given had no effect.");
+  }
+  if (!request.target.empty() && !result.strategy.takes_target)
+    result.notes.push_back("Only the strategies target and nsrdmm follow target weights, so " + name +
                            " did not follow those given.");
 }
 
 }  // namespace
 
-void explain(const RebalanceRequest& request, const Beliefs& beliefs, const Decision& decision,
-             const mandate::Problem& problem, RebalanceResult& result) {
+void add_figures(const RebalanceRequest& request, const Beliefs& beliefs, const Decision& decision,
+                 const mandate::Problem& problem, RebalanceResult& result) {
   result.ideal = decision.ideal ? *decision.ideal : decision.plan.solve(decision.problem.without_frictions());
   result.weights = decision.weights;
   result.after = result.execution ? result.execution->weights : result.weights;
@@ -110,7 +113,7 @@ void explain(const RebalanceRequest& request, const Beliefs& beliefs, const Deci
   explain_inputs(request, beliefs, result);
   explain_flow(request, result);
   note_outside_bands(problem.mandate, result);
-  if (!decision.plan.note.empty()) result.notes.push_back(decision.plan.note);
+  result.notes.insert(result.notes.end(), decision.plan.notes.begin(), decision.plan.notes.end());
   if (decision.in_sample) result.notes.emplace_back("In sample: the model has seen prices after this date.");
   if (!result.execution) return;
   for (const auto* notes : {&result.account.value().notes, &result.execution->notes})
@@ -139,6 +142,10 @@ void widen(const std::vector<market::SeriesPtr>& assets, Date as_of, RebalanceRe
     spread(*values);
   }
   if (result.expected_returns) spread(*result.expected_returns);
+  if (result.explanation) {
+    for (Vector* part : result.explanation->changes.parts()) spread(*part);
+    if (result.explanation->learning_effect) spread(*result.explanation->learning_effect);
+  }
   if (result.account) {
     std::vector<trade::Position> positions;
     positions.reserve(names.size());

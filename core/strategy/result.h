@@ -5,18 +5,29 @@
 #include <vector>
 
 #include "core/base/errors.h"
+#include "core/forecast/precedents.h"
 #include "core/forecast/risk_split.h"
-#include "core/strategy/decide.h"
+#include "core/strategy/attribution.h"
 #include "core/strategy/request.h"
 #include "core/trade/orders.h"
 
 namespace ballast::strategy {
+
+/// The Explanation message documents each field.
+struct Explanation {
+  WeightChanges changes;
+  std::optional<Vector> learning_effect;
+  std::optional<double> volatility_without_learning;
+  std::optional<forecast::Precedents> precedents;
+  std::vector<std::string> summary;
+};
 
 /// A decision with its orders and its explanation. Vectors follow `assets`, which is sorted. Returns and volatilities
 /// are annual. Unless a name says otherwise, a figure is that of `after`.
 struct RebalanceResult {
   Strategy strategy;                    ///< The one that decided.
   std::optional<Error> fallback_cause;  ///< Why the request's own strategy did not.
+  bool learning_turned_off = false;     ///< The default strategy could use no model.
   market::Currencies currencies;
   std::vector<std::string> assets;
   std::vector<Date> price_dates;
@@ -50,12 +61,14 @@ struct RebalanceResult {
   std::optional<trade::Execution> execution;
   bool in_sample = false;
   std::vector<std::string> notes;
+  std::optional<Explanation> explanation;
+  bool large_trade = false;  ///< The first note then says why.
 };
 
 /// Fills in the figures and notes of a result whose strategy, assets, weights before, account and orders are set.
 /// `problem` has the weights before as its holdings.
-void explain(const RebalanceRequest& request, const Beliefs& beliefs, const Decision& decision,
-             const mandate::Problem& problem, RebalanceResult& result);
+void add_figures(const RebalanceRequest& request, const Beliefs& beliefs, const Decision& decision,
+                 const mandate::Problem& problem, RebalanceResult& result);
 
 /// Widens the result to the sorted `assets`, which include its own, with none held of the others.
 void widen(const std::vector<market::SeriesPtr>& assets, Date as_of, RebalanceResult& result);

@@ -43,6 +43,7 @@ Plan nearest_to(Vector proposal) {
 }
 
 void equal_weight(const BuildContext& context) {
+  context.strategy.fixed_weights = true;
   context.strategy.plan = [](const StrategyInputs& inputs) { return nearest_to(equal_shares(inputs.problem.mandate)); };
 }
 

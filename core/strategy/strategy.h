@@ -39,6 +39,9 @@ struct Beliefs {
   double cash_rate = 0;
 };
 
+/// An asset whose monthly variance is no more than this, a volatility of 0.003% a year, has no risk.
+inline constexpr double kLeastVariance = 1e-10;
+
 /// All that a strategy may look at.
 struct StrategyInputs {
   forecast::ForecastCache& market;  ///< The view, and any other forecast that a policy needs.
@@ -57,9 +60,12 @@ struct Plan {
   std::function<Vector(const mandate::Problem&, const Vector& ideal)> weigh_costs;
   /// For a strategy that trades only part of the way: it gives the target in place of both.
   allocate::Allocator step;
+  /// How little it may invest, if that is under its default floor. A floor that the mandate states still holds.
+  std::optional<double> min_net;
+  std::vector<Index> cash_like;            ///< The assets that it counts as cash, and so does not want.
   std::optional<forecast::Regime> regime;  ///< If the policy has one of its own.
   std::optional<Vector> expected_returns;  ///< Monthly, if the strategy used any.
-  std::string note;                        ///< For the reply.
+  std::vector<std::string> notes;          ///< For the reply.
   std::optional<GoalTracker> goal;
 };
 
@@ -70,7 +76,9 @@ struct Strategy {
   std::shared_ptr<const forecast::Forecaster> forecaster;
   std::map<std::string, ModelHandle> models;  ///< By the name or id that was looked up.
   mandate::DefaultLimits default_limits;
-  bool needs_risk = true;  ///< Whether an asset without risk makes its answer meaningless.
+  bool needs_risk = true;      ///< Whether an asset without risk makes its answer meaningless.
+  bool takes_target = false;   ///< Whether it holds or steers the caller's model portfolio.
+  bool fixed_weights = false;  ///< Whether prices change its ideal only by way of a limit.
   std::optional<Goal>
       default_goal;  ///< If it pursues goals: the horizon and return that it takes where none are given.
   std::function<Plan(const StrategyInputs&)> plan;

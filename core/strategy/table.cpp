@@ -31,7 +31,7 @@ constexpr std::array kTable = {
     Implementation{"mean-variance", mean_variance, Family::classical},
     Implementation{"max-sharpe", max_sharpe, Family::classical},
     Implementation{"target", target, Family::given, false},
-    Implementation{"nsrdmm", nsrdmm, Family::learned_forecast},
+    Implementation{"nsrdmm", nsrdmm, Family::learned_forecast, false},
     Implementation{"nsrdmm-paper", learned_policy, Family::learned_policy, false},
     Implementation{"ddpg", learned_policy, Family::learned_policy, false},
     Implementation{"sac", learned_policy, Family::learned_policy, false},

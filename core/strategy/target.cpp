@@ -47,6 +47,14 @@ Vector nearest_with_its_cash(const mandate::Problem& problem, const Vector& mode
   }
 }
 
+mandate::DefaultLimits default_limits_for(const ModelPortfolio& target) {
+  const double net = target.empty() ? 1 : 1 - target.cash / total_of(target);
+  return {.shorts = std::ranges::any_of(target.weights, [](const auto& entry) { return entry.second < 0; }),
+          .min_net = net,
+          .max_net = std::max(net, 1.0),
+          .invests_to_ceiling = false};
+}
+
 }  // namespace
 
 Vector match_target(const ModelPortfolio& target, const std::vector<std::string>& assets) {
@@ -62,24 +70,29 @@ Vector match_target(const ModelPortfolio& target, const std::vector<std::string>
   return weights;
 }
 
-mandate::DefaultLimits default_limits_for(const ModelPortfolio& target) {
-  const double net = target.empty() ? 1 : 1 - target.cash / total_of(target);
-  return {.shorts = std::ranges::any_of(target.weights, [](const auto& entry) { return entry.second < 0; }),
-          .min_net = net,
-          .max_net = std::max(net, 1.0),
-          .invests_to_ceiling = false};
+const char* default_strategy(const ModelPortfolio& target) {
+  return target.empty() ? kDefaultStrategy : kTargetStrategy;
+}
+
+void adopt_limits_of(const ModelPortfolio& target, Strategy& strategy) {
+  if (strategy.takes_target && !target.empty()) strategy.default_limits = default_limits_for(target);
+}
+
+Plan holding(Vector model) {
+  return {
+      [model = std::move(model)](const mandate::Problem& problem) { return nearest_with_its_cash(problem, model); }};
 }
 
 void target(const BuildContext& context) {
   context.strategy.default_limits = default_limits_for({});
+  context.strategy.takes_target = context.strategy.fixed_weights = true;
   context.strategy.plan = [](const StrategyInputs& inputs) {
     const Vector& benchmark = inputs.problem.mandate.benchmark;
     if (!inputs.target && benchmark.size() == 0) {
       throw InvalidInput("INVALID_TARGET", "the strategy target needs target weights, or a benchmark to hold")
           .with("missing", "target");
     }
-    const Vector model = inputs.target ? *inputs.target : Vector(benchmark / checked_sum("benchmark", benchmark.sum()));
-    return Plan{[model](const mandate::Problem& problem) { return nearest_with_its_cash(problem, model); }};
+    return holding(inputs.target ? *inputs.target : Vector(benchmark / checked_sum("benchmark", benchmark.sum())));
   };
 }
 

@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "core/base/matrix.h"
-#include "core/mandate/mandate.h"
 
 namespace ballast::strategy {
+
+struct Strategy;
 
 /// A client's own model portfolio.
 struct ModelPortfolio {
@@ -21,7 +22,11 @@ struct ModelPortfolio {
 /// up to one exactly. Throws InvalidInput, with their sum, unless they do so to within rounding.
 [[nodiscard]] Vector match_target(const ModelPortfolio& target, const std::vector<std::string>& assets);
 
-/// Where the mandate is silent, a model portfolio is invested, levered and short as far as its weights are.
-[[nodiscard]] mandate::DefaultLimits default_limits_for(const ModelPortfolio& target);
+/// What decides when a request names no strategy.
+[[nodiscard]] const char* default_strategy(const ModelPortfolio& target);
+
+/// Gives a strategy that takes a target its default limits: where the mandate is silent, a model portfolio is invested,
+/// levered and short as far as its weights are.
+void adopt_limits_of(const ModelPortfolio& target, Strategy& strategy);
 
 }  // namespace ballast::strategy

@@ -58,7 +58,7 @@ std::vector<std::string> binding_after(const TradeGrid& grid, const Vector& trad
   return near;
 }
 
-void note_forced(const TradeGrid& grid, Execution& execution) {
+void note_forced(const TradeGrid& grid, bool worth_trading, Execution& execution) {
   std::vector<std::string> forced;
   for (Index i = 0; i < grid.size(); ++i) {
     if (std::abs(execution.weights[i] * grid.value_after_costs() - grid.wanted()[i]) > 1.01 * grid.window(i))
@@ -70,7 +70,7 @@ void note_forced(const TradeGrid& grid, Execution& execution) {
     if (std::ranges::find(limits, limit) == limits.end()) limits.push_back(limit);
   }
   execution.notes.push_back(
-      "To keep " + listed(limits, 4) +
+      "To keep " + (worth_trading ? listed(limits, 4) : "from trading what little rounding has left") +
       ", these end more than a board lot or a minimum trade from their target: " + listed(forced) + ".");
 }
 
@@ -130,7 +130,7 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
                               " of the account away from its target.");
   }
   add_conversions(account, execution);
-  note_forced(grid, execution);
+  note_forced(grid, target.worth_trading, execution);
   note_unaffordable(account, target.weights, execution);
   return execution;
 }

@@ -118,6 +118,32 @@ v1::PriceSource to_message(trade::PriceSource source) {
 }
 
 // Adding 0.0 turns a negative zero into a plain one, which Protobuf leaves out and JSON prints without a sign.
+void add_change(const strategy::Explanation& explanation, Index i, v1::Position& position) {
+  const strategy::WeightChanges& changes = explanation.changes;
+  v1::WeightChange& message = *position.mutable_change();
+  message.set_drift(changes.drift[i] + 0.0);
+  message.set_money(changes.money[i] + 0.0);
+  message.set_forecast(changes.forecast[i] + 0.0);
+  message.set_limits(changes.limits[i] + 0.0);
+  message.set_held_back(changes.held_back[i] + 0.0);
+  message.set_rounding(changes.rounding[i] + 0.0);
+  if (explanation.learning_effect) position.set_learning_effect((*explanation.learning_effect)[i] + 0.0);
+}
+
+void fill(const strategy::Explanation& explanation, v1::Explanation& message) {
+  message.mutable_summary()->Assign(explanation.summary.begin(), explanation.summary.end());
+  if (const auto& date = explanation.changes.compared_with) message.set_compared_with(to_string(*date));
+  if (explanation.volatility_without_learning)
+    message.set_forecast_volatility_without_learning(*explanation.volatility_without_learning);
+  if (!explanation.precedents) return;
+  message.set_regime_since(to_string(explanation.precedents->since));
+  for (const forecast::SimilarMonth& month : explanation.precedents->similar_months) {
+    v1::SimilarMonth& similar = *message.add_similar_months();
+    similar.set_month(to_string(month.month_end).substr(0, 7));
+    similar.set_next_month_return(month.next_month_return);
+  }
+}
+
 void add_positions(const service::Decision& decision, v1::RebalanceResponse& reply) {
   const strategy::RebalanceResult& result = decision.result;
   for (const Index i : decision.positions) {
@@ -132,6 +158,7 @@ void add_positions(const service::Decision& decision, v1::RebalanceResponse& rep
     if (result.expected_returns) position.set_expected_return((*result.expected_returns)[i]);
     position.set_shares_before(result.shares_before[i]);
     position.set_shares_after(result.shares_after[i]);
+    if (result.explanation) add_change(*result.explanation, i, position);
   }
 }
 
@@ -217,6 +244,8 @@ void add_explanation(const strategy::RebalanceResult& result, v1::RebalanceRespo
   reply.mutable_binding_limits()->Assign(result.binding.begin(), result.binding.end());
   if (result.regime) *reply.mutable_regime() = server::to_message(*result.regime);
   if (result.goal) *reply.mutable_goal() = to_message(*result.goal);
+  if (result.explanation) fill(*result.explanation, *reply.mutable_explanation());
+  reply.set_large_trade(result.large_trade);
   reply.mutable_notes()->Assign(result.notes.begin(), result.notes.end());
 }
 

@@ -20,6 +20,7 @@ void set_scores(const evaluate::Scores& scores, v1::StrategyResult& message) {
   message.set_sharpe(scores.sharpe);
   message.set_sortino(scores.sortino);
   message.set_max_drawdown(scores.max_drawdown);
+  message.set_daily_max_drawdown(scores.daily_max_drawdown);
   message.set_cvar(scores.cvar);
   message.set_traded_per_month(scores.traded_per_month);
   message.set_cost_per_year(scores.cost_per_year);
@@ -92,6 +93,7 @@ service::BacktestJobRequest from_message(const v1::StartBacktestRequest& message
       .keep_weights = message.detail(),
       .currency = message.currency(),
   };
+  request.target = {to_map(message.target()), message.target_cash()};
   for (const v1::Portfolio& portfolio : message.portfolios())
     request.portfolios.push_back(to_vector(portfolio.assets()));
   return {std::move(request), to_map(message.training_settings())};

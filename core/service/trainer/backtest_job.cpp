@@ -102,7 +102,7 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
         jumps.push_back(name + " on " + to_string(alert.date));
     }
   }
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = plan.notes;
   if (const auto note = strategy::price_only_note(assets, plan.days.back())) notes.push_back(*note);
   if (!jumps.empty()) {
     notes.push_back(
@@ -124,7 +124,7 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
 void run_backtest(const TrainerContext& context, const store::Job& job, Attempt& attempt) {
   const BacktestJobRequest request = context.jobs.decode_backtest(job.request);
   const auto prices = context.catalog.prices_at(job.revision);
-  const evaluate::BacktestPlan plan = evaluate::plan_backtest(request.backtest, *prices);
+  const evaluate::BacktestPlan plan = plan_backtest(request, *prices, *context.catalog.current());
   context.require_memory(evaluate::backtest_bytes(plan, context.threads),
                          "use fewer or smaller portfolios, or no report");
 

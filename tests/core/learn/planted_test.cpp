@@ -100,12 +100,13 @@ TEST(Planted, NoiseGivesNoAgentAnEdge) {
   }
 }
 
-TEST(Planted, TiltIsAnnouncedAndCanBeTurnedOff) {
+TEST(Planted, TiltIsAnnouncedAndIsOffByDefault) {
   const PriceHistory history = with_signal(0.6);
   const auto model = only(handle_of(trained("nsrdmm", {{"steps", "300"}}, task_on(history, until())).model, until()));
-  strategy::RebalanceRequest request{.assets = first_names(10), .as_of = day("2015-06-30"), .strategy = "nsrdmm"};
+  strategy::RebalanceRequest request{
+      .assets = first_names(10), .as_of = day("2015-06-30"), .strategy = "nsrdmm:tilt=1"};
   EXPECT_THAT(strategy::rebalance(request, history, model).notes, ::testing::Contains(::testing::HasSubstr("tilt=0")));
-  request.strategy = "nsrdmm:tilt=0";
+  request.strategy = "nsrdmm";
   EXPECT_TRUE(near(strategy::rebalance(request, history, model).risk_contributions, Vector::Constant(10, 0.1), 1e-9));
 }
 
