@@ -256,7 +256,8 @@ def test_the_hint_for_a_fund_without_prices_works(stack):
 
 
 def test_a_benchmark_without_a_model_is_offered_the_strategy_that_holds_it(stack):
-    message = refusal(stack, *DECIDE, "--assets", "SIM01,SIM02", "--benchmark", "SIM01=0.7,SIM02=0.3")
+    command = (*DECIDE, "--strategy", "sac", "--assets", "SIM01,SIM02")
+    message = refusal(stack, *command, "--benchmark", "SIM01=0.7,SIM02=0.3")
     command = message.split("`")[-2].split()
     assert command[-2:] == ["--strategy", "target"]
     assert weights(stack.json(*command[1:])) == pytest.approx({"SIM01": 0.7, "SIM02": 0.3})

@@ -33,6 +33,33 @@ TEST(Backtest, TradesAThirdWhenOneOfTwoHalvesDoubles) {
   EXPECT_TRUE(near(path.returns, vector_of({0.5, -0.001 / 3}), 1e-15));
 }
 
+TEST(Backtest, TheDailyDrawdownSeesAFallThatIsMadeUpWithinTheMonth) {
+  auto rows = rows_of(doubling(day("2023-04-14")), "A");
+  for (market::Row& row : rows) row.adjusted /= row.date >= day("2023-05-10") && row.date < day("2023-05-20") ? 2 : 1;
+  BacktestRequest request = spring();
+  request.portfolios = {{"B", "C"}};
+  const BacktestPlan plan = plan_backtest(request, with_series(doubling(day("2023-04-14")), "C", rows));
+  const BacktestRun run = walk(plan);
+  EXPECT_NEAR(score(plan, run).front().mean.daily_max_drawdown, 0.25, 1e-15);
+  EXPECT_NEAR(score(plan, run).front().mean.max_drawdown, 0.001 / 3, 1e-15);
+  EXPECT_NEAR(run.paths[0][0].daily_wealth.growth(), 1.5 * (1 - 0.001 / 3), 1e-15);
+}
+
+TEST(Backtest, HoldsATargetWhoseAssetsAreThePortfolioUnlessOneIsGiven) {
+  BacktestRequest request = spring();
+  request.strategies = {"target"};
+  request.portfolios.clear();
+  request.target = {{{"A", 0.2}, {"B", 0.7}}, 0.1};
+  const market::PriceHistory history = doubling(day("2023-04-14"));
+  const BacktestRun run = walk(plan_backtest(request, history));
+  EXPECT_NEAR(run.paths[0][0].returns[0], 0.2, 1e-15);
+  EXPECT_NEAR(run.paths[1][0].returns[0], 0.5, 1e-15);
+  request.portfolios = {{"A"}};
+  EXPECT_FAILS(plan_backtest(request, history), "INVALID_ARGUMENT", "the target holds 'B'");
+  request.target.cash = 0;
+  EXPECT_FAILS(plan_backtest(request, history), "INVALID_TARGET", "90%");
+}
+
 TEST(Backtest, LetsTheOldHoldingsEarnTheLag) {
   BacktestRequest request = spring();
   request.lag_days.reset();

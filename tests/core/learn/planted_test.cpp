@@ -67,7 +67,8 @@ TEST_P(PlantedSignal, IsExploited) {
   if (algorithm == "ddpg" || algorithm == "sac") settings["steps"] = "4000";
   if (algorithm == "reinforce" || algorithm == "actor-critic") settings["steps"] = "1000";
   // With so strong a signal, a modest goal is soon met and the rest of its year is spent in cash.
-  const std::string text = algorithm == "emv" ? "emv:target_return=1" : algorithm;
+  std::string text = algorithm == "emv" ? "emv:target_return=1" : algorithm;
+  if (algorithm == "nsrdmm") text = "nsrdmm:tilt=1";
   const evaluate::StrategyResult result = out_of_sample(algorithm, settings, with_signal(0.6), text);
   EXPECT_EQ(result.verdict, Verdict::better) << result.summary;
   // These two can only pick one of a few diversified portfolios.

@@ -57,8 +57,19 @@ TEST_F(Decisions, TheStoredRequestHasItsDefaultsAndTheStoredReplyIsTheOneReturne
   EXPECT_EQ(record.build, "test build");
 }
 
-TEST_F(Decisions, TheDefaultStrategyNeedsAModelAndTheErrorSaysWhich) {
+TEST_F(Decisions, WithNoModelTheDefaultHasLearningOffAndIsStoredAsThat) {
   request.clear_strategy();
+  request.set_fallback_strategy("equal-weight");
+  const v1::RebalanceResponse reply = rebalance();
+  EXPECT_THAT(reply.notes(), ElementsAre("No model is serving, so this is the default strategy with learning off."));
+  EXPECT_EQ(reply.strategy(), "nsrdmm:max_cut=0.4,risk=auto,risk_aversion=5,speed=0.3,tilt=0");
+  EXPECT_EQ(reply.fallback_reason(), "");
+  EXPECT_NEAR(reply.positions(0).risk_contribution(), 0.5, 1e-9);
+  EXPECT_EQ(server::to_message(get_decision(context, reply.decision_id())).request().strategy(), "nsrdmm:risk=auto");
+}
+
+TEST_F(Decisions, NsrdmmByNameNeedsAModelAndTheErrorSaysWhich) {
+  request.set_strategy("nsrdmm");
   try {
     rebalance();
     FAIL() << "nothing was thrown";

@@ -72,15 +72,25 @@ double dollars_per_unit(const std::string& asset, Date date) {
   return unit == "EUR" ? rate("EURUSD") : rate("EURUSD") / rate("EURGBP") / 100;
 }
 
+/// Stands for `nsrdmm` with a target.
+constexpr const char* kSteering = "steering";
+
+std::vector<std::string> strategies_and_steering() {
+  std::vector<std::string> names = strategy::strategy_names();
+  names.emplace_back(kSteering);
+  return names;
+}
+
 /// SIM12 is never among its assets.
 RebalanceRequest random_request(const std::string& name, int seed) {
   Random random(seed, 13);
   const auto chance = [&](double probability) { return random.uniform() < probability; };
   RebalanceRequest request{.assets = random.sample(first_names(11), has_fixed_size(name) ? 5 : 2 + random.below(9)),
                            .as_of = day("2022-01-31") + Days(random.below(690)),
-                           .strategy = name,
+                           .strategy = name == kSteering ? strategy::kTargetStrategy : name,
                            .currency = "USD"};
   give_target(request);
+  if (name == kSteering) request.strategy = strategy::kDefaultWithoutLearning;
   const auto n = static_cast<double>(request.assets.size());
   mandate::Mandate& mandate = request.mandate;
   if (chance(0.3)) mandate.min_weight = random.uniform(0.1, 0.5) / n;
@@ -150,6 +160,15 @@ TEST_P(Invariant, OrdersReachTheTargetOrNameTheLimitThatKeepsThemFromIt) {
     EXPECT_TRUE(within || std::ranges::any_of(result.notes,
                                               [](const std::string& note) { return note.starts_with("To keep "); }));
     EXPECT_LE((result.after - result.weights).lpNorm<1>(), (within ? 1 : 2) * steps);
+  });
+}
+
+TEST_P(Invariant, ThePartsOfEachChangeAddUpToIt) {
+  for_each_case([](const RebalanceRequest&, const RebalanceResult& result) {
+    strategy::WeightChanges changes = result.explanation.value().changes;
+    Vector total = result.before;
+    for (const Vector* part : changes.parts()) total += *part;
+    EXPECT_TRUE(near(total, result.after, 1e-12));
   });
 }
 
@@ -308,7 +327,7 @@ TEST_P(Invariant, AThousandTimesTheAccountHasTheSameTargetAndOrdersNoFurtherFrom
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Strategies, Invariant, ::testing::ValuesIn(strategy::strategy_names()),
+INSTANTIATE_TEST_SUITE_P(Strategies, Invariant, ::testing::ValuesIn(strategies_and_steering()),
                          [](const auto& one) { return identifier(one.param); });
 
 }  // namespace
