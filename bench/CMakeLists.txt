@@ -13,7 +13,9 @@ if(NOT BALLAST_CORE_ONLY)
   target_link_libraries(rounding PRIVATE ballast_strategy ballast_files)
   add_executable(risk risk.cpp)
   target_link_libraries(risk PRIVATE ballast_allocate ballast_files)
-  ballast_reuse(eigen_headers rounding risk)
+  add_executable(gate gate.cpp)
+  target_link_libraries(gate PRIVATE ballast_evaluate ballast_files)
+  ballast_reuse(eigen_headers rounding risk gate)
 endif()
 
 # For `./run bench product`, which loads Eigen as the project compiles it and as compiled for this processor.

@@ -4,7 +4,7 @@ import importlib
 import sys
 
 QUICK = ("speed", "solvers", "rounding", "risk", "product", "scale", "release-answers")
-LONG = ("continuous-time", "learners", "thesis", "design", "nsrdmm", "steering", "release-speed")
+LONG = ("continuous-time", "gate", "learners", "thesis", "design", "nsrdmm", "steering", "release-speed")
 
 
 def main() -> None:

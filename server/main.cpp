@@ -62,7 +62,7 @@ void run_server(const ServerOptions& options, const Environment& environment) {
   store::migrate(database);
   add_admin_token(database, options);
   service::Catalog catalog(database);
-  std::ignore = catalog.current();
+  service::check_schedule(schedule, *catalog.current());
   service::Quota megabytes("MB of memory for calls", options.call_memory_mb);
   const service::Context context{.database = database,
                                  .catalog = catalog,

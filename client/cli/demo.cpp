@@ -7,6 +7,7 @@
 
 #include "ballast/v1/allocation_service.grpc.pb.h"
 #include "ballast/v1/market_data_service.grpc.pb.h"
+#include "ballast/v1/model_service.grpc.pb.h"
 #include "client/cli/connection.h"
 #include "client/cli/output.h"
 #include "client/cli/price_alerts.h"
@@ -26,12 +27,16 @@ constexpr int kTrainingMonths = 72;  // Left for training before the backtest, w
 constexpr const char* kOrdersFile = "ballast-demo-orders.csv";
 constexpr const char* kReportFile = "ballast-demo-report.html";
 
-/// Shows a command and runs it.
-void show_and_run(const std::vector<std::string>& arguments) {
+/// Shows a command and runs it. Returns whether it succeeded.
+bool show_and_try(const std::vector<std::string>& arguments) {
   std::string shown;
   for (const std::string& argument : arguments) shown += " " + argument;
   std::cout << "\n$ ballast" << printable(shown) << '\n' << std::flush;
-  if (run_command(arguments) != 0) throw std::runtime_error("the demo stopped at that step");
+  return run_command(arguments) == 0;
+}
+
+void show_and_run(const std::vector<std::string>& arguments) {
+  if (!show_and_try(arguments)) throw std::runtime_error("the demo stopped at that step");
 }
 
 struct DemoPortfolio {
@@ -89,7 +94,9 @@ void tour(const std::string& prices, const std::string& server) {
       std::min(std::max(month_end(portfolio.last, -kBacktestMonths), month_end(portfolio.first, kTrainingMonths)),
                month_end(portfolio.last, -4));
   std::cout << "\nThis is a shortened schedule: 400 steps, where the default is 2,000.\n";
-  show_and_run({"train", "--until", to_string(until), "--set", "steps=400", "--promote", "--wait"});
+  if (!show_and_try({"train", "--until", to_string(until), "--set", "steps=400", "--promote", "--wait"}) &&
+      connection.call(&v1::ModelService::Stub::ListModels, v1::ListModelsRequest()).models().empty())
+    throw std::runtime_error("the demo stopped at that step");
   // Named by its id, so that the tour goes on, having said so, even if the gate turned the model down.
   const std::string strategy = "nsrdmm:model=1";
   show_and_run({"rebalance", "--strategy", strategy, "--assets", portfolio.assets, "--as-of", last, "--cash", "1000000",

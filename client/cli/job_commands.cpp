@@ -31,7 +31,7 @@ class JobCall final : public Command {
 
 class Watch final : public Command {
   std::vector<Option> options() override { return {{"id", &id_, "The job", kRequired}}; }
-  void run(const GlobalOptions& globals) override { print(globals, wait_for(Connection(globals), id_)); }
+  void run(const GlobalOptions& globals) override { follow(globals, Connection(globals), id_); }
 
   std::string id_;
 };

@@ -11,15 +11,13 @@
 #include "core/base/text.h"
 
 namespace ballast::cli {
+namespace {
 
-std::string state_of(const v1::Job& job) {
-  return lowercase(std::string_view(v1::JobState_Name(job.state())).substr(std::string_view("JOB_STATE_").size()));
+std::string not_promoted(const v1::Job& job) {
+  return with_hint(job.not_promoted(), kNotPromoted, {{"model_id", job.model().model_id()}});
 }
 
-void print(const GlobalOptions& globals, const v1::Job& job) {
-  if (!job.not_promoted().empty())
-    print_diagnostic("Not promoted: " +
-                     with_hint(job.not_promoted(), kNotPromoted, {{"model_id", job.model().model_id()}}));
+void print_outcome(const GlobalOptions& globals, const v1::Job& job) {
   if (printed_as_json(globals, job)) return;
   print_line(
       std::format("Job {} ({}): {}{}", job.job_id(), job.kind(), state_of(job),
@@ -37,6 +35,17 @@ void print(const GlobalOptions& globals, const v1::Job& job) {
   if (job.has_backtest()) print(job.backtest());
 }
 
+}  // namespace
+
+std::string state_of(const v1::Job& job) {
+  return lowercase(std::string_view(v1::JobState_Name(job.state())).substr(std::string_view("JOB_STATE_").size()));
+}
+
+void print(const GlobalOptions& globals, const v1::Job& job) {
+  if (!job.not_promoted().empty()) print_diagnostic("Not promoted: " + not_promoted(job));
+  print_outcome(globals, job);
+}
+
 v1::Job wait_for(const Connection& connection, const std::string& job_id) {
   v1::WatchJobRequest request;
   request.set_job_id(job_id);
@@ -52,6 +61,12 @@ v1::Job wait_for(const Connection& connection, const std::string& job_id) {
   connection.check(stream->Finish());
   if (job.state() == v1::JOB_STATE_SUCCEEDED) return job;
   throw std::runtime_error(job.has_failure() ? explain(job.failure()) : "job " + job_id + " was cancelled");
+}
+
+void follow(const GlobalOptions& globals, const Connection& connection, const std::string& job_id) {
+  const v1::Job job = wait_for(connection, job_id);
+  print_outcome(globals, job);
+  if (!job.not_promoted().empty()) throw std::runtime_error("not promoted: " + not_promoted(job));
 }
 
 }  // namespace ballast::cli

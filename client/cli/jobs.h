@@ -11,6 +11,9 @@ namespace ballast::cli {
 /// Prints the job's state, and its failure or its result.
 void print(const GlobalOptions& globals, const v1::Job& job);
 
+/// Waits for the job and prints it. Throws if it did not succeed, or if its model was to be promoted and was not.
+void follow(const GlobalOptions& globals, const Connection& connection, const std::string& job_id);
+
 /// The job's state as a lower-case word.
 [[nodiscard]] std::string state_of(const v1::Job& job);
 

@@ -51,6 +51,12 @@ class Status final : public Command {
       serving.push_back(
           std::format("{} (model {}, prices to {})", model.name(), model.model_id(), model.last_seen_date()));
     print_fact("serving", serving.empty() ? "no model" : listed(serving, 20));
+    for (const v1::RetrainingStatus& entry : status.retraining()) {
+      const std::string last_job = entry.job_id().empty() ? "" : ", last by job " + entry.job_id();
+      print_fact("retraining",
+                 std::format("{} every {} month{}{}", entry.name(), entry.months(), entry.months() == 1 ? "" : "s",
+                             entry.problem().empty() ? last_job : " is FAILING: " + entry.problem()));
+    }
     if (status.has_stress())
       print_fact("regime",
                  std::format("{} (stress {:.2f}) on {}", status.regime_label(), status.stress(), status.regime_date()));

@@ -41,7 +41,11 @@ class TrainingCommand : public Command {
     request.set_request_id(request_id_);
     const Connection connection(globals);
     const v1::Job job = connection.call(method, request);
-    print(globals, wait_ ? wait_for(connection, job.job_id()) : job);
+    if (wait_) {
+      follow(globals, connection, job.job_id());
+    } else {
+      print(globals, job);
+    }
   }
 
  private:
@@ -55,7 +59,7 @@ class TrainingCommand : public Command {
 class Train final : public TrainingCommand {
   std::vector<Option> options() override {
     std::vector<Option> all = TrainingCommand::options();
-    all.push_back({"--promote", &promote_, "Serve the model if it passes the gate"});
+    all.push_back({"--promote", &promote_, "Serve the model if it passes the gate; with --wait, exit with 1 if not"});
     return all;
   }
 

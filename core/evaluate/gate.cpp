@@ -1,149 +1,137 @@
 #include "core/evaluate/gate.h"
 
-#include <cmath>
+#include <set>
 
-#include "core/base/currency.h"
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
-#include "core/base/statistics.h"
-#include "core/base/text.h"
-#include "core/evaluate/likelihood.h"
-#include "core/evaluate/scores.h"
+#include "core/evaluate/gate_checks.h"
 #include "core/forecast/estimators.h"
+#include "core/learn/registry/algorithms.h"
 
 namespace ballast::evaluate {
 namespace {
 
 using learn::kMonths;
 
-constexpr Index kPortfolios = 40;
-constexpr double kCritical = 2.2;      // Student's t for 11 degrees, one-sided at 2.5%
-constexpr double kNegligible = 0.002;  // log-likelihood for each asset and day
-constexpr double kLeastRatio = 0.6;    // of realised to forecast volatility, in the median month
-constexpr double kMostRatio = 1.5;
-constexpr double kMostTraded = 0.5;
-constexpr double kLeastSpread = 0.3;  // effective assets, as a share of all
+constexpr int kPortfolios = 40;
+constexpr std::size_t kPortfolioSize = 10;
+/// On fewer assets, one asset's year decides the verdict.
+constexpr std::size_t kFewestAssets = 5;
 
-/// The held-out months of some fixed portfolios.
-struct TestSet {
-  learn::Periods periods;
-  std::vector<std::vector<int>> portfolios;
-  int threads;
-  std::string currency;
-};
+/// Draws the portfolios from the assets that are usable through the held-out months and the year before them.
+Finding hold_out(const strategy::ModelHandle& candidate, const GateContext& context, std::optional<HeldOut>& held_out) {
+  const learn::Periods periods(context.task);
+  const int first = periods.validation_end();
+  if (first < kMonths) return {false, "the assets share fewer than 24 months"};
+  const int last = first + kMonths;
+  const std::vector<int> usable = periods.usable(first - kMonths, last);
+  // Quarantines and gaps must not leave a minority to speak for the market.
+  const auto spans_period = [&](const market::SeriesPtr& series) {
+    return series->rows().front().date <= periods.date(std::max(first - kMonths - 2, 0)) &&
+           market::fresh(*series, periods.date(last), market::kDefaultMaxAgeDays);
+  };
+  const std::size_t half = std::ranges::count_if(context.task.assets, spans_period) / 2 + 1;
+  const auto* policy = dynamic_cast<const learn::Policy*>(candidate.model.get());
+  const std::size_t size = policy != nullptr ? policy->assets() : std::min(usable.size(), kPortfolioSize);
+  const std::size_t needed = std::max({kFewestAssets, half, size});
+  const std::string seen =
+      std::format("{} of the {} assets last through the months from {} to {}", usable.size(),
+                  context.task.assets.size(), to_string(periods.date(first) + Days(1)), to_string(periods.date(last)));
+  if (usable.size() < needed) return {false, std::format("{}, and {} are needed", seen, needed)};
 
-/// For each month, over the portfolios.
-struct ForecastScores {
-  Vector log_likelihood;
-  Vector risk_ratio;  // of equal weights
-};
-
-ForecastScores score_forecasts(const forecast::Forecaster& forecaster, const TestSet& test_set) {
-  Matrix fits(kMonths, kPortfolios);
-  Matrix ratios(kMonths, kPortfolios);
-  const int first = test_set.periods.validation_end();
-  parallel_for(kPortfolios, test_set.threads, [&](std::size_t portfolio) {
-    const auto p = static_cast<Index>(portfolio);
-    const market::MarketView whole = test_set.periods.view(test_set.portfolios[p], first, first + kMonths);
-    for (int month = 0; month < kMonths; ++month) {
-      const Date date = test_set.periods.date(first + month);
-      const market::MarketView later = whole.at(test_set.periods.date(first + month + 1));
-      const forecast::RiskModel risk = forecaster.forecast(whole.at(date)).risk;
-      const ForecastFit fit = forecast_fit(risk, later, date);
-      fits(month, p) = fit.log_likelihood / std::max(fit.asset_days, 1.0);
-      ratios(month, p) = 21 * later.returns_since(date).values.rowwise().sum().array().square().mean() /
-                         risk.variance(Vector::Ones(risk.size()));
-    }
-  });
-  return {fits.rowwise().mean(), ratios.rowwise().mean().cwiseSqrt()};
+  Random random(2);
+  std::set<std::vector<int>> portfolios;
+  for (int i = 0; i < kPortfolios; ++i) {
+    std::vector<int> assets = random.sample(usable, size);
+    std::ranges::sort(assets);
+    portfolios.insert(std::move(assets));
+  }
+  HeldOut drawn{.threads = context.threads};
+  for (int month = first; month <= last; ++month) drawn.dates.push_back(periods.date(month));
+  for (const std::vector<int>& assets : portfolios) drawn.portfolios.push_back(periods.view(assets, first, last));
+  drawn.default_risks = drawn.forecast(*forecast::estimator(forecast::estimator_names().front()));
+  held_out = std::move(drawn);
+  return {true, seen};
 }
 
-GateCheck no_worse(const std::string& name, const ForecastScores& own, const ForecastScores& other) {
-  const Vector gains = own.log_likelihood - other.log_likelihood;
-  const double error = standard_deviation(gains) / std::sqrt(kMonths);
-  return {"likelihood against " + name, gains.mean() >= -std::max(kCritical * error, kNegligible),
-          std::format("{:+.4f} for each asset and day, with a standard error of {:.4f}", gains.mean(), error)};
-}
-
-void check_forecasts(const forecast::Forecaster& forecaster, const std::optional<strategy::ModelHandle>& serving,
-                     const TestSet& test_set, GateVerdict& verdict) {
-  const ForecastScores own = score_forecasts(forecaster, test_set);
-  verdict.checks.push_back(
-      no_worse("the default estimator", own,
-               score_forecasts(*forecast::estimator(forecast::estimator_names().front()), test_set)));
-  const auto* rival = serving ? dynamic_cast<const learn::WorldModel*>(serving->model.get()) : nullptr;
-  // One that was trained or validated on these months would have an unfair edge.
-  if (rival != nullptr && last_completed_month(serving->last_seen) <=
-                              month_end(test_set.periods.date(test_set.periods.validation_end() + kMonths))) {
-    try {
-      verdict.checks.push_back(no_worse("the serving model", own, score_forecasts(*rival, test_set)));
-    } catch (const Refused& refusal) {
-      verdict.checks.push_back(
-          {"likelihood against the serving model", true, std::format("it cannot forecast: {}", refusal.what())});
-    }
+/// Why the two cannot be compared on the candidate's held-out months, or nothing if they can.
+std::string obstacle_to_comparison(const strategy::ModelHandle& candidate, const strategy::ModelHandle& serving) {
+  // It was trained or validated on those months, and so would have an unfair edge.
+  if (last_completed_month(serving.last_seen) > last_completed_month(candidate.last_seen)) {
+    return std::format("it has seen prices to {}, and this one only to {}", to_string(serving.last_seen),
+                       to_string(candidate.last_seen));
   }
-  const double middle = quantile<double>({own.risk_ratio.begin(), own.risk_ratio.end()}, 0.5);
-  verdict.checks.push_back(
-      {"calibration", middle >= kLeastRatio && middle <= kMostRatio,
-       std::format("in the median month, volatility was {:.2f} times the forecast; {} to {} passes", middle,
-                   kLeastRatio, kMostRatio)});
-}
-
-void check_policy(const strategy::ModelHandle& candidate, const TestSet& test_set, const learn::TrainingTask& task,
-                  const market::PriceHistory& history, GateVerdict& verdict) {
-  const int first = test_set.periods.validation_end();
-  BacktestRequest request{.strategies = {candidate.algorithm},
-                          .from = month_end(test_set.periods.date(first), -1) + Days(1),
-                          .to = test_set.periods.date(first + kMonths),
-                          .in_sample = true,
-                          .currency = test_set.currency};
-  for (const std::vector<int>& portfolio : test_set.portfolios) {
-    auto& names = request.portfolios.emplace_back();
-    for (const int asset : portfolio) names.push_back(task.assets[asset]->name());
-  }
-  const BacktestPlan plan = plan_backtest(std::move(request), history);
-  const auto models = [&](Date) { return [&](const std::string&, const std::string&) { return candidate; }; };
-  const BacktestRun run = walk_forward(plan, {.models = models, .threads = test_set.threads});
-  for (const BacktestPath& path : run.paths.front()) {
-    if (!path.failures.empty()) throw Refused("GATE_FAILED", "{}", path.failures.front().message);
-  }
-  const StrategyResult result = score(plan, run, test_set.threads).front();
-  const auto size = static_cast<double>(test_set.portfolios.front().size());
-  verdict.checks.push_back(
-      {"trading", result.mean.traded_per_month <= kMostTraded,
-       std::format("{} a month; at most {} passes", percent(result.mean.traded_per_month), percent(kMostTraded))});
-  verdict.checks.push_back({"concentration", result.mean.effective_assets >= kLeastSpread * size,
-                            std::format("{:.1f} effective assets of {}; at least {:.1f} passes",
-                                        result.mean.effective_assets, size, kLeastSpread * size)});
-  verdict.checks.push_back({"net performance", result.verdict != Verdict::worse, result.summary});
+  if (!serving.model) return "its checkpoint cannot be loaded";
+  if (serving.algorithm != candidate.algorithm) return "it was trained by " + serving.algorithm;
+  return {};
 }
 
 }  // namespace
 
-GateVerdict run_gate(const strategy::ModelHandle& candidate, const std::optional<strategy::ModelHandle>& serving,
-                     const learn::TrainingTask& task, const market::PriceHistory& history, int threads,
-                     const std::string& currency) {
-  // Assets that were declared in some other text than a code need no rate, and that text cannot be asked for.
-  TestSet test_set{learn::Periods(task), {}, threads, parse_price_unit(currency) ? currency : ""};
-  const int first = test_set.periods.validation_end();
-  const std::vector<int> usable = test_set.periods.usable(first - kMonths, first + kMonths);
-  const auto* policy = dynamic_cast<const learn::Policy*>(candidate.model.get());
-  const std::size_t size = policy != nullptr ? policy->assets() : std::clamp<std::size_t>(usable.size(), 1, 10);
-  if (usable.size() < size) {
-    return {{{"held-out data", false,
-              std::format("{} assets last through the held-out months, and {} are needed", usable.size(), size)}}};
-  }
-  Random random(2);
-  for (Index i = 0; i < kPortfolios; ++i) test_set.portfolios.push_back(random.sample(usable, size));
-
-  GateVerdict verdict;
+void add_check(GateVerdict& verdict, const std::string& name, const std::string& remedy,
+               const std::function<Finding()>& check) {
+  Finding finding;
   try {
-    if (const auto* world = dynamic_cast<const learn::WorldModel*>(candidate.model.get()))
-      check_forecasts(*world, serving, test_set, verdict);
-    check_policy(candidate, test_set, task, history, verdict);
-  } catch (const Refused& refusal) {
-    verdict.checks.push_back({"decisions", false, refusal.what()});
+    finding = check();
+  } catch (const Error& error) {
+    if (error.fault() == Fault::interrupted || error.fault() == Fault::cancelled || error.fault() == Fault::unavailable)
+      throw;
+    finding = {false, std::format("it could not be run ({})", error.what())};
   }
+  verdict.checks.push_back({name, finding.passed, finding.passed ? finding.text : finding.text + "; " + remedy});
+}
+
+HeldOutRisks HeldOut::forecast(const forecast::Forecaster& forecaster) const {
+  HeldOutRisks risks(portfolios.size());
+  parallel_for(portfolios.size(), threads, [&](std::size_t p) {
+    risks[p].reserve(kMonths);
+    for (int month = 0; month < kMonths; ++month) {
+      if (!risks[p].emplace_back(forecaster.forecast(portfolios[p].at(dates[month])).risk).dense().allFinite())
+        throw Refused("GATE_FAILED", "the forecast for {} is not a number", to_string(dates[month]));
+    }
+  });
+  return risks;
+}
+
+GateVerdict judge_held_out(const strategy::ModelHandle& candidate, const GateContext& context) {
+  GateVerdict verdict;
+  std::optional<HeldOut> held_out;
+  add_check(verdict, "held-out data", "import more assets' prices, or settle the alerts on those that are stored",
+            [&] { return hold_out(candidate, context, held_out); });
+  const strategy::ModelHandle* serving = context.serving ? &*context.serving : nullptr;
+  if (const std::string obstacle = serving != nullptr ? obstacle_to_comparison(candidate, *serving) : "";
+      !obstacle.empty()) {
+    add_check(verdict, "comparison with the serving model", "train under another name, or promote this one by force",
+              [&] { return Finding{false, std::format("none is possible with model {}: {}", serving->id, obstacle)}; });
+    serving = nullptr;
+  }
+  if (!held_out) return verdict;
+
+  // A risk forecast is compared with the serving one by likelihood, which tells far more than twelve returns do.
+  const auto* world = dynamic_cast<const learn::WorldModel*>(candidate.model.get());
+  if (world != nullptr) {
+    check_forecasts(*world, serving != nullptr ? dynamic_cast<const learn::WorldModel*>(serving->model.get()) : nullptr,
+                    *held_out, verdict);
+  }
+  check_decisions(candidate, world != nullptr ? nullptr : serving, *held_out, context, verdict);
+  return verdict;
+}
+
+GateVerdict run_gate(const TrainingRun& run, const GateContext& context) {
+  const learn::Checkpoint& model = run.result.model;
+  const auto is_finite = [](const auto& tensor) {
+    return std::ranges::all_of(tensor.second.values, [](float value) { return std::isfinite(value); });
+  };
+  GateVerdict verdict;
+  strategy::ModelHandle candidate{0, model.algorithm, model.algorithm, context.task.until};
+  add_check(verdict, "checkpoint", kTrainAgain, [&]() -> Finding {
+    if (!std::ranges::all_of(model.tensors, is_finite)) return {false, "some of its weights are not numbers"};
+    candidate.model = learn::load_model(learn::decode(learn::encode(model)));
+    return {true, "it loads, and its weights are finite"};
+  });
+  if (!candidate.model) return verdict;
+  check_training(run, dynamic_cast<const learn::WorldModel*>(candidate.model.get()) != nullptr, verdict);
+  std::ranges::move(judge_held_out(candidate, context).checks, std::back_inserter(verdict.checks));
   return verdict;
 }
 

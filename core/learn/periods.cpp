@@ -3,15 +3,17 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
+#include "core/learn/shared_months.h"
 
 namespace ballast::learn {
 
 Periods::Periods(const TrainingTask& task) : assets_(task.assets), indicators_(task.indicators) {
-  Date first = task.until;
+  const Date until = shared_until(assets_, task.until);
+  Date first = until;
   for (const market::SeriesPtr& series : assets_) first = std::min(first, series->rows().front().date);
-  for (Date end = month_end(first, 1); end <= last_completed_month(task.until); end = month_end(end, 1)) {
+  for (Date end = month_end(first, 1); end <= last_completed_month(until); end = month_end(end, 1)) {
     const auto month = static_cast<int>(ends_.size());
-    ends_.push_back(std::min(end, task.until));
+    ends_.push_back(std::min(end, until));
     std::vector<int> since(assets_.size(), month + 1);
     for (std::size_t i = 0; i < assets_.size(); ++i) {
       if (market::usable(*assets_[i], ends_.back())) since[i] = month == 0 ? 0 : usable_since_.back()[i];

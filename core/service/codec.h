@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace ballast::store {
@@ -60,6 +61,7 @@ class JobCodec {
   [[nodiscard]] virtual BacktestJobRequest decode_backtest(const std::string& request) const = 0;
   [[nodiscard]] virtual JobResultSummary decode_result(const std::string& result) const = 0;
   [[nodiscard]] virtual double decode_validation_score(const std::string& model_details) const = 0;
+  [[nodiscard]] virtual std::uint64_t decode_checksum(const std::string& model_details) const = 0;
 };
 
 }  // namespace ballast::service

@@ -30,6 +30,7 @@ struct JobResult {
 struct JobResultSummary {
   std::optional<std::int64_t> model_id;
   std::string failure_message;
+  std::string not_promoted;
 };
 
 }  // namespace ballast::service

@@ -22,7 +22,7 @@ struct ModelReport {
 
 [[nodiscard]] std::vector<store::Model> list_models(const Context& context, const store::Page& page);
 
-/// Makes the model serve under its name. Throws Corrupt if it cannot be loaded, and what `store::promote` throws.
+/// Makes the model serve under its name. Throws Corrupt if it is damaged, and what `store::promote` throws.
 [[nodiscard]] EncodedReply promote_model(const Context& context, const store::Call& call, std::int64_t id, bool force);
 
 /// Undoes the last promotion under `name`, which defaults to nsrdmm. Throws Corrupt if the earlier model is damaged.

@@ -50,6 +50,7 @@ Status get_status(const Context& context) {
       if (status.models.size() == kMostListed) break;
       status.models.push_back({name, id, store::get_model(session, id).last_seen});
     }
+    status.retraining = retraining_status(context, session);
     return status;
   });
 }

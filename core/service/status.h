@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/service/context.h"
+#include "core/service/schedule.h"
 #include "core/store/overview.h"
 
 namespace ballast::service {
@@ -30,6 +31,7 @@ struct Status {
   PriceStatus prices;
   std::vector<ServingModel> models;
   store::Overview overview;
+  std::vector<RetrainingStatus> retraining;
 };
 
 [[nodiscard]] Status get_status(const Context& context);

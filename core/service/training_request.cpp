@@ -7,6 +7,7 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/learn/registry/algorithms.h"
+#include "core/learn/shared_months.h"
 #include "core/market/conversion.h"
 #include "core/service/ids.h"
 #include "core/settings/learners.h"
@@ -67,6 +68,13 @@ void check_model_name(const std::string& name, const std::string& algorithm) {
     throw InvalidInput("INVALID_NAME", "the name {} is kept for models of that algorithm", name);
 }
 
+/// The date of the latest price of any of the series, if there are any.
+std::optional<Date> last_price_date(const std::vector<market::SeriesPtr>& series) {
+  std::optional<Date> last;
+  for (const market::SeriesPtr& one : series) last = std::max(last, std::optional(one->rows().back().date));
+  return last;
+}
+
 }  // namespace
 
 TrainingAssets training_assets(const TrainingRequest& request, const market::PriceHistory& prices) {
@@ -95,15 +103,9 @@ learn::TrainingTask training_task(const TrainingRequest& request, const Training
                                   const market::PriceHistory& prices, const std::string& device) {
   return {.assets = assets.series,
           .indicators = prices.indicators(),
-          .until = request.until.value(),
+          .until = learn::shared_until(assets.series, request.until.value()),
           .seed = request.seed,
           .device = learn::training_device(request.algorithm, device)};
-}
-
-std::optional<Date> last_price_date(const std::vector<market::SeriesPtr>& series) {
-  std::optional<Date> last;
-  for (const market::SeriesPtr& one : series) last = std::max(last, std::optional(one->rows().back().date));
-  return last;
 }
 
 }  // namespace ballast::service

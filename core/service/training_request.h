@@ -35,11 +35,8 @@ struct TrainingAssets {
 /// The request with its defaults filled in. Throws if it cannot be trained on these prices.
 [[nodiscard]] TrainingRequest complete(TrainingRequest request, const market::PriceHistory& prices);
 
-/// What the request trains on. Its `until` must be set.
+/// What the request trains on: the months up to its `until`, which must be set, that the assets share.
 [[nodiscard]] learn::TrainingTask training_task(const TrainingRequest& request, const TrainingAssets& assets,
                                                 const market::PriceHistory& prices, const std::string& device);
-
-/// The date of the latest price of any of the series, if there are any.
-[[nodiscard]] std::optional<Date> last_price_date(const std::vector<market::SeriesPtr>& series);
 
 }  // namespace ballast::service

@@ -109,12 +109,6 @@ void cancel_job(Session& session, std::int64_t id) {
   }
 }
 
-bool claim_scheduled_run(Session& session, const std::string& schedule, Date month) {
-  return session("INSERT INTO scheduled_runs VALUES ($1, $2) ON CONFLICT DO NOTHING", schedule,
-                 ballast::to_string(month))
-             .affected_rows() == 1;
-}
-
 std::optional<Job> claim_job(Session& session, std::chrono::milliseconds lease) {
   const pqxx::result rows = session(
       "UPDATE jobs SET lapses = lapses + (state = 'running')::int, state = 'running', attempt = attempt + 1, "

@@ -58,9 +58,6 @@ struct Job {
 /// Cancels the job and its children, unless they have ended.
 void cancel_job(Session& session, std::int64_t id);
 
-/// Whether this is the first claim, by any server, to run `schedule` for the month that ends on `month`.
-[[nodiscard]] bool claim_scheduled_run(Session& session, const std::string& schedule, Date month);
-
 /// A trainer's exclusive right to a job, for one attempt.
 struct Lease {
   std::int64_t job = 0;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* kSelect =
     "SELECT id, job_id, name, algorithm, last_seen - 'epoch'::date, passed_gate, judged_against, details, "
-    "id IN (SELECT model_id FROM serving), extract(epoch FROM created_at) FROM models ";
+    "id IN (SELECT model_id FROM serving), extract(epoch FROM created_at), failed_checks FROM models ";
 
 Model from_row(pqxx::row_ref row) {
   return {row[0].as<std::int64_t>(),
@@ -21,7 +21,8 @@ Model from_row(pqxx::row_ref row) {
           row[6].as<std::optional<std::int64_t>>(),
           bytes_of(row[7]),
           row[8].as<bool>(),
-          time_of(row[9])};
+          time_of(row[9]),
+          row[10].as<std::string>()};
 }
 
 pqxx::result require_found(pqxx::result rows, std::int64_t id) {
@@ -31,14 +32,13 @@ pqxx::result require_found(pqxx::result rows, std::int64_t id) {
 
 }  // namespace
 
-std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint,
-                       const std::string& failed_checks) {
+std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint) {
   return session(
              "INSERT INTO models (job_id, name, algorithm, last_seen, passed_gate, judged_against, details, "
              "checkpoint, failed_checks) "
              "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
              model.job, model.name, model.algorithm, to_string(model.last_seen), model.passed_gate,
-             model.judged_against, binary(model.details), binary(checkpoint), failed_checks)[0][0]
+             model.judged_against, binary(model.details), binary(checkpoint), model.failed_checks)[0][0]
       .as<std::int64_t>();
 }
 
@@ -77,8 +77,19 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
   const auto serving_model = current.empty() ? std::nullopt : std::optional(current[0][0].as<std::int64_t>());
   const auto last_promotion = current.empty() ? std::nullopt : std::optional(current[0][1].as<std::int64_t>());
   const bool outdated = serving_model != model.judged_against;
+  // The gate refuses this too, but an earlier release's did not.
+  const Date serving_seen = serving_model ? get_model(session, *serving_model).last_seen : model.last_seen;
+  const bool older = last_completed_month(model.last_seen) < last_completed_month(serving_seen);
+  if (!force && older) {
+    throw Refused("OLDER_MODEL",
+                  "model {} has seen prices only to {}, and model {}, which serves as {}, to {}, so the gate cannot "
+                  "compare them; train on the later prices, or promote it by force",
+                  id, to_string(model.last_seen), serving_model.value_or(0), quote(model.name), to_string(serving_seen))
+        .with("model_id", std::to_string(id));
+  }
   if (!force && !model.passed_gate) {
-    throw Refused("GATE_FAILED", "model {} failed the gate, so it can only be promoted by force", id)
+    throw Refused("GATE_FAILED", "model {} failed the gate{}, so it can only be promoted by force", id,
+                  model.failed_checks.empty() ? "" : " on " + model.failed_checks)
         .with("model_id", std::to_string(id));
   }
   if (!force && outdated) {
@@ -90,7 +101,7 @@ void promote(Session& session, std::int64_t id, bool force, const std::string& c
   session(
       "INSERT INTO promotions (name, model_id, rolls_back_to, is_rollback, forced, caller) VALUES ($1, $2, $3, false, "
       "$4, $5)",
-      model.name, id, last_promotion, outdated || !model.passed_gate, caller);
+      model.name, id, last_promotion, older || outdated || !model.passed_gate, caller);
 }
 
 std::int64_t roll_back(Session& session, const std::string& name, const std::string& caller) {

@@ -22,6 +22,7 @@ struct Model {
   std::string details;                         ///< Encoded by the caller.
   bool serving = false;
   Timestamp created;
+  std::string failed_checks;  ///< With their findings.
 };
 
 struct Promotion {
@@ -32,8 +33,7 @@ struct Promotion {
 };
 
 /// Returns the new model's id.
-[[nodiscard]] std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint,
-                                     const std::string& failed_checks);
+[[nodiscard]] std::int64_t add_model(Session& session, const Model& model, const std::string& checkpoint);
 
 /// These two throw NotFound.
 [[nodiscard]] Model get_model(Session& session, std::int64_t id);
@@ -43,7 +43,7 @@ struct Promotion {
 [[nodiscard]] std::vector<Promotion> list_promotions(Session& session, std::int64_t model);
 
 /// In a transaction: makes the model serve under its name. Unless `force` is set, throws Refused if it failed the
-/// gate, or if what serves is no longer what it was judged against.
+/// gate, if what serves has seen later months, or if that is no longer what it was judged against.
 void promote(Session& session, std::int64_t id, bool force, const std::string& caller);
 
 /// In a transaction: undoes the name's last promotion, and returns the model that then serves.

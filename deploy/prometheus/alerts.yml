@@ -36,6 +36,11 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations: {summary: A serving model is over a year old., runbook: "docs/runbook.md#ballastoldmodel"}
+      - alert: BallastRetrainingFailed
+        expr: max(ballast_retraining_failures) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: A scheduled retraining failed., runbook: "docs/runbook.md#ballastretrainingfailed"}
       - alert: BallastRiskAboveForecast
         expr: max(ballast_risk_ratio) > 1.5
         for: 1h

@@ -73,6 +73,13 @@ v1::ServiceStatus to_message(const service::Status& status) {
     added.set_last_seen_date(to_string(model.last_seen));
   }
   add_overview(status.overview, message);
+  for (const service::RetrainingStatus& entry : status.retraining) {
+    v1::RetrainingStatus& added = *message.add_retraining();
+    added.set_name(entry.name);
+    added.set_months(entry.months);
+    if (entry.job_id) added.set_job_id(std::to_string(*entry.job_id));
+    added.set_problem(entry.problem);
+  }
   return message;
 }
 

@@ -54,8 +54,10 @@ void follow_changes(const service::Context& context, const std::vector<service::
   every_second(shutdown, [&] {
     const auto snapshot = context.catalog.current();
     once_per_version(snapshot->version, done, [&] {
-      for (const service::Retraining& retraining : schedule)
-        service::queue_due_retraining(context, retraining, *snapshot);
+      for (const service::Retraining& retraining : schedule) {
+        const std::string problem = service::queue_due_retraining(context, retraining, *snapshot);
+        if (!problem.empty()) log(Level::error, "cannot retrain", {{"name", retraining.name}, {"message", problem}});
+      }
       for (const auto& [name, id] : snapshot->serving) std::ignore = context.catalog.model(id);
     });
   });

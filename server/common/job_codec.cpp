@@ -1,5 +1,7 @@
 #include "server/common/job_codec.h"
 
+#include <cstdlib>
+
 #include "core/service/ids.h"
 #include "server/common/backtest_messages.h"
 #include "server/common/convert.h"
@@ -40,10 +42,13 @@ class ProtobufJobCodec final : public service::JobCodec {
   }
   [[nodiscard]] service::JobResultSummary decode_result(const std::string& result) const override {
     const auto message = parse<v1::Job>(result);
-    return {service::to_id(message.model_id()), message.failure().message()};
+    return {service::to_id(message.model_id()), message.failure().message(), message.not_promoted()};
   }
   [[nodiscard]] double decode_validation_score(const std::string& model_details) const override {
     return parse<v1::Model>(model_details).validation_score();
+  }
+  [[nodiscard]] std::uint64_t decode_checksum(const std::string& model_details) const override {
+    return std::strtoull(parse<v1::Model>(model_details).checksum().c_str(), nullptr, 16);
   }
 };
 

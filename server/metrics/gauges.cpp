@@ -1,5 +1,7 @@
 #include "server/metrics/gauges.h"
 
+#include <algorithm>
+
 #include "core/base/errors.h"
 
 namespace ballast::server {
@@ -25,6 +27,8 @@ std::vector<Gauge> status_gauges(const service::Status& status, Date today) {
     add("ballast_model_age_seconds", "Since the last price that a serving model saw.", seconds_since(model.last_seen),
         {{"name", model.name}});
   }
+  add("ballast_retraining_failures", "Scheduled retrainings that cannot be queued, or left no new model serving.",
+      std::ranges::count_if(status.retraining, [](const auto& entry) { return !entry.problem.empty(); }));
 
   const store::Overview& overview = status.overview;
   if (overview.stress) add("ballast_regime_stress", "The market's stress level, from 0 to 1.", overview.stress->second);

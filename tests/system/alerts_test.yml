@@ -91,6 +91,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, name: nsrdmm}
             exp_annotations: {summary: A serving model is over a year old., runbook: "docs/runbook.md#ballastoldmodel"}
+  - name: a retraining that fails and is then mended
+    interval: 1m
+    input_series: [{series: 'ballast_retraining_failures', values: 0x9 1x20 0x9}]
+    alert_rule_test:
+      - {alertname: BallastRetrainingFailed, eval_time: 9m, exp_alerts: []}
+      - alertname: BallastRetrainingFailed
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: A scheduled retraining failed., runbook: "docs/runbook.md#ballastretrainingfailed"}
+      - {alertname: BallastRetrainingFailed, eval_time: 33m, exp_alerts: []}
   - name: twice the forecast risk
     interval: 1m
     input_series: [{series: 'ballast_risk_ratio', values: 1.3x99 2x99}]

@@ -77,6 +77,14 @@ def empty():
         yield stack
 
 
+@pytest.fixture
+def untended():
+    """A stack with prices and no trainer."""
+    with running("--no-trainer") as stack:
+        load_simulation(stack)
+        yield stack
+
+
 @pytest.fixture(scope="module")
 def stack():
     """A simulated market and no trainer, for one file's tests."""

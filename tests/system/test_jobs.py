@@ -1,23 +1,12 @@
-import getpass
 import signal
 
-import numpy as np
-import pandas as pd
 import pytest
 from conftest import LAST, TEN, load_simulation, refusal
 
-from harness import running, wait_until
+from harness import wait_until
 
 PAPER = ("train", "--algorithm", "nsrdmm-paper", "--until", "2022-12-31", "--set", "steps=600", "samples=4")
 TRAINER = ("--lease-seconds", 2, "--threads", 1)
-
-
-@pytest.fixture
-def untended():
-    """A stack with prices and no trainer."""
-    with running("--no-trainer") as stack:
-        load_simulation(stack)
-        yield stack
 
 
 def written(stack, job):
@@ -114,48 +103,6 @@ def test_retention_spares_unfinished_jobs_and_cited_models(untended):
     wait_until(lambda: untended.sql("SELECT DISTINCT job_id FROM trajectories ORDER BY 1") == kept, 30)
 
 
-def test_promotion_follows_the_verdict_and_can_be_rolled_back(empty):
-    load_simulation(empty)
-    first, stale = (empty.train("nsrdmm", "--seed", seed, steps=20)["model_id"] for seed in (1, 2))
-    assert "no earlier model" in refusal(empty, "models", "rollback")
-    empty.run("models", "promote", first)
-    assert f"model {first} began to serve" in refusal(empty, "models", "promote", stale)
-    third = empty.train("nsrdmm", "--seed", 1, "--promote", steps=20)  # As good as the first, being the same.
-    assert third["serving"]
-    assert "likelihood against the serving model" in [check["name"] for check in third["gate"]["checks"]]
-    funds = empty.train("nsrdmm", "--name", "funds", "--promote", steps=20)["model_id"]
-    assert empty.json("models", "rollback")["model_id"] == first
-    assert {model["model_id"] for model in empty.json("models", "list")["models"] if model["serving"]} == {first, funds}
-
-
-def test_a_model_that_fails_the_gate_is_kept_and_forcing_it_is_recorded(empty):
-    # Volatility collapses in the held-out year, so any forecast from the years before is far too high.
-    days = pd.bdate_range("2018-01-01", "2023-12-29", name="date")
-    returns = pd.DataFrame(np.random.default_rng(1).normal(0, 0.015, (len(days), 10)), days, TEN.split(","))
-    returns.loc["2023":] /= 20
-    (100 * np.exp(returns.cumsum())).to_csv(empty.home / "calmed.csv")
-    empty.run("prices", "import", empty.home / "calmed.csv")
-    job = empty.json("train", "--algorithm", "nsrdmm", "--promote", "--wait", "--set", "steps=10")
-    model = job["model"]
-    assert not model["serving"]
-    assert "failed the gate" in job["not_promoted"]
-    assert "calibration" in [check["name"] for check in model["gate"]["checks"] if not check["passed"]]
-    assert "--force" in refusal(empty, "models", "promote", model["model_id"])
-    (promotion,) = empty.json("models", "promote", model["model_id"], "--force")["promotions"]
-    assert (promotion["forced"], promotion["caller"]) == (True, getpass.getuser())
-
-
-def test_a_corrupt_checkpoint_is_not_promoted(empty):
-    load_simulation(empty)
-    good = empty.train("nsrdmm", "--promote", steps=20)["model_id"]
-    bad = empty.train("nsrdmm", "--seed", 1, steps=20)["model_id"]
-    empty.sql(
-        "UPDATE models SET checkpoint = set_byte(checkpoint, 999, 255 - get_byte(checkpoint, 999)) WHERE id = %s", bad
-    )
-    assert "checksum" in refusal(empty, "models", "promote", bad, "--force")
-    assert empty.json("rebalance", "--assets", TEN, "--as-of", LAST)["models"][0]["model_id"] == good
-
-
 def test_tuning_runs_its_trials_as_jobs_on_a_single_trainer(empty):
     load_simulation(empty)
     job = empty.json(
@@ -179,22 +126,6 @@ def test_tuning_runs_its_trials_as_jobs_on_a_single_trainer(empty):
     assert job["model"]["settings"].items() >= job["trials"][0]["settings"].items()
     assert empty.sql("SELECT count(*) FROM jobs WHERE parent_id = %s AND kind = 'train'", job["job_id"]) == [(7,)]
     assert empty.sql("SELECT count(*) FROM promotions") == [(0,)]
-
-
-def test_a_schedule_fires_once_however_many_servers_run(untended):
-    for _ in range(3):
-        untended.spawn("server", "--retrain", "nsrdmm:3")
-    for day, jobs in (("2024-01-31", 1), ("2024-03-28", 2)):
-        (untended.home / "new.csv").write_text(f"date,SIM01\n{day},10\n")
-        revision = untended.json("prices", "import", untended.home / "new.csv")["price_revision"]
-        for ready in untended.home.glob("server-*.ready"):
-            wait_until(
-                lambda ready=ready, revision=revision: (
-                    f"ballast_price_revision {revision}\n" in untended.metrics(ready.read_text().split()[1])
-                )
-            )
-        wait_until(lambda jobs=jobs: len(untended.json("jobs", "list")["jobs"]) >= jobs)
-        assert untended.sql("SELECT count(*) FROM jobs WHERE caller = 'schedule'") == [(jobs,)]
 
 
 @pytest.mark.parametrize("algorithm", ["emv", "reinforce", "actor-critic", "dqn", "q-learning"])

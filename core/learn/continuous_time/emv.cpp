@@ -20,6 +20,10 @@ constexpr int kLeastMonths = 36;
 constexpr int kTrainingYears = 500;
 constexpr int kValidationPortfolios = 32;
 
+// The names of a model's tensors.
+constexpr const char* kGain = "gain";
+constexpr const char* kFacts = "closed_share_and_years";
+
 /// core/settings/learners.h describes each setting.
 struct EmvSettings {
   explicit EmvSettings(const ParsedSettings& settings)
@@ -83,8 +87,8 @@ class FundSignificance {
 class EmvModel final : public GoalPolicy {
  public:
   explicit EmvModel(const Checkpoint& checkpoint) {
-    const std::vector<float>& values = checkpoint.tensor("gain").values;
-    const std::vector<float>& facts = checkpoint.tensor("closed_share_and_years").values;
+    const std::vector<float>& values = checkpoint.tensor(kGain).values;
+    const std::vector<float>& facts = checkpoint.tensor(kFacts).values;
     if (std::ssize(values) != kFunds || facts.size() != 2)
       throw Corrupt("CORRUPT_CHECKPOINT", "the checkpoint's tensors do not fit emv");
     gain_ = Eigen::Map<const Eigen::VectorXf>(values.data(), kFunds).cast<double>();
@@ -136,6 +140,7 @@ class EmvTraining final : public Algorithm {
                          returns(Eigen::seqN(path, kSteps, count), Eigen::placeholders::all) =
                              training_years_[draws.below(kTrainingYears)];
                      });
+    update_model();
   }
 
   [[nodiscard]] Schedule schedule() const override { return settings_.schedule; }
@@ -143,34 +148,43 @@ class EmvTraining final : public Algorithm {
   Losses step(int step, Replay& /*replay*/) override {
     Random random(seed_, step + 1);
     const double mean_return = learner_->step(step, random);
+    update_model();
     return {{"policy", -mean_return}, {"multiplier", learner_->multiplier()}};
   }
 
   /// The score is minus the mean squared distance of final wealth from the target, when the policy's mean is followed.
   Validation validate(int /*steps_done*/) override {
-    const double multiplier = learner_->multiplier();
+    const Vector gain =
+        Eigen::Map<const Eigen::VectorXf>(model_.tensor(kGain).values.data(), kFunds)(used_).cast<double>();
+    const double multiplier = lagrange_multiplier(MeanVarianceOptions().target, model_.tensor(kFacts).values.at(0));
     double squares = 0;
     for (const Matrix& year : validation_) {
-      const double wealth = multiplier + (1 - multiplier) * (1 - (year * learner_->policy().gain()).array()).prod();
+      const double wealth = multiplier + (1 - multiplier) * (1 - (year * gain).array()).prod();
       squares += std::pow(wealth - MeanVarianceOptions().target, 2);
     }
     return {{}, -squares / static_cast<double>(validation_.size())};
   }
 
   [[nodiscard]] Checkpoint save(bool resumable) const override {
-    Checkpoint checkpoint;
-    Vector gain = Vector::Zero(kFunds);
-    gain(used_) = learner_->policy().gain();
-    checkpoint.tensors["gain"] = {{kFunds}, {gain.begin(), gain.end()}};
-    checkpoint.tensors["closed_share_and_years"] = {
-        {2}, {static_cast<float>(learner_->closed_share()), static_cast<float>(sampler_.covered_months()) / 12}};
+    Checkpoint checkpoint = model_;
     if (resumable) learner_->save(checkpoint);
     return checkpoint;
   }
 
-  void load(const Checkpoint& checkpoint) override { learner_->load(checkpoint); }
+  void load(const Checkpoint& checkpoint) override {
+    learner_->load(checkpoint);
+    for (auto& [name, tensor] : model_.tensors) tensor = checkpoint.tensor(name);
+  }
 
  private:
+  void update_model() {
+    Vector gain = Vector::Zero(kFunds);
+    gain(used_) = learner_->policy().gain();
+    model_.tensors[kGain] = {{kFunds}, {gain.begin(), gain.end()}};
+    model_.tensors[kFacts] = {
+        {2}, {static_cast<float>(learner_->closed_share()), static_cast<float>(sampler_.covered_months()) / 12}};
+  }
+
   EmvSettings settings_;
   std::uint64_t seed_;
   PortfolioSampler sampler_;
@@ -178,6 +192,7 @@ class EmvTraining final : public Algorithm {
   std::vector<Matrix> training_years_;
   std::vector<Matrix> validation_;
   std::optional<MeanVarianceLearner> learner_;
+  Checkpoint model_;  // What would serve, and so what is validated.
 };
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace ballast::learn::continuous {
 
 void ParametricFunction::update(const Points& points, const Vector& errors, const Vector& sample_weights, double rate) {
   const Matrix gradients = jacobian(points);
-  const Vector shares = sample_weights / sample_weights.sum();
+  const Vector shares = sample_weights / static_cast<double>(points.size());
   // A large batch gives M from every seventh point, which is faster. An error in M changes the speed of learning, and
   // not the fixed point.
   const auto subsample = Eigen::seq(0, points.size() - 1, points.size() > 2000 ? 7 : 1);

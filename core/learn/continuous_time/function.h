@@ -22,8 +22,8 @@ class Function {
 
   [[nodiscard]] virtual Vector operator()(const Points& points) const = 0;
 
-  /// One step along the sum over the points of sample weight x error x gradient, which moves the function toward its
-  /// present values plus `errors`. Every learning rule is a choice of errors.
+  /// One step along the mean over the points of sample weight x error x gradient, which moves the function toward its
+  /// present values plus `errors`. The weights average about one. Every learning rule is a choice of errors.
   virtual void update(const Points& points, const Vector& errors, const Vector& sample_weights, double rate) = 0;
 };
 

@@ -64,7 +64,7 @@ void update_policy_by_martingale_loss(Function& log_policy, const Vector& increm
   const double factor = step_discount(paths, objective);
   for (Index row = paths.count(); row < residual_sums.size(); ++row)
     residual_sums[row] += factor * residual_sums[row - paths.count()];
-  const double scale = paths.sample_weights.mean() * paths.reached.times[0] * paths.step_length * objective.temperature;
+  const double scale = paths.reached.times[0] * paths.step_length * objective.temperature;
   log_policy.update(paths.visited, residual_sums / scale, Vector::Ones(residual_sums.size()), rate);
 }
 

@@ -3,6 +3,17 @@
 namespace ballast::learn::continuous {
 namespace {
 
+/// Divides each path's weights by the mean weight of the other paths. A mean that included the path's own would depend
+/// on where its actions led, and so on its errors, which would bias the fixed point by an amount of order 1 / count.
+/// A single path has no others, and keeps its weights.
+Vector normalised(Vector weights, Index count) {
+  if (count == 1) return weights;
+  auto by_path = weights.reshaped(count, weights.size() / count);
+  const Eigen::ArrayXd means = by_path.rowwise().mean();
+  by_path.array().colwise() /= ((means.sum() - means) / static_cast<double>(count - 1)).max(1e-300);
+  return weights;
+}
+
 Paths sample_segment(Diffusion& diffusion, const BehaviourPolicy& behaviour, Matrix states, Index first, Index steps,
                      Random& random) {
   const Index count = states.rows();
@@ -21,7 +32,7 @@ Paths sample_segment(Diffusion& diffusion, const BehaviourPolicy& behaviour, Mat
   }
   now.times.setConstant(static_cast<double>(first + steps) * paths.step_length);
   paths.rewards = diffusion.reward(paths.visited);
-  paths.sample_weights = diffusion.sample_weights(paths.visited);
+  paths.sample_weights = normalised(diffusion.sample_weights(paths.visited), count);
   if (first + steps == diffusion.steps) paths.payoffs = diffusion.payoff(now.states);
   return paths;
 }

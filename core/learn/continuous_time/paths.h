@@ -37,8 +37,8 @@ struct Paths {
   Points visited;
   Points reached;  ///< Where each path stands after the segment.
   Vector rewards;
-  Vector sample_weights;
-  Vector payoffs;  ///< Empty unless the segment ends at the horizon.
+  Vector sample_weights;  ///< The diffusion's, scaled to a mean of about one.
+  Vector payoffs;         ///< Empty unless the segment ends at the horizon.
   double step_length;
 
   [[nodiscard]] Index count() const { return reached.size(); }

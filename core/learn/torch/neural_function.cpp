@@ -30,7 +30,7 @@ class NeuralFunction final : public Function {
   void update(const Points& points, const Vector& errors, const Vector& sample_weights, double rate) override {
     // Scaled down, so that the block's clipping of gradients to a norm of one does not truncate large errors. Adam's
     // step does not depend on the scale.
-    const Vector output_gradients = 1e-3 * errors.cwiseProduct(sample_weights) / sample_weights.sum();
+    const Vector output_gradients = 1e-3 * errors.cwiseProduct(sample_weights) / static_cast<double>(points.size());
     nn::adam_step(-(block_(inputs(points)) * to_tensor(output_gradients.cast<float>())).sum(), {&block_},
                   rate * options_.rate_scale);
   }

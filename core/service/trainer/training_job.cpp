@@ -54,7 +54,8 @@ learn::TrainingHooks storing_hooks(const store::Job& job, Attempt& attempt) {
   return hooks;
 }
 
-std::vector<std::string> training_notes(const learn::TrainingTask& task, const TrainingAssets& assets) {
+std::vector<std::string> training_notes(const TrainingRequest& request, const learn::TrainingTask& task,
+                                        const TrainingAssets& assets) {
   const auto quarantines = [&](const market::Alert& alert) {
     return alert.quarantines && alert.kind != market::AlertKind::spike && !alert.accepted && alert.date <= task.until;
   };
@@ -63,6 +64,12 @@ std::vector<std::string> training_notes(const learn::TrainingTask& task, const T
     if (std::ranges::any_of(series->info().alerts, quarantines)) names.push_back(series->name());
   }
   std::vector<std::string> notes;
+  if (const Date asked = request.until.value(); last_completed_month(task.until) < last_completed_month(asked)) {
+    notes.push_back(std::format(
+        "Training and the gate end on {}, since too many of the assets have no prices from then to {}. To use the "
+        "later months, import the missing prices, or name the assets that have them.",
+        to_string(task.until), to_string(asked)));
+  }
   if (!names.empty())
     notes.push_back("Left out of training for four years after each quarantined price: " + listed(names, 20) + ".");
   if (!assets.left_out.empty()) {
@@ -72,13 +79,23 @@ std::vector<std::string> training_notes(const learn::TrainingTask& task, const T
   return notes;
 }
 
-/// The model that a new one would replace. A damaged one counts as none, so that it cannot block its replacement.
+/// The model that a new one would replace, without its networks if they are damaged.
 std::optional<strategy::ModelHandle> load_incumbent(const TrainerContext& context, std::optional<std::int64_t> id) {
+  if (!id) return std::nullopt;
   try {
-    return id ? std::optional(context.catalog.model(*id)) : std::nullopt;
+    return context.catalog.model(*id);
   } catch (const Corrupt&) {
-    return std::nullopt;
+    return strategy::ModelHandle{.id = *id};
   }
+}
+
+/// Those of every attempt at the job, by step.
+std::map<int, double> validation_scores(const store::Job& job, Attempt& attempt) {
+  store::LossCurves curves;
+  attempt.write([&](store::Session& session) { curves = store::load_losses(session, job.id); });
+  std::map<int, double> scores;
+  for (const store::LossPoint& point : curves["validation_score"]) scores[point.step] = point.value;
+  return scores;
 }
 
 std::string failed_checks(const evaluate::GateVerdict& verdict) {
@@ -103,34 +120,35 @@ void run_training(const TrainerContext& context, const store::Job& job, Attempt&
   const TrainingAssets assets = training_assets(request, *prices);
   const learn::TrainingTask task = training_task(request, assets, *prices, context.device);
   const auto algorithm = learn::start_algorithm(request.algorithm, request.settings, task);
+  const learn::Checkpoint untrained = algorithm->save(false);
   const learn::TrainingResult trained =
       learn::train(*algorithm, storing_hooks(job, attempt), find_resumption(context, job, attempt));
 
   attempt.report("judging", trained.steps_done, trained.steps_done);
   const auto incumbent = context.catalog.current()->serving_model(request.name);
-  // The gate judges the model as it will be loaded from its stored bytes.
+  const evaluate::GateVerdict verdict =
+      evaluate::run_gate({*algorithm, untrained, trained, validation_scores(job, attempt)},
+                         {task, *prices, load_incumbent(context, incumbent), assets.currency, context.threads});
   const std::string checkpoint = learn::encode(trained.model);
-  const strategy::ModelHandle candidate{0, request.name, request.algorithm, task.until,
-                                        learn::load_model(learn::decode(checkpoint))};
   const TrainingSummary summary{.request = request,
                                 .trained = trained,
                                 .price_revision = job.revision,
                                 .device = task.device,
                                 .checksum = checksum(checkpoint),
-                                .verdict = evaluate::run_gate(candidate, load_incumbent(context, incumbent), task,
-                                                              *prices, context.threads, assets.currency),
+                                .verdict = verdict,
                                 .judged_against = incumbent,
-                                .notes = training_notes(task, assets)};
+                                .notes = training_notes(request, task, assets)};
   const store::Model model{.job = job.id,
                            .name = request.name,
                            .algorithm = request.algorithm,
                            .last_seen = task.until,
-                           .passed_gate = summary.verdict.passed(),
+                           .passed_gate = verdict.passed(),
                            .judged_against = incumbent,
-                           .details = context.jobs.encode(summary)};
+                           .details = context.jobs.encode(summary),
+                           .failed_checks = failed_checks(verdict)};
 
   attempt.write([&](store::Session& session) {
-    JobResult result{.model_id = store::add_model(session, model, checkpoint, failed_checks(summary.verdict))};
+    JobResult result{.model_id = store::add_model(session, model, checkpoint)};
     try {
       if (request.promote) store::promote(session, *result.model_id, false, job.caller);
     } catch (const Refused& refusal) {

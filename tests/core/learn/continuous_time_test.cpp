@@ -172,7 +172,7 @@ class OptimalPolicy : public ::testing::TestWithParam<Method> {
   /// The thesis's A.3: a gain of C^-1 m, and a covariance of C^-1 temperature / 2 x e^(m'C^-1 m (T - t)).
   static void expect_recovered(const Vector& mean, const Matrix& covariance, int iterations) {
     learn::prepare_runtime("cpu", 1);
-    const MeanVarianceOptions options{.assets = mean.size(), .batch = 256, .method = GetParam()};
+    const MeanVarianceOptions options{.assets = mean.size(), .batch = 64, .method = GetParam()};
     MeanVarianceLearner learner(options, normal_returns(mean, covariance));
     Random random(1);
     for (int n = 0; n < iterations; ++n) learner.step(n, random);
@@ -189,14 +189,14 @@ class OptimalPolicy : public ::testing::TestWithParam<Method> {
 };
 
 TEST_P(OptimalPolicy, IsRecoveredForOneAsset) {
-  expect_recovered(Vector::Constant(1, 0.28), Matrix::Constant(1, 1, 0.09), 500);
+  expect_recovered(Vector::Constant(1, 0.28), Matrix::Constant(1, 1, 0.09), 1500);
 }
 
 TEST_P(OptimalPolicy, IsRecoveredForFiveCorrelatedAssets) {
   const Vector deviations = vector_of({0.15, 0.2, 0.25, 0.3, 0.2});
   const Matrix correlations = 0.4 * Matrix::Ones(5, 5) + 0.6 * Matrix::Identity(5, 5);
   expect_recovered(vector_of({0.12, 0.02, 0.2, 0.1, 0.15}),
-                   deviations.asDiagonal() * correlations * deviations.asDiagonal(), 750);
+                   deviations.asDiagonal() * correlations * deviations.asDiagonal(), 3000);
 }
 
 INSTANTIATE_TEST_SUITE_P(Methods, OptimalPolicy, ::testing::Values(Method::policy_gradient, Method::q_learning),

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "core/base/random.h"
-#include "core/evaluate/gate.h"
 #include "core/evaluate/scores.h"
 #include "core/forecast/estimators.h"
 #include "core/strategy/scenarios.h"
@@ -243,77 +242,6 @@ TEST(Nsrdmm, DrawsScenariosThatMatchItsForecastAndWidenWithTheHorizon) {
   EXPECT_GT(half_year.volatility / month.volatility, std::sqrt(6));
   EXPECT_LT(half_year.volatility / month.volatility, 4);
   EXPECT_GT(half_year.risks[1].max_drawdown, month.risks[1].max_drawdown);
-}
-
-/// A sound model whose covariance is then spoiled.
-class DistortedModel final : public learn::WorldModel {
- public:
-  explicit DistortedModel(Matrix (*distort)(const Matrix&)) : distort_(distort) {}
-  [[nodiscard]] forecast::Forecast forecast(const market::MarketView& view) const override {
-    return {forecast::RiskModel(distort_(world(sound_).forecast(view).risk.dense()))};
-  }
-  [[nodiscard]] learn::Scenarios simulate(const market::MarketView& view, const Vector& weights,
-                                          const learn::ScenarioOptions& options) const override {
-    return world(sound_).simulate(view, weights, options);
-  }
-
- private:
-  strategy::ModelHandle sound_ = sound_handle();
-  Matrix (*distort_)(const Matrix&);
-};
-
-std::string failed_checks(const strategy::ModelHandle& candidate,
-                          const std::optional<strategy::ModelHandle>& serving = std::nullopt) {
-  std::string failed;
-  const PriceHistory& history = two_regimes().history;
-  for (const evaluate::GateCheck& check :
-       evaluate::run_gate(candidate, serving, task_on(history, candidate.last_seen), history, 2).checks) {
-    if (!check.passed) failed += check.name + ": " + check.finding + "\n";
-  }
-  return failed;
-}
-
-TEST(Gate, PassesASoundModelAndRejectsSpoiledOnes) {
-  using ::testing::HasSubstr;
-  EXPECT_EQ(failed_checks(sound_handle(), sound_handle()), "");
-  strategy::ModelHandle distorted = sound_handle();
-  distorted.model = std::make_shared<DistortedModel>([](const Matrix& covariance) -> Matrix { return covariance / 4; });
-  EXPECT_THAT(failed_checks(distorted), HasSubstr("calibration"));
-  distorted.model =
-      std::make_shared<DistortedModel>([](const Matrix& covariance) -> Matrix { return covariance.reverse(); });
-  EXPECT_THAT(failed_checks(distorted), HasSubstr("likelihood against the default estimator"));
-  EXPECT_THAT(failed_checks(distorted, sound_handle()), HasSubstr("likelihood against the serving model"));
-}
-
-// The networks only correct the default estimator, so some scrambles leave a model that is as good as that estimator.
-TEST(Gate, RejectsScrambledWeights) {
-  int worse_than_the_estimator = 0;
-  for (int seed = 1; seed <= 6; ++seed) {
-    learn::Checkpoint scrambled = sound_model();
-    Random random(seed);
-    for (auto& [name, tensor] : scrambled.tensors) {
-      if (name.find('/') != std::string::npos) tensor.values = random.sample(tensor.values, tensor.values.size());
-    }
-    const std::string failed = failed_checks(handle_of(scrambled, sound_handle().last_seen), sound_handle());
-    EXPECT_THAT(failed, ::testing::HasSubstr("likelihood against the serving model")) << seed;
-    if (failed.find("likelihood against the default estimator") != std::string::npos) ++worse_than_the_estimator;
-  }
-  EXPECT_GE(worse_than_the_estimator, 3);
-}
-
-/// Puts everything in a different asset each month.
-class ConcentratedPolicy final : public learn::Policy {
- public:
-  [[nodiscard]] learn::Proposal propose(forecast::ForecastCache& market, const Vector& /*held*/) const override {
-    const market::MarketView& view = market.view();
-    return {Vector::Unit(10, day_number(view.as_of()) / 30 % 10), std::nullopt};
-  }
-  [[nodiscard]] int assets() const override { return 10; }
-};
-
-TEST(Gate, RejectsAPolicyThatChurnsAndConcentrates) {
-  const std::string failed = failed_checks({1, "sac", "sac", until(), std::make_shared<ConcentratedPolicy>()});
-  EXPECT_THAT(failed, ::testing::AllOf(::testing::HasSubstr("trading"), ::testing::HasSubstr("concentration")));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "core/learn/torch/runtime.h"
 #include "core/service/models.h"
 #include "core/service/schedule.h"
+#include "core/service/status.h"
 #include "core/service/trainer/worker.h"
 #include "server/common/backtest_messages.h"
 #include "server/common/convert.h"
@@ -154,13 +155,66 @@ TEST_F(Jobs, TheScheduleRepeatsTheServingModelsRequestOnceForEachPeriod) {
   finish(start_training(context, {"ops"}, small));
   std::ignore = promote_model(context, {"ops"}, 1, true);
   for (int server_number = 0; server_number < 2; ++server_number)
-    queue_due_retraining(context, {"q-learning", 3}, *catalog.current());
+    EXPECT_EQ(queue_due_retraining(context, {"q-learning", 3}, *catalog.current()), "");
   ASSERT_EQ(list_jobs(context, {}).size(), 2U);
   const TrainingRequest queued = context.jobs.decode_training(get_job(context, 2).job.request);
   EXPECT_EQ(queued.until, day("2023-12-29"));
   EXPECT_EQ(queued.settings.at("steps"), "20");
   EXPECT_TRUE(queued.promote);
   EXPECT_EQ(sql("SELECT to_char(month, 'YYYY-MM-DD') FROM scheduled_runs"), "2023-12-31");
+}
+
+TEST_F(Jobs, AScheduleMayNameOnlyAlgorithmsAndServingModelsOnce) {
+  TrainingRequest request = small;
+  request.name = "mine";
+  finish(start_training(context, {"ops"}, request));
+  EXPECT_FAILS(check_schedule({{"emv", 3}, {"mine", 3}}, *catalog.current()), "INVALID_ARGUMENT", "'mine'");
+  std::ignore = promote_model(context, {"ops"}, 1, true);
+  EXPECT_NO_THROW(check_schedule({{"emv", 3}, {"mine", 3}}, *catalog.current()));
+  EXPECT_FAILS(check_schedule({{"mine", 3}, {"mine", 6}}, *catalog.current()), "INVALID_ARGUMENT", "twice");
+}
+
+TEST_F(Jobs, AFewAssetsLaterPricesStartNoRetrainingAndAreReportedAfterAMonth) {
+  TrainingRequest request = small;
+  request.until.reset();
+  finish(start_training(context, {"ops"}, request));
+  std::ignore = promote_model(context, {"ops"}, 1, true);
+  const auto problem_after = [&](int days) {
+    const double last = test::small_market().get("SIM01")->rows().back().adjusted;
+    std::vector<double> prices(days);
+    for (int i = 0; i < days; ++i) prices[i] = last * (1 + 0.01 * (i % 3));
+    const market::PriceHistory later = test::imported(
+        catalog.current()->prices, {{.name = "SIM01", .rows = test::weekdays(day("2023-12-29"), prices)}});
+    const Snapshot snapshot{catalog.current()->version, later, catalog.current()->serving};
+    return queue_due_retraining(context, {"q-learning", 1}, snapshot);
+  };
+  EXPECT_EQ(problem_after(24), "");
+  EXPECT_THAT(problem_after(45), testing::HasSubstr("to 2024-02-29, but too many only to 2023-12-29"));
+  EXPECT_EQ(list_jobs(context, {}).size(), 1U);
+}
+
+TEST_F(Jobs, AScheduledJobThatLeavesNoModelIsAProblemUntilOneIsPromotedOrItsEntryIsGone) {
+  const auto problems = [&] {
+    std::vector<std::string> all;
+    for (const RetrainingStatus& entry : get_status(context).retraining) all.push_back(entry.problem);
+    return all;
+  };
+  for (const char* name : {"dqn", "q-learning"})
+    EXPECT_EQ(queue_due_retraining(context, {name, 3}, *catalog.current()), "");
+  EXPECT_THAT(problems(), testing::ElementsAre("", ""));
+  std::ignore = cancel_job(context, {"ops"}, 1);
+  trainer.bytes_per_job = -1;
+  run_queue();
+  EXPECT_THAT(problems(),
+              testing::ElementsAre("job 1 was cancelled", testing::StartsWith("job 2 failed: the job would")));
+
+  trainer.bytes_per_job = 1e10;
+  finish(start_training(context, {"ops"}, small));
+  std::ignore = promote_model(context, {"ops"}, 1, true);
+  EXPECT_THAT(problems(), testing::ElementsAre("job 1 was cancelled", ""));
+  EXPECT_EQ(sql("UPDATE retraining SET checked_at = now() - interval '8 days' WHERE name = 'dqn' RETURNING name"),
+            "dqn");
+  EXPECT_THAT(problems(), testing::ElementsAre(""));
 }
 
 }  // namespace

@@ -25,10 +25,14 @@ class JobQueue : public test::DatabaseTest {
     write_fenced(database, lease, [&](Session& session) { release_job(session, lease, state); });
   }
 
-  std::int64_t add(bool passed_gate, std::optional<std::int64_t> judged_against) {
+  std::int64_t add(bool passed_gate, std::optional<std::int64_t> judged_against, const char* last_seen = "2023-12-29") {
     return call(add_model,
-                Model{.job = enqueue(), .name = "m", .passed_gate = passed_gate, .judged_against = judged_against},
-                "checkpoint", "");
+                Model{.job = enqueue(),
+                      .name = "m",
+                      .last_seen = test::day(last_seen),
+                      .passed_gate = passed_gate,
+                      .judged_against = judged_against},
+                "checkpoint");
   }
 };
 
@@ -97,6 +101,21 @@ TEST_F(JobQueue, PromotionNeedsACurrentVerdictOrForceAndRollsBackInOrder) {
   EXPECT_TRUE(call(list_promotions, failed).at(0).forced);
   EXPECT_EQ(call(roll_back, "m", "ops"), first);
   EXPECT_FAILS(call(roll_back, "m", "ops"), "NOTHING_TO_ROLL_BACK");
+}
+
+TEST_F(JobQueue, AModelOfEarlierMonthsReplacesOneOfLaterMonthsOnlyByForceOrRollback) {
+  const std::int64_t first = add(true, std::nullopt, "2020-12-31");
+  call(promote, first, false, "ops");
+  const std::int64_t latest = add(true, first, "2024-01-10");
+  call(promote, latest, false, "ops");
+  const std::int64_t older = add(true, latest, "2023-11-30");
+  EXPECT_FAILS(call(promote, older, false, "ops"), "OLDER_MODEL", "2023-11-30", "2024-01-10");
+  call(promote, older, true, "ops");
+  EXPECT_TRUE(call(list_promotions, older).at(0).forced);
+  EXPECT_EQ(call(roll_back, "m", "ops"), latest);
+  call(promote, add(true, latest, "2023-12-29"), false, "ops");
+  EXPECT_EQ(call(roll_back, "m", "ops"), latest);
+  EXPECT_EQ(call(roll_back, "m", "ops"), first);
 }
 
 }  // namespace
