@@ -50,16 +50,10 @@ function(ballast_embed target function)
   set(index 0)
   foreach(file IN LISTS ARGN)
     cmake_path(GET file FILENAME name)
-    # The digest changes the source with the file, which the compiler cache would not otherwise notice.
-    file(SHA256 "${file}" digest)
-    file(SIZE "${file}" size)
-    set(symbol "${function}_${index}_${digest}")
-    string(APPEND arrays "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${file}\"\n.popsection)\");\n"
-                         "extern \"C\" __attribute__((visibility(\"hidden\"))) const char ${symbol}[];\n")
-    string(APPEND entries "{\"${name}\", {${symbol}, ${size}}},\n")
+    string(APPEND arrays "static const unsigned char file_${index}[] = {\n#embed \"${file}\"\n};\n")
+    string(APPEND entries "{\"${name}\", {reinterpret_cast<const char*>(file_${index}), sizeof file_${index}}},\n")
     math(EXPR index "${index} + 1")
   endforeach()
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT "#include \"core/base/embedded.h\"
 ${arrays}
@@ -68,4 +62,5 @@ EmbeddedFiles ${function}() { return {${entries}}; }
 }
 ")
   target_sources(${target} PRIVATE "${source}")
+  set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -Wno-c++26-extensions SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

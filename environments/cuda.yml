@@ -1,17 +1,18 @@
-# environment.yml for a GPU host. LibTorch's CUDA builds are older, and hold back Protobuf, gRPC and the compiler.
+# environment.yml for a GPU host. LibTorch's CUDA builds are older and hold back Protobuf and gRPC, and nvcc
+# takes no GCC after 15.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gxx=14.4.0 # build
+  - gxx=15.3.0 # build
   - cmake=4.4.4 # build
   - ninja=1.13.2 # build
   - ccache=4.14 # build
   - mold=2.40.4 # build
-  - cuda-nvcc=12.9.86 # build
-  - cuda-cudart-dev=12.9 # build
-  - cuda-nvrtc-dev=12.9 # build
-  - cuda-nvtx-dev=12.9 # build
-  - libcublas-dev=12.9 # build
-  - libtorch=2.10.0=cuda129_mkl*
+  - cuda-nvcc=13.2.51 # build
+  - cuda-cudart-dev=13.2 # build
+  - cuda-nvrtc-dev=13.2 # build
+  - cuda-nvtx-dev=13.2 # build
+  - libcublas-dev=13.3 # build
+  - libtorch=2.10.0=cuda130_mkl*
   - eigen=5.0.1 # build
   - libhwy=1.4.0
   - highs=1.15.1
@@ -28,5 +29,5 @@ dependencies:
   - zlib-ng=2.3.3
   - libparquet=24.0.0
   - plotly=7.1.0 # build
-  - python=3.12 # build
-  - gtest=1.17.0 # build
+  - python=3.15 # build
+  - gtest=1.18.0 # build

@@ -14,7 +14,7 @@ toolchain=environment.yml
 if [ -n "${BALLAST_CUDA:-}" ]; then
   toolchain=environments/cuda.yml
   # So that it also builds where no GPU can be seen. The kernels are compiled for each generation from Turing on.
-  export CONDA_OVERRIDE_CUDA=12.9 CUDAToolkit_ROOT="$root/.env/build"
+  export CONDA_OVERRIDE_CUDA=13.0 CUDAToolkit_ROOT="$root/.env/build"
   export TORCH_CUDA_ARCH_LIST="${TORCH_CUDA_ARCH_LIST:-7.5;8.0;9.0;10.0;12.0+PTX}"
 fi
 

@@ -15,7 +15,7 @@ build:
     - cmake --install package-build
 
 requirements:
-  build: [gxx ==15.3.0, cmake ==4.4.4, ninja ==1.13.2]
+  build: [gxx ==16.2.0, cmake ==4.4.4, ninja ==1.13.2]
   host:
     - libtorch ==2.14.1 cpu_mkl*
     - eigen ==5.0.1
@@ -38,8 +38,8 @@ requirements:
     - libarrow ==25.0.0
     - libparquet ==25.0.0
     - plotly ==7.1.0
-    - python 3.12.*
-  run: [postgresql 18.*, libstdcxx >=15.3, libtorch * cpu_mkl*]
+    - python 3.15.*
+  run: [postgresql 18.*, libstdcxx >=16.2, libtorch * cpu_mkl*]
   ignore_run_exports:
     from_package: [python]
 
