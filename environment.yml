@@ -6,7 +6,7 @@ dependencies:
   - cmake=4.4.4 # build
   - ninja=1.13.2 # build
   - ccache=4.14 # build
-  - mold=2.40.4 # build
+  - lld=22.1.6 # build
   - libtorch=2.14.1=cpu_mkl*
   - eigen=5.0.1 # build
   - libhwy=1.4.0

@@ -6,7 +6,7 @@ dependencies:
   - cmake=4.4.4 # build
   - ninja=1.13.2 # build
   - ccache=4.14 # build
-  - mold=2.40.4 # build
+  - lld=22.1.6 # build
   - cuda-nvcc=13.2.51 # build
   - cuda-cudart-dev=13.2 # build
   - cuda-nvrtc-dev=13.2 # build

@@ -107,6 +107,8 @@ build_last_release() (
     git clone --quiet --shared --no-checkout "$root" "$last_release"
     git -C "$last_release" checkout --quiet --detach "$BALLAST_RELEASE"
     ln -s "$root/.env" "$last_release/.env"
+    cp "$root/CMakePresets.json" "$last_release"
+    sed -i 's/"BALLAST_WERROR": true/"BALLAST_WERROR": false/' "$last_release/CMakePresets.json"
   fi
   CCACHE_BASEDIR=$last_release compile "$last_release" release programs time_solver
 )
