@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("BALLAST_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 BASELINES = DATA.parent / "baselines"
 SP500 = DATA / "sp500.csv.gz"
+FUNDS = DATA / "funds-60.csv.gz"
 TEST_PERIOD = ("--from", "2016-04-01", "--to", "2023-12-31")
 
 if not SP500.exists():
@@ -27,14 +28,18 @@ def release_binaries() -> Path:
     return Path(os.environ["BALLAST_RELEASE_BIN"]).resolve()
 
 
+def accept_jumps(stack: Stack) -> None:
+    for alert in stack.json("prices", "alerts")["alerts"]:
+        if alert["kind"] == "jump":
+            stack.run("prices", "accept", alert["asset"], alert["date"])
+
+
 @contextmanager
 def stack_with(*files: Path, binaries: Path = BIN) -> Iterator[Stack]:
     """A stack that holds these prices, with their jumps accepted, as the peers take them."""
     with running(binaries=binaries) as stack:
         stack.run("prices", "import", *files)
-        for alert in stack.json("prices", "alerts")["alerts"]:
-            if alert["kind"] == "jump":
-                stack.run("prices", "accept", alert["asset"], alert["date"])
+        accept_jumps(stack)
         yield stack
 
 
@@ -51,6 +56,14 @@ def complete_stocks() -> list[str]:
     import pandas as pd
 
     return list(pd.read_csv(SP500, index_col=0).loc["2004-02-02":].dropna(axis=1).columns)
+
+
+def indian_prices() -> Any:
+    """The file has false returns before 2006-10, in NESTLEIND in 2010, and in TATASTEEL in 2022-06."""
+    import pandas as pd
+
+    prices = pd.read_csv(DATA / "india.csv.gz", index_col=0, parse_dates=True)
+    return prices.loc["2006-10":"2022-05"].drop(columns="NESTLEIND.NS")
 
 
 def seconds(work: Callable[[], object]) -> float:

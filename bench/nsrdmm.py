@@ -7,53 +7,54 @@ from typing import Any
 import pandas as pd
 
 from ballast.v1.allocation_service_pb2 import SimulateScenariosRequest
-from bench.common import DATA, SP500, TEST_PERIOD, mean_of, stack_with, table
+from bench.common import DATA, SP500, mean_of, stack_with, table
+from bench.markets import Market, markets, store_other_markets
 from harness import Stack
 
-ESTIMATORS = ("auto", "two-speed", "ewma", "sample", "ledoit-wolf")
+ESTIMATORS = ("auto", "factor", "two-speed", "ewma", "sample", "ledoit-wolf")
+START, END = "2016-04-01", "2023-12-31"
 
 
-def backtest(stack: Stack, portfolios: tuple[object, ...], groups: dict[str, list[str]]) -> dict[str, list[Any]]:
-    asked = [text for texts in groups.values() for text in texts]
-    results = dict(
-        zip(asked, stack.json("backtest", "--strategy", *asked, *portfolios, *TEST_PERIOD)["results"], strict=False)
-    )
-    if any(result["failed_months"] or result["failed_portfolios"] for result in results.values()):
-        raise RuntimeError("some months failed, so the scores would not be comparable")
-    return {name: [results[text] for text in texts] for name, texts in groups.items()}
+def backtest(stack: Stack, market: Market, groups: dict[str, list[str]]) -> dict[str, list[Any]]:
+    results = iter(market.backtest(stack, [text for texts in groups.values() for text in texts], START, END))
+    return {name: [next(results) for _ in texts] for name, texts in groups.items()}
 
 
-def risk_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object, ...]]) -> Iterator[list[object]]:
+def risk_rows(stack: Stack, models: list[str], places: dict[str, Market]) -> Iterator[list[object]]:
     groups = {name: [f"min-variance:risk={name}"] for name in ESTIMATORS}
     groups |= {"nsrdmm": [f"min-variance:risk=nsrdmm,model={model}" for model in models], "1/N": ["equal-weight"]}
-    for panel, portfolios in panels.items():
-        results = backtest(stack, portfolios, groups)
+    for place, market in places.items():
+        results = backtest(stack, market, groups)
         volatility = {name: mean_of(runs, "daily_volatility") for name, runs in results.items()}
-        cells = [
-            f"{volatility[name]:.2%}" + ("" if name == "1/N" else f", {mean_of(runs, 'log_likelihood'):.4f}")
-            for name, runs in results.items()
+        best = min(ESTIMATORS, key=volatility.__getitem__)
+        by_seed = ", ".join(f"{run['daily_volatility'] / volatility[best] - 1:+.1%}" for run in results["nsrdmm"])
+        likelihood = mean_of(results["nsrdmm"], "log_likelihood") - mean_of(results["auto"], "log_likelihood")
+        yield [
+            place,
+            f"{volatility['1/N']:.2%}",
+            f"{volatility['auto']:.2%}",
+            f"{volatility[best]:.2%}, `{best}`",
+            f"{volatility['nsrdmm']:.2%}",
+            f"{volatility['nsrdmm'] / volatility[best] - 1:+.2%} ({by_seed})",
+            f"{likelihood:+.3f}",
         ]
-        yield [panel, *cells, f"{volatility['nsrdmm'] / min(volatility[name] for name in ESTIMATORS) - 1:+.2%}"]
 
 
-def policy_rows(stack: Stack, models: list[str], panels: dict[str, tuple[object, ...]]) -> Iterator[list[object]]:
+def policy_rows(stack: Stack, models: list[str], places: dict[str, Market]) -> Iterator[list[object]]:
     groups = {
         "nsrdmm": [f"nsrdmm:model={model}" for model in models],
-        "with tilt=0": [f"nsrdmm:model={model},tilt=0" for model in models],
+        "with tilt=1": [f"nsrdmm:model={model},tilt=1" for model in models],
         "with learning off": ["nsrdmm:risk=auto"],
         "1/N": ["equal-weight"],
     }
-    for panel, portfolios in panels.items():
-        for name, runs in backtest(stack, portfolios, groups).items():
+    for place in ("10 stocks", "50 stocks", "Mixed funds, by tens"):
+        for name, runs in backtest(stack, places[place], groups).items():
             gaps = [run["against_equal_weight"] for run in runs]
             difference, lower, upper = (mean_of(gaps, key) for key in ("sharpe_difference", "lower", "upper"))
             gap = f"{difference:+.3f} [{lower:+.2f}, {upper:+.2f}]"
-            scores = (
-                f"{mean_of(runs, key):.1%}"
-                for key in ("annual_return", "volatility", "max_drawdown", "traded_per_month")
-            )
-            traded = ", ".join(f"{run['traded_per_month']:.1%}" for run in runs) if name == "nsrdmm" else ""
-            yield [panel, name, mean_of(runs, "sharpe"), "" if name == "1/N" else gap, *scores, traded]
+            keys = ("annual_return", "volatility", "max_drawdown", "traded_per_month")
+            scores = (f"{mean_of(runs, key):.1%}" for key in keys)
+            yield [place, name, mean_of(runs, "sharpe"), "" if name == "1/N" else gap, *scores]
 
 
 def exceedance(stack: Stack, models: list[str], size: int, horizon: int) -> str:
@@ -100,25 +101,9 @@ def main(*parts: str) -> None:
         if "backtests" not in parts:
             table("How often the 95% value at risk was exceeded", ["portfolios", "1 month", "6 months"], rows)
 
-        funds = [
-            series["asset"]["asset"]
-            for series in stack.json("prices", "import", DATA / "etf-multi-asset.csv.gz")["series"]
-        ]
-        panels: dict[str, tuple[object, ...]] = {
-            f"{size} stocks": ("--portfolios", DATA / f"portfolios-{size}.txt") for size in (10, 50)
-        }
-        panels["17 funds"] = ("--assets", ",".join(funds))
-        header = ["portfolios", *ESTIMATORS, "nsrdmm", "1/N", "nsrdmm against the best"]
-        table("Minimum variance: daily volatility, and likelihood", header, risk_rows(stack, models, panels))
-        header = [
-            "portfolios",
-            "strategy",
-            "Sharpe",
-            "less 1/N's",
-            "return",
-            "volatility",
-            "drawdown",
-            "traded",
-            "by seed",
-        ]
-        table("The default strategy, net of 10 bp", header, policy_rows(stack, models, panels))
+        store_other_markets(stack)
+        places = markets(stack.home, START)
+        header = ["portfolios", "1/N", "auto", "the best estimator", "nsrdmm", "against the best", "likelihood gain"]
+        table("Minimum variance: daily volatility", header, risk_rows(stack, models, places))
+        header = ["portfolios", "strategy", "Sharpe", "less 1/N's", "return", "volatility", "drawdown", "traded"]
+        table("The default strategy, net of 10 bp", header, policy_rows(stack, models, places))

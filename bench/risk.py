@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bench.common import DATA, SP500, complete_stocks, table
+from bench.common import DATA, SP500, complete_stocks, indian_prices, table
 from harness import BIN
 
 FORECASTERS = ("auto", "factor", "two-speed", "ewma", "sample", "ledoit-wolf", "ledoit-wolf-identity")
@@ -49,9 +49,7 @@ def markets(folder: Path, design: bool) -> Iterator[Market]:
     yield Market("374 stocks", SP500, [complete_stocks()], start, end)
     funds, india, world = DATA / "funds-60.csv.gz", DATA / "india.csv.gz", DATA / "world.csv.gz"
     yield Market("Funds", *panel(funds, folder, pd.read_csv(funds, index_col=0, parse_dates=True), start), start, end)
-    # The file has false returns before 2006-10, in NESTLEIND in 2010, and in TATASTEEL in 2022-06.
-    frame = pd.read_csv(india, index_col=0, parse_dates=True).loc["2006-10":].drop(columns="NESTLEIND.NS")
-    yield Market("India", *panel(india, folder, frame, start), start, min(end, "2022-05-31"))
+    yield Market("India", *panel(india, folder, indian_prices(), start), start, min(end, "2022-05-31"))
     if not design:
         frame = pd.read_csv(world, parse_dates=["date"]).pivot(index="date", columns="asset", values="adj close")
         yield Market("World", *panel(world, folder, frame, "2021-12-31"), "2021-12-31", end, "monthly")

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench.common import DATA, SP500, stack_with, table
+from bench.common import DATA, FUNDS, SP500, stack_with, table
 from harness import Stack
 
-FUNDS = DATA / "funds-60.csv.gz"
 PERIODS = {
     "2007-07 to 2023-12": slice(None),
     "up to 2016-03": slice(None, "2016-03"),

@@ -45,16 +45,10 @@ Matrix shrinkage_target(const Matrix& sample, double mean, double periods) {
   return target;
 }
 
-}  // namespace
-
-Matrix correlation(const Eigen::Ref<const RowMatrix>& returns, const Eigen::Ref<const Vector>& weights) {
-  return with_variances(weighted_gram(returns, weights), Vector::Ones(returns.cols()));
-}
-
 // The intensity is twice the share of the pairs' scatter that sampling error would explain.
 Matrix shrunk_correlation(const RowMatrix& aligned, market::Frequency frequency) {
   const Vector weights = memory_for(frequency).slow.shares(aligned.rows());
-  Matrix sample = correlation(aligned, weights);
+  Matrix sample = with_variances(weighted_gram(aligned, weights), Vector::Ones(aligned.cols()));
   const auto n = static_cast<double>(sample.rows());
   if (n < 2) return sample;
   const double periods = 1 / weights.squaredNorm();
@@ -68,6 +62,8 @@ Matrix shrunk_correlation(const RowMatrix& aligned, market::Frequency frequency)
   sample += intensity * (shrinkage_target(sample, mean, periods) - sample);
   return sample;
 }
+
+}  // namespace
 
 Matrix two_speed_covariance(const market::MarketView& view) {
   const market::Frequency frequency = view.frequency();

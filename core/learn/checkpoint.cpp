@@ -4,12 +4,13 @@
 
 #include "core/base/bytes.h"
 #include "core/base/text.h"
+#include "core/learn/nsrdmm/format_1.h"
 
 namespace ballast::learn {
 namespace {
 
 constexpr std::string_view kMagic = "BALLAST\n";
-constexpr std::uint64_t kFormat = 1;
+constexpr std::uint64_t kFormat = 2;
 
 class Writer {
  public:
@@ -87,7 +88,7 @@ Checkpoint decode(std::string_view bytes) {
   if (Reader(bytes.substr(bytes.size() - 8)).count() != checksum(bytes.substr(0, bytes.size() - 8))) {
     throw Corrupt("CORRUPT_CHECKPOINT", "the checkpoint fails its checksum; restore it from a backup or train again");
   }
-  if (format != kFormat) {
+  if (format > kFormat) {
     throw Corrupt("NEWER_CHECKPOINT", "the checkpoint has format {} and this build reads {}; upgrade Ballast", format,
                   kFormat);
   }
@@ -106,6 +107,7 @@ Checkpoint decode(std::string_view bytes) {
     tensor.shape = from_bytes<std::int64_t>(in.field());
     tensor.values = from_bytes<float>(in.field());
   }
+  if (format == 1 && checkpoint.algorithm == "nsrdmm") nsrdmm::migrate_format_1(checkpoint);
   return checkpoint;
 }
 

@@ -34,7 +34,7 @@ struct Checkpoint {
 /// The bytes that docs/architecture.md describes, under a format version and a checksum.
 [[nodiscard]] std::string encode(const Checkpoint& checkpoint);
 
-/// Throws Corrupt if the bytes are damaged or of a later format.
+/// An earlier format is migrated. Throws Corrupt if the bytes are damaged or of a later format.
 [[nodiscard]] Checkpoint decode(std::string_view bytes);
 
 }  // namespace ballast::learn

@@ -196,6 +196,10 @@ Returns MarketView::returns(Index periods) const {
           .complete = panel_->incomplete_before[end_] == panel_->incomplete_before[first]};
 }
 
+std::span<const Date> MarketView::dates(Index periods) const {
+  return std::span(panel_->dates).first(end_).last(returns(periods).values.rows());
+}
+
 OwnReturns MarketView::own_returns(Index asset) const {
   return market::own_returns(*panel_->assets[asset], as_of_);
 }

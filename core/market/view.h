@@ -57,6 +57,9 @@ class MarketView {
   /// Up to `periods` rows, which is at most kLookback.
   [[nodiscard]] Returns returns(Index periods) const;
 
+  /// The date of each of those rows.
+  [[nodiscard]] std::span<const Date> dates(Index periods) const;
+
   /// One asset's returns on its own calendar, which do not depend on the other assets.
   [[nodiscard]] OwnReturns own_returns(Index asset) const;
 

@@ -6,7 +6,7 @@ namespace {
 using namespace learn::option;
 
 Options any_size_options() {
-  return {with_default(kSteps, 2000),
+  return {with_default(kSteps, 1000),
           kKeep,
           kPatience,
           any_size::kIndicators,
@@ -14,7 +14,7 @@ Options any_size_options() {
           any_size::kLatentSize,
           any_size::kWidth,
           kDropout,
-          with_default(kLearningRate, 2e-3),
+          with_default(kLearningRate, 3e-3),
           any_size::kDecisionWeight,
           any_size::kMeanPenalty};
 }

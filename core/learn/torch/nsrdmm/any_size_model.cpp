@@ -3,9 +3,7 @@
 #include "core/base/cancellation.h"
 #include "core/base/statistics.h"
 #include "core/base/text.h"
-#include "core/forecast/estimators.h"
 #include "core/forecast/expected_returns.h"
-#include "core/forecast/quiet_directions.h"
 #include "core/forecast/stress.h"
 #include "core/learn/periods.h"
 #include "core/learn/torch/nn/inference_scope.h"
@@ -13,12 +11,6 @@
 
 namespace ballast::learn::nsrdmm {
 namespace {
-
-template <class Dense>
-Dense to_dense(const Tensor& tensor, Index rows, Index columns) {
-  const Tensor values = tensor.contiguous();
-  return Eigen::Map<const Eigen::MatrixXf>(values.const_data_ptr<float>(), rows, columns).cast<double>();
-}
 
 class AnySizeModel final : public WorldModel {
  public:
@@ -42,12 +34,11 @@ class AnySizeModel final : public WorldModel {
     Vector mean = forecast::equilibrium_returns(first.forecast.risk, Vector::Ones(view.size()));
     if (first.forecast.tilt.size() > 0) mean += first.forecast.tilt;
     const double daily_mean = mean.dot(weights) / kMonthDays;
-    const Eigen::VectorXf amounts = weights.cast<float>();
-    const Tensor scaled =
-        nn::to_tensor({amounts.data(), static_cast<std::size_t>(amounts.size())}, {-1}) * first.inputs.deviation[0];
-    // The portfolio's variance in each component. A path's first month scales the forecast volatility by the ratio of
-    // their weighted sums under its own regime and under the prior's mean.
-    const Tensor component_variances = first.decoded.components[0].matmul(scaled).matmul(scaled).clamp_min(1e-30);
+    // A path's first month scales the forecast by the change from the prior's mean regime to its own, which moves the
+    // market's part of the portfolio's variance and the rest apart.
+    const double market_share =
+        std::min(1.0, std::pow(first.market_exposures.dot(weights), 2) / (kMonthDays * variance + 1e-30));
+    const Tensor usual_effects = networks_.regime_effects(first.prior.mean);
     const Tensor usual = networks_.next_month(first.inputs.months, first.prior.mean, nullptr).mean.select(1, 0);
 
     nn::Noise noise(options.seed, 0, at::kCPU);
@@ -58,9 +49,8 @@ class AnySizeModel final : public WorldModel {
       check_cancellation();
       const Tensor latent = prior.sample(noise);
       const nn::Gaussian next = networks_.next_month(months, latent, nullptr);
-      const Tensor ratio = month == 0 ? (networks_.component_weights(latent).matmul(component_variances) /
-                                         networks_.component_weights(first.prior.mean).matmul(component_variances))
-                                            .sqrt()
+      const Tensor change = (2 * (networks_.regime_effects(latent) - usual_effects)).exp();
+      const Tensor ratio = month == 0 ? at::lerp(change.select(1, 1), change.select(1, 0), market_share).sqrt()
                                       : (next.mean.select(1, 0) - usual).exp();
       const std::vector<float> ratios = nn::to_values(ratio);
       for (int path = 0; path < options.paths; ++path) {
@@ -85,20 +75,18 @@ class AnySizeModel final : public WorldModel {
  private:
   struct Inference {
     NetworkInputs inputs;
-    DecodedAssets decoded;
     nn::Gaussian prior;
     forecast::Forecast forecast;
+    Vector market_exposures;  ///< Each asset's monthly return when the market moves by one deviation.
   };
 
   /// The learned forecast's weight against the default estimator's: (1 - 4 x mean novelty) x data sufficiency. It is
   /// zero once a quarter of the assets are wholly unlike the training data. Adds a note if either factor is under 0.9.
-  double learned_share(const market::MarketView& view, const Observation& observation,
-                       std::vector<std::string>& notes) const {
+  double learned_share(const market::MarketView& view, const Vector& novelty, std::vector<std::string>& notes) const {
     if (view.size() == 1) {
       notes.emplace_back("One asset is forecast by the statistical estimator alone.");
       return 0;
     }
-    const Vector novelty = networks_.training_ranges.novelty(observation.descriptors);
     const double in_range = std::clamp(1 - 4 * novelty.mean(), 0.0, 1.0);
     const double share = in_range * networks_.data_sufficiency;
     std::vector<std::string> novel;
@@ -117,55 +105,34 @@ class AnySizeModel final : public WorldModel {
     return share;
   }
 
-  /// The monthly covariance under the prior's mean regime.
-  ///
-  /// Three of the network's components give every asset some risk of its own, which would part near twins, and a fund
-  /// from its holdings. So each keeps the amplitudes that it learned, and takes the default estimator's covariance in
-  /// place of its correlation. The other two are sample correlations, and have no such fault.
-  [[nodiscard]] Matrix learned_covariance(const Inference& inference, const Observation& observation,
-                                          const Matrix& statistical) const {
-    const Index n = statistical.rows();
-    const Tensor variances = inference.decoded.components[0].diagonal(0, 1, 2) *
-                             networks_.component_weights(inference.prior.mean)[0].unsqueeze(-1);
-    auto amplitudes = to_dense<Matrix>(variances.sqrt(), n, variances.size(0));
-    const Vector deviation = std::sqrt(double{kMonthDays}) * observation.deviation;
-    Matrix covariance = Matrix::Zero(n, n);
-    for (Index k = 0; k < amplitudes.cols(); ++k) {
-      const bool sampled = k > 0 && k < kCorrelations;
-      if (sampled) amplitudes.col(k).array() *= deviation.array();
-      const Matrix& base = sampled ? observation.correlations[k] : statistical;
-      for (Index j = 0; j < n; ++j)
-        covariance.col(j) += (amplitudes(j, k) * amplitudes.col(k)).cwiseProduct(base.col(j));
-    }
-    return covariance;
-  }
-
   [[nodiscard]] Inference infer(const market::MarketView& view) const {
     require_daily(view);
-    const Index n = view.size();
     const Observation observation = observe(view, networks_.settings.indicators);
+    const MarketSplit& split = observation.split;
     std::vector<float> row;
     flatten(observation, row);
-    Inference result{.inputs =
-                         NetworkInputs::from(nn::to_tensor(row, {1, -1}), n, networks_.settings.month_features())};
+    RowReader reader(nn::to_tensor(row, {1, -1}));
+    Inference result{.inputs = NetworkInputs::read(reader, view.size(), networks_.settings.month_features())};
     result.prior = networks_.infer_latent(result.inputs.months, nullptr).prior;
-    result.decoded = networks_.decode_assets(result.inputs, nullptr);
+    const DecodedAssets decoded = networks_.decode_assets(result.inputs, nullptr);
 
     forecast::Forecast& forecast = result.forecast;
-    const double share = learned_share(view, observation, forecast.notes);
-    const Vector deviation = std::sqrt(double{kMonthDays}) * observation.deviation;
-    forecast.risk = forecast::default_risk(view, observation.aligned);
-    forecast.statistical_risk = forecast.risk;
-    if (share > 0) {
-      const Matrix& statistical = forecast.risk.dense();
-      Matrix blend = share * learned_covariance(result, observation, statistical) + (1 - share) * statistical;
-      if (forecast.risk.factors() == nullptr) blend = forecast::with_quiet_directions(std::move(blend), statistical);
-      forecast.risk = forecast::RiskModel(std::move(blend));
+    const Vector novelty = networks_.training_ranges.novelty(observation.descriptors);
+    const double share = learned_share(view, novelty, forecast.notes);
+    // An asset that is unlike the training data gets less of a correction than the others.
+    const Eigen::ArrayXf trust = (share * (1 - novelty.array())).cast<float>();
+    const Correction correction =
+        Corrections(result.inputs, decoded.risk * nn::to_tensor(std::span(trust.data(), trust.size()), {-1, 1}),
+                    share * networks_.regime_effects(result.prior.mean))
+            .first();
+    forecast.statistical_risk = observation.risk;
+    forecast.risk = share > 0 ? corrected(observation.risk, split, correction) : observation.risk;
+    result.market_exposures =
+        split.deviations.cwiseProduct(correction.scale).cwiseProduct(split.loadings + correction.shift);
+    if (networks_.tilt_share > 0) {
+      const Vector tilt = first_row(decoded.tilt);
+      forecast.tilt = share * networks_.tilt_share * (tilt.array() - tilt.mean()) * split.deviations.array();
     }
-    const auto tilt = to_dense<Vector>(result.decoded.tilt, n, 1);
-    if (networks_.tilt_share > 0)
-      forecast.tilt = share * networks_.tilt_share * (tilt.array() - tilt.mean()) * deviation.array();
-
     forecast.regime = {nn::to_values<double>(result.prior.mean), nn::to_values<double>(result.prior.deviation),
                        forecast::stress_level(view, observation.aligned, forecast.risk)};
     return result;

@@ -1,6 +1,7 @@
 #include <ATen/Parallel.h>
 
 #include "core/learn/learner.h"
+#include "core/learn/nsrdmm/training_months.h"
 #include "core/learn/portfolio_sampler.h"
 #include "core/learn/torch/nn/captured_step.h"
 #include "core/learn/torch/nsrdmm/any_size_model.h"
@@ -12,8 +13,6 @@ namespace nsrdmm {
 namespace {
 
 using nn::Noise;
-
-constexpr Index kMostDaysInMonth = 23;  // A month with fewer trading days is padded.
 
 /// Steps take these sizes in turn, and as many portfolios as make kAssetsPerStep, so that each costs about the same.
 constexpr std::array<int, 4> kPortfolioSizes = {10, 20, 5, 40};
@@ -27,11 +26,15 @@ constexpr int kReplayRatio = 4;
 /// With fewer asset-months than this, the learned forecast's weight is the square root of the share that there is.
 constexpr double kEnoughAssetMonths = 6000;
 
+/// Added to each variance, so that twins' covariance has a Cholesky factor in single precision.
+constexpr double kRidge = 2e-5;
+
 constexpr std::size_t kMostIndicators = 16;
 
 /// Months of portfolios of one size, with what followed.
 struct Batch {
   NetworkInputs inputs;
+  Tensor correlations;  // [batch, asset, asset], by the default estimator
   Tensor later_months;  // the months as they stood a month later
   Tensor returns;       // [batch, day, asset], in the default estimator's deviations
   Tensor present;       // [batch, day]: 1 for a day on which every asset has a return
@@ -53,7 +56,7 @@ Tensor student_loss(const Tensor& covariance, const Batch& batch) {
 /// and the inverse-volatility portfolio's. Which assets the first holds is found without gradients, by four primal-dual
 /// active-set steps; the weights on those are differentiable. The 1e-3 keeps the log finite in a month without returns.
 Tensor decision_loss(const Tensor& covariance, const Batch& batch) {
-  const Tensor inverse = batch.inputs.deviation.reciprocal();
+  const Tensor inverse = batch.inputs.deviations.reciprocal();
   const Tensor budget = (inverse / inverse.mean(1, true)).unsqueeze(-1);
   const auto solve = [&](const Tensor& matrix, const Tensor& held) {
     const Tensor reduced = matrix * held * held.transpose(1, 2) + at::diag_embed(1 - held.squeeze(-1));
@@ -83,16 +86,9 @@ class AnySizeTraining final : public Algorithm {
         device_(task.device),
         networks_(AnySizeSettings(settings), Noise(seed_, 0, device_)),
         settings_(networks_.settings),
-        periods_(task) {
-    std::ignore = periods_.training_starts(2, kMonths);
-    double asset_months = 0;
-    for (int month = 0; month + 2 <= periods_.training_end(); ++month) {
-      const auto count = std::ssize(periods_.usable(month, month + 2));
-      if (count >= 2) starts_.push_back(month);
-      most_assets_ = std::max(most_assets_, static_cast<int>(count));
-      asset_months += static_cast<double>(count);
-    }
-    networks_.data_sufficiency = static_cast<float>(std::min(1.0, std::sqrt(asset_months / kEnoughAssetMonths)));
+        months_(task, settings_.indicators) {
+    networks_.data_sufficiency =
+        static_cast<float>(std::min(1.0, std::sqrt(months_.asset_months() / kEnoughAssetMonths)));
     measure_training_ranges();
     prepare_validation();
   }
@@ -101,10 +97,15 @@ class AnySizeTraining final : public Algorithm {
 
   Losses step(int step, Replay& replay) override {
     Noise noise(seed_, step + 1, device_);
-    const int size = std::min(kPortfolioSizes.at(step % kPortfolioSizes.size()), most_assets_);
+    const int size = std::min(kPortfolioSizes.at(step % kPortfolioSizes.size()), months_.most_assets());
     const int count = std::min(kAssetsPerStep / size, kMostPortfoliosPerStep);
     collect(size, step < std::ssize(kPortfolioSizes) ? count : count / kReplayRatio, replay, noise);
-    for (; indexed_ < replay.size(); ++indexed_) by_size_[replay[indexed_].actions.size()].push_back(indexed_);
+    for (; indexed_ < replay.size(); ++indexed_) {
+      // A run that was paused under checkpoint format 1 stored other observations, which are not replayed.
+      const Trajectory& month = replay[indexed_];
+      if (std::ssize(month.states) == state_size(std::ssize(month.actions)))
+        by_size_[month.actions.size()].push_back(indexed_);
+    }
     std::vector<const Trajectory*> picks(count);
     for (const Trajectory*& pick : picks) pick = &replay[by_size_[size][noise.below(by_size_[size].size())]];
     const Batch batch = gather(picks);
@@ -118,11 +119,11 @@ class AnySizeTraining final : public Algorithm {
     const Tensor state =
         -networks_.next_month(batch.inputs.months, latent, &noise).log_density(batch.later_months.select(1, -1)).sum() /
         count;
-    const Tensor reward = student_loss(networks_.covariance(decoded, latent), batch);
+    const Tensor reward = student_loss(covariance(batch, decoded, latent), batch);
 
     // The evidence lower bound uses the posterior, which has seen the month. A decision has only the prior, so the
     // prior's forecast is fitted too: by its likelihood, and by the risk of the portfolio that it leads to.
-    const Tensor served = networks_.covariance(decoded, prior.mean);
+    const Tensor served = covariance(batch, decoded, prior.mean);
     const Tensor forecast = student_loss(served, batch);
     const Tensor decision = decision_loss(served, batch);
     const Tensor mean =
@@ -144,8 +145,7 @@ class AnySizeTraining final : public Algorithm {
     Validation validation;
     for (const Batch& batch : validation_) {
       const DecodedAssets decoded = networks_.decode_assets(batch.inputs, nullptr);
-      const Tensor served =
-          networks_.covariance(decoded, networks_.infer_latent(batch.inputs.months, nullptr).prior.mean);
+      const Tensor served = covariance(batch, decoded, networks_.infer_latent(batch.inputs.months, nullptr).prior.mean);
       validation.losses["forecast"] += student_loss(served, batch).item<double>() / 2;
       validation.losses["decision"] += decision_loss(served, batch).item<double>() / 2;
       networks_.tilt_share = validated_tilt_share(decoded.tilt, batch);
@@ -163,65 +163,31 @@ class AnySizeTraining final : public Algorithm {
   void load(const Checkpoint& checkpoint) override { networks_.load(checkpoint); }
 
  private:
-  /// A portfolio from `date` to `end`, which lie between the month ends `first` and `last`.
-  struct PortfolioMonth {
-    std::vector<int> assets;
-    int first;
-    int last;
-    Date date;
-    Date end;
-  };
-
-  /// A month may start on any day, which gives far more different months than the month ends alone would.
-  [[nodiscard]] PortfolioMonth draw(int size, Random& random) const {
-    while (true) {
-      const int month = starts_[random.below(starts_.size())];
-      std::vector<int> usable = periods_.usable(month, month + 2);
-      if (std::ssize(usable) < size) continue;
-      const Date date = periods_.date(month) + Days(random.below(28));
-      return {random.sample(std::move(usable), size), month, month + 2, date, date + Days(30)};
-    }
+  [[nodiscard]] Tensor covariance(const Batch& batch, const DecodedAssets& decoded, const Tensor& latent) const {
+    const Corrections corrections(batch.inputs, decoded.risk, networks_.regime_effects(latent));
+    return corrections.covariance(batch.correlations, batch.inputs.loadings) +
+           kRidge * at::eye(batch.correlations.size(1), batch.correlations.options());
   }
 
-  /// The month as the replay stores it. The actions are equal weights. The rewards are each asset's daily returns in
-  /// deviations, clipped at 50 against bad prices, and then a flag for each day on which every asset has a return.
-  [[nodiscard]] Trajectory make_trajectory(const PortfolioMonth& draw) const {
-    const market::MarketView whole = periods_.view(draw.assets, draw.first, draw.last);
-    const Observation observation = observe(whole.at(draw.date), settings_.indicators);
-    const market::MarketView later = whole.at(draw.end);
-    const Index n = whole.size();
-    Trajectory month{.actions = std::vector(n, 1 / static_cast<float>(n)),
-                     .rewards = std::vector<float>(kMostDaysInMonth * (n + 1), 0)};
-    flatten(observation, month.states);
-    const RowMatrix later_months = observe_months(later, settings_.indicators);
-    month.states.insert(month.states.end(), later_months.data(), later_months.data() + later_months.size());
-    const market::Returns returns = later.returns_since(draw.date);
-    for (Index day = 0; day < std::min(kMostDaysInMonth, returns.values.rows()); ++day) {
-      if ((returns.spans.row(day).array() != 1).any()) continue;
-      for (Index i = 0; i < n; ++i)
-        month.rewards[day * n + i] =
-            static_cast<float>(std::clamp(returns.values(day, i) / observation.deviation[i], -50.0, 50.0));
-      month.rewards[kMostDaysInMonth * n + day] = 1;
-    }
-    return month;
+  [[nodiscard]] Index state_size(Index assets) const {
+    return assets * (4 + 2 * kAssetFeatures + assets) + Index{2} * kMonths * settings_.month_features();
   }
 
   [[nodiscard]] Replay make_trajectories(const std::vector<PortfolioMonth>& draws) const {
     Replay months(draws.size());
     at::parallel_for(0, std::ssize(draws), 1, [&](Index first, Index last) {
-      for (Index i = first; i < last; ++i) months[i] = make_trajectory(draws[i]);
+      for (Index i = first; i < last; ++i) months[i] = months_.trajectory(draws[i]);
     });
     return months;
   }
 
   [[nodiscard]] Batch gather(const std::vector<const Trajectory*>& picks) const {
     const Index n = std::ssize(picks.front()->actions);
-    const Tensor states = nn::stack(picks, &Trajectory::states, device_);
-    const Tensor rewards = nn::stack(picks, &Trajectory::rewards, device_);
-    return {NetworkInputs::from(states, n, settings_.month_features()),
-            states.slice(1, -kMonths * settings_.month_features()).unflatten(1, {kMonths, -1}),
-            rewards.slice(1, 0, kMostDaysInMonth * n).unflatten(1, {kMostDaysInMonth, n}),
-            rewards.slice(1, kMostDaysInMonth * n)};
+    RowReader states(nn::stack(picks, &Trajectory::states, device_));
+    RowReader rewards(nn::stack(picks, &Trajectory::rewards, device_));
+    return {NetworkInputs::read(states, n, settings_.month_features()), states.take({n, n}),
+            states.take({kMonths, settings_.month_features()}), rewards.take({kMostDaysInMonth, n}),
+            rewards.take({kMostDaysInMonth})};
   }
 
   [[nodiscard]] Batch gather_all(const Replay& months) const {
@@ -233,7 +199,7 @@ class AnySizeTraining final : public Algorithm {
   void collect(int size, int count, Replay& replay, Noise& noise) const {
     const at::NoGradGuard no_gradients;
     std::vector<PortfolioMonth> draws(count);
-    for (PortfolioMonth& one : draws) one = draw(size, noise);
+    for (PortfolioMonth& one : draws) one = months_.draw(size, noise);
     Replay months = make_trajectories(draws);
     const auto latents = networks_.infer_latent(gather_all(months).inputs.months, nullptr);
     for (int i = 0; i < count; ++i) {
@@ -245,32 +211,23 @@ class AnySizeTraining final : public Algorithm {
 
   void measure_training_ranges() {
     constexpr Index kPortfolios = 600;
-    const int size = std::min(10, most_assets_);
+    const int size = std::min(10, months_.most_assets());
     Random random(kFixedSeed);
+    std::vector<PortfolioMonth> draws(kPortfolios);
+    for (PortfolioMonth& one : draws) one = months_.draw(size, random);
     RowMatrix descriptors(kPortfolios * size, kDescriptors);
-    for (Index i = 0; i < kPortfolios; ++i) {
-      const PortfolioMonth one = draw(size, random);
-      descriptors.middleRows(i * size, size) =
-          observe(periods_.view(one.assets, one.first, one.first), settings_.indicators).descriptors;
-    }
+    at::parallel_for(0, kPortfolios, 1, [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i)
+        descriptors.middleRows(i * size, size) = months_.observation(draws[i]).descriptors;
+    });
     networks_.training_ranges = TrainingRanges(descriptors);
   }
 
   /// Two batches of fixed portfolios, with 240 assets for each validation month: 24 of 10 assets, and 6 of 40.
   void prepare_validation() {
     Random random(kFixedSeed, 1);
-    for (const auto& [wanted, count] : {std::pair(10, 24), std::pair(40, 6)}) {
-      const int first = periods_.training_end();
-      const std::vector<int> usable = periods_.usable(first, periods_.validation_end());
-      std::vector<PortfolioMonth> draws;
-      for (int month = first; month < periods_.validation_end(); ++month) {
-        for (int i = 0; i < count; ++i) {
-          draws.push_back({random.sample(usable, std::min<std::size_t>(wanted, usable.size())), month, month + 1,
-                           periods_.date(month), periods_.date(month + 1)});
-        }
-      }
-      validation_.push_back(gather_all(make_trajectories(draws)));
-    }
+    for (const auto& [size, count] : {std::pair(10, 24), std::pair(40, 6)})
+      validation_.push_back(gather_all(make_trajectories(months_.validation(size, count, random))));
   }
 
   /// The regression slope of returns on the tilt over the validation months, less three standard errors of its monthly
@@ -286,9 +243,7 @@ class AnySizeTraining final : public Algorithm {
   at::Device device_;
   Networks networks_;
   const AnySizeSettings& settings_;
-  Periods periods_;
-  std::vector<int> starts_;
-  int most_assets_ = 0;
+  TrainingMonths months_;
   std::vector<Batch> validation_;
   std::map<std::size_t, std::vector<std::size_t>> by_size_;  // positions in the replay
   std::size_t indexed_ = 0;
@@ -306,7 +261,7 @@ Learner nsrdmm_any_size() {
               },
           .training_bytes =
               [](const ParsedSettings& settings) {
-                constexpr double kBytesPerAssetMonth = 500;
+                constexpr double kBytesPerAssetMonth = 800;
                 return kBytesPerAssetMonth * nsrdmm::kAssetsPerStep / nsrdmm::kReplayRatio * settings[option::kSteps];
               },
           .start = [](const ParsedSettings& settings,

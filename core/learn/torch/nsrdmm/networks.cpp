@@ -9,23 +9,17 @@ namespace {
 
 constexpr Index kSummaryWidth = 16;
 
-/// The correlation estimates, then a common factor, then the assets' own risk.
-constexpr Index kComponents = kCorrelations + 2;
+/// An asset's features three times over (its own, its neighbours' and the portfolio's), and then the portfolio's size.
+constexpr Index kInputs = 3 * kAssetFeatures + 1;
 
-/// An asset's features and mean correlations three times over (its own, its neighbours' and the portfolio's), and then
-/// the portfolio's size.
-constexpr Index kInputs = 3 * (kAssetFeatures + kCorrelations) + 1;
+enum Output : std::uint8_t { kScale, kShift, kResidualScale, kOwnRisk, kStyle, kOutputs };
 
-/// Before training, the correlation of `two-speed` has 62% of each asset's variance, the other two estimates 14%
-/// each, and the last two components 5% each.
-constexpr std::array<float, kComponents> kInitialShareLogits = {1.5F, 0, 0, -1, -1};
+/// Own risk and style enter the covariance as squares, which have no gradient at zero, so they start away from it.
+constexpr std::array<float, kOutputs> kInitialOutputs = {0, 0, 0, 1, 0.1F};
 
 /// Scales the features' mean over the portfolio. It differs only from month to month, and there are few months, so it
 /// is the input most easily overfitted.
 constexpr double kPooledScale = 0.3;
-
-/// An asset's neighbours are weighted by softmax(this x correlation): 0.1 more correlation gives e times the weight.
-constexpr double kAttentionSharpness = 10;
 
 }  // namespace
 
@@ -40,23 +34,49 @@ AnySizeSettings::AnySizeSettings(const ParsedSettings& settings)
       decision_weight(settings[option::any_size::kDecisionWeight]),
       mean_penalty(settings[option::any_size::kMeanPenalty]) {}
 
-void flatten(const Observation& observation, std::vector<float>& row) {
-  const auto append = [&](const auto& values) { row.insert(row.end(), values.data(), values.data() + values.size()); };
-  append(observation.deviation);
-  append(observation.features);
-  for (const Matrix& correlation : observation.correlations) append(correlation);
-  append(observation.months);
+Vector first_row(const Tensor& batch) {
+  const std::vector<double> values = nn::to_values<double>(batch[0]);
+  return Eigen::Map<const Vector>(values.data(), std::ssize(values));
 }
 
-NetworkInputs NetworkInputs::from(const Tensor& rows, Index assets, Index month_features) {
-  Index start = 0;
-  const auto take = [&](at::IntArrayRef shape) {
-    const Index size = c10::multiply_integers(shape);
-    start += size;
-    return rows.narrow(1, start - size, size).unflatten(1, shape);
-  };
-  return {take({assets}), take({assets, kAssetFeatures}), take({kCorrelations, assets, assets}),
-          take({kMonths, month_features})};
+Tensor RowReader::take(at::IntArrayRef shape) {
+  const Index size = c10::multiply_integers(shape);
+  return rows_.narrow(1, std::exchange(start_, start_ + size), size).unflatten(1, shape);
+}
+
+NetworkInputs NetworkInputs::read(RowReader& rows, Index assets, Index month_features) {
+  return {rows.take({assets}),
+          rows.take({assets}),
+          rows.take({assets}),
+          rows.take({assets}),
+          rows.take({assets, kAssetFeatures}),
+          rows.take({assets, kAssetFeatures}),
+          rows.take({kMonths, month_features})};
+}
+
+// The shift and the style are in proportion to the residual, and the own variance to the part that nothing hedges, so
+// that an output of one means as much for a fund as for a stock.
+Corrections::Corrections(const NetworkInputs& observed, const Tensor& outputs, const Tensor& effects) {
+  const std::vector<Tensor> output = outputs.unbind(-1);
+  const std::vector<Tensor> regime = effects.exp().chunk(2, -1);
+  const Tensor half_residuals = observed.residuals / 2;
+  scale = output[kScale].exp();
+  shift = regime[0] * (observed.loadings + half_residuals * output[kShift]) - observed.loadings;
+  residual_scale = regime[1] * output[kResidualScale].exp();
+  style = regime[1] * half_residuals * output[kStyle];
+  own_variance = observed.unexplained * (0.3 * regime[1] * output[kOwnRisk]).square();
+}
+
+Tensor Corrections::covariance(const Tensor& correlations, const Tensor& loadings) const {
+  const Tensor residual = (scale * residual_scale).unsqueeze(-1);
+  const Tensor factors = at::stack({loadings + shift, style}, -1) * scale.unsqueeze(-1);
+  const Tensor rest = correlations - loadings.unsqueeze(-1) * loadings.unsqueeze(-2);
+  return at::baddbmm(rest * residual * residual.transpose(1, 2) + at::diag_embed(scale.square() * own_variance),
+                     factors, factors.transpose(1, 2));
+}
+
+Correction Corrections::first() const {
+  return {first_row(scale), first_row(shift), first_row(residual_scale), first_row(style), first_row(own_variance)};
 }
 
 Networks::Networks(AnySizeSettings given, nn::Noise noise)
@@ -69,10 +89,11 @@ Networks::Networks(AnySizeSettings given, nn::Noise noise)
                      {settings.month_features() + settings.latent_size, settings.width, 2 * settings.month_features(),
                       settings.dropout},
                      noise),
-      risk_decoder_("risk_decoder", {kInputs, settings.width, 1 + kComponents, settings.dropout, 0, 0}, noise),
-      mean_decoder_("mean_decoder", {kAssetFeatures + kCorrelations, settings.width, 1, settings.dropout, 0, 0}, noise),
-      skip_(linear_.add("skip", at::zeros({kInputs, 1 + kComponents}, noise.device()))),
-      regime_weights_(linear_.add("regime", at::zeros({settings.latent_size, 1 + kComponents}, noise.device()))) {}
+      risk_decoder_("risk_decoder", {kInputs, settings.width, kOutputs, settings.dropout, 0, 0}, noise),
+      mean_decoder_("mean_decoder", {kReturnFeatures, settings.width, 1, settings.dropout, 0, 0}, noise),
+      skip_(linear_.add("skip", at::zeros({kInputs, kOutputs}, noise.device()))),
+      offsets_(linear_.add("offsets", nn::to_tensor(kInitialOutputs, {kOutputs}, noise.device()).clone())),
+      regime_weights_(linear_.add("regime", at::zeros({settings.latent_size, 2}, noise.device()))) {}
 
 Networks::LatentDistributions Networks::infer_latent(const Tensor& months, nn::Noise* noise) const {
   const Tensor h = summary_(months, noise);
@@ -80,44 +101,21 @@ Networks::LatentDistributions Networks::infer_latent(const Tensor& months, nn::N
   return {posterior, nn::Gaussian::from(prior_(at::cat({posterior.mean.detach(), h}, -1), noise))};
 }
 
-// The network gives asset i a log correction c_i to its volatility and shares s_ik of its variance, which sum to one.
-// Component k is then a_ik a_jk R_k(i, j), with a_ik = e^(c_i) sqrt(s_ik) and R_k a correlation matrix. Each is
-// positive semidefinite, so any positive weighting of them is too. The clamps keep outliers from overflowing the
-// exponentials.
+// The clamps keep outliers from overflowing the exponentials of a correction.
 DecodedAssets Networks::decode_assets(const NetworkInputs& observed, nn::Noise* noise) const {
-  const Index n = observed.deviation.size(1);
-  const Tensor mean_correlation = (observed.correlations.sum(-1) - 1) / std::max<Index>(n - 1, 1);
-  // A stock's mean correlation is near 0.3, so this centres it and scales it to order one.
-  const Tensor features = at::cat({observed.features, 3 * (mean_correlation.transpose(1, 2) - 0.3)}, -1).clamp(-5, 5);
-  const Tensor pooled = features.mean(1, true);
-  const Tensor relative = features - pooled;
+  const Tensor pooled = observed.features.mean(1, true);
+  const Tensor relative = observed.features - pooled;
   // Training sees portfolios of 5 to 40 assets, and the network is not asked to extrapolate beyond them.
-  const double size = std::log(static_cast<double>(std::clamp<Index>(n, 5, 40)) / 15) / 2;
-  const Tensor identity = at::eye(n, features.options());
-  // Taking 10 from the diagonal keeps an asset out of its own neighbours.
-  const Tensor neighbours =
-      (kAttentionSharpness * (observed.correlations.select(1, 0) - 10 * identity)).softmax(-1).bmm(relative);
-  const Tensor inputs = at::cat({relative, neighbours, (kPooledScale * pooled).expand_as(relative),
-                                 at::full_like(observed.deviation, size).unsqueeze(-1)},
+  const double size = std::log(static_cast<double>(std::clamp<Index>(relative.size(1), 5, 40)) / 15) / 2;
+  const Tensor inputs = at::cat({relative, observed.neighbours - pooled, (kPooledScale * pooled).expand_as(relative),
+                                 at::full_like(observed.deviations, size).unsqueeze(-1)},
                                 -1);
-  const Tensor outputs = (risk_decoder_(inputs, noise) + nn::project(inputs, skip_)).clamp(-3, 3);
-
-  const Tensor shares =
-      (2 * outputs.slice(-1, 1) + nn::to_tensor(kInitialShareLogits, {kComponents}, inputs.device())).log_softmax(-1);
-  const Tensor amplitudes = (outputs.slice(-1, 0, 1) + shares / 2).exp().transpose(1, 2);
-  const Tensor own = identity.expand({inputs.size(0), 1, n, n});
-  const Tensor common = own.maximum((2 * mean_correlation.select(1, 0).mean(1)).clamp(0, 0.95).view({-1, 1, 1, 1}));
-  return {at::cat({observed.correlations, common, own}, 1) * amplitudes.unsqueeze(-1) * amplitudes.unsqueeze(-2),
-          mean_decoder_(relative, noise).squeeze(-1)};
+  return {(risk_decoder_(inputs, noise) + nn::project(inputs, skip_) + offsets_).clamp(-3, 3),
+          mean_decoder_(relative.slice(-1, 0, kReturnFeatures).contiguous(), noise).squeeze(-1)};
 }
 
-Tensor Networks::component_weights(const Tensor& latent) const {
-  const Tensor effects = nn::project(mask_latent(latent), regime_weights_);
-  return (2 * effects.slice(-1, 0, 1) + effects.slice(-1, 1)).clamp(-6, 6).exp();
-}
-
-Tensor Networks::covariance(const DecodedAssets& decoded, const Tensor& latent) const {
-  return (decoded.components * component_weights(latent).unsqueeze(-1).unsqueeze(-1)).sum(1);
+Tensor Networks::regime_effects(const Tensor& latent) const {
+  return nn::project(mask_latent(latent), regime_weights_).clamp(-3, 3);
 }
 
 nn::Gaussian Networks::next_month(const Tensor& months, const Tensor& latent, nn::Noise* noise) const {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "core/learn/nsrdmm/observation.h"
 #include "core/learn/torch/nn/network.h"
-#include "core/learn/torch/nsrdmm/observation.h"
 #include "core/learn/training.h"
 
 namespace ballast::learn::nsrdmm {
@@ -32,26 +32,56 @@ struct AnySizeSettings {
   double mean_penalty;
 };
 
-/// Observations of portfolios of one size. The first extent of each is the batch.
-struct NetworkInputs {
-  Tensor deviation;     ///< [batch, asset]
-  Tensor features;      ///< [batch, asset, feature]
-  Tensor correlations;  ///< [batch, speed, asset, asset]
-  Tensor months;        ///< [batch, month, feature]
+[[nodiscard]] Vector first_row(const Tensor& batch);
 
-  /// From rows made by `flatten`; anything after an observation in its row is ignored.
-  [[nodiscard]] static NetworkInputs from(const Tensor& rows, Index assets, Index month_features);
+/// Reads consecutive parts of each row of a matrix.
+class RowReader {
+ public:
+  explicit RowReader(Tensor rows) : rows_(std::move(rows)) {}
+
+  /// The next values of each row, as [row, shape...].
+  [[nodiscard]] Tensor take(at::IntArrayRef shape);
+
+ private:
+  Tensor rows_;
+  Index start_ = 0;
 };
 
-/// Adds the observation to the end of `row`.
-void flatten(const Observation& observation, std::vector<float>& row);
+/// Observations of portfolios of one size. The first extent of each is the batch.
+struct NetworkInputs {
+  Tensor deviations;  ///< [batch, asset], like the next three. They are those of the MarketSplit.
+  Tensor loadings;
+  Tensor residuals;
+  Tensor unexplained;
+  Tensor features;    ///< [batch, asset, feature]
+  Tensor neighbours;  ///< [batch, asset, feature]
+  Tensor months;      ///< [batch, month, feature]
+
+  /// Reads what `flatten` wrote.
+  [[nodiscard]] static NetworkInputs read(RowReader& rows, Index assets, Index month_features);
+};
 
 /// The reward decoder's outputs for the assets, which do not depend on the regime.
 struct DecodedAssets {
-  /// [batch, component, asset, asset]: the three correlation estimates, a common factor and the assets' own risk,
-  /// each scaled asset by asset. In units of the default estimator's deviations.
-  Tensor components;
+  Tensor risk;  ///< [batch, asset, part]: one for each part of a Correction. All zero is no correction.
   Tensor tilt;  ///< [batch, asset]: next month's return against the others', in monthly deviations.
+};
+
+/// A batch of Corrections. Each part is [batch, asset].
+struct Corrections {
+  /// `outputs` are a DecodedAssets' `risk`, and `effects` are the regime's.
+  Corrections(const NetworkInputs& observed, const Tensor& outputs, const Tensor& effects);
+
+  /// What `corrected` gives, in the split's units and with gradients. `correlations` are [batch, asset, asset].
+  [[nodiscard]] Tensor covariance(const Tensor& correlations, const Tensor& loadings) const;
+  /// The batch's first.
+  [[nodiscard]] Correction first() const;
+
+  Tensor scale;
+  Tensor shift;
+  Tensor residual_scale;
+  Tensor style;
+  Tensor own_variance;
 };
 
 /// The networks of `nsrdmm`. Every asset passes through the same ones, together with the means over its neighbours and
@@ -68,10 +98,8 @@ class Networks {
   [[nodiscard]] LatentDistributions infer_latent(const Tensor& months, nn::Noise* noise) const;
 
   [[nodiscard]] DecodedAssets decode_assets(const NetworkInputs& observed, nn::Noise* noise) const;
-  /// The weight of each component in the regime `latent`: [batch, component].
-  [[nodiscard]] Tensor component_weights(const Tensor& latent) const;
-  /// The daily covariance, in the components' units.
-  [[nodiscard]] Tensor covariance(const DecodedAssets& decoded, const Tensor& latent) const;
+  /// What the regime `latent` adds to the log volatility of the market, and to that of the residuals: [batch, 2].
+  [[nodiscard]] Tensor regime_effects(const Tensor& latent) const;
   /// The state decoder's distribution of the month after `months`.
   [[nodiscard]] nn::Gaussian next_month(const Tensor& months, const Tensor& latent, nn::Noise* noise) const;
 
@@ -97,6 +125,7 @@ class Networks {
   nn::Block mean_decoder_;
   nn::Network linear_{"linear"};
   Tensor skip_;
+  Tensor offsets_;
   Tensor regime_weights_;
 };
 

@@ -1,25 +1,12 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
-#include "core/base/matrix.h"
 #include "core/forecast/alignment.h"
-#include "core/market/view.h"
+#include "core/learn/nsrdmm/asset_features.h"
 
 namespace ballast::learn::nsrdmm {
-
-/// Trading days in a month.
-inline constexpr int kMonthDays = 21;
-
-/// For each asset: its volatility at several speeds, its trends, its skew, and how volatile the coming month's days
-/// were one to four quarters ago, which marks its earnings dates. All are relative to its own volatility, except the
-/// last, which is the level of that volatility.
-inline constexpr Index kAssetFeatures = 20;
-
-/// The correlations are those of `two-speed`, a slow one that weighs calm and volatile days alike, and a fast one.
-inline constexpr Index kCorrelations = 3;
 
 /// For each month: the log volatility of the portfolio and of its assets, each against its usual level; the portfolio's
 /// return; and the assets' log volatility against a typical stock's. One more feature follows for each indicator.
@@ -31,18 +18,29 @@ inline constexpr Index kDescriptors = 3;
 
 /// What `nsrdmm` observes of some assets on one date. No value depends on their order, or grows with their number.
 struct Observation {
-  forecast::AlignedReturns aligned;  ///< The returns that the correlations come from. The networks do not read them.
-  Vector deviation;                  ///< Of each asset's daily return, by the statistical forecast of its own variance.
-  RowMatrix features;
-  std::array<Matrix, kCorrelations> correlations;
-  RowMatrix months;        ///< The last twelve periods of 21 days, oldest first.
-  RowMatrix descriptors;   ///< NaN for an asset with under half a year of returns.
+  forecast::AlignedReturns aligned;
+  forecast::RiskModel risk;  ///< The default estimator's.
+  MarketSplit split;
+  Table features;
+  Table neighbours;       ///< The features of each asset's neighbours.
+  RowMatrix months;       ///< The last twelve periods of 21 days, oldest first.
+  RowMatrix descriptors;  ///< NaN for an asset with under half a year of returns.
 };
 
 [[nodiscard]] Observation observe(const market::MarketView& view, const std::vector<std::string>& indicators);
 
 /// The `months` alone.
 [[nodiscard]] RowMatrix observe_months(const market::MarketView& view, const std::vector<std::string>& indicators);
+
+/// Adds a matrix's values to the end of `row`, in the order that it stores them.
+template <class Values>
+void append(const Values& values, std::vector<float>& row) {
+  row.insert(row.end(), values.data(), values.data() + values.size());
+}
+
+/// Adds what the networks read to the end of `row`: the split's deviations, loadings, residuals and unexplained shares,
+/// and then the features, the neighbours' and the months.
+void flatten(const Observation& observation, std::vector<float>& row);
 
 /// The range that each descriptor had in training. Outside these ranges the networks would be extrapolating.
 class TrainingRanges {
