@@ -39,7 +39,10 @@ def risk_rows(stack: Stack, folds: Folds, variants: list[str], defaults: dict[in
                     )
                 )
         means = ([statistics.fmean(values) for values in zip(*pairs, strict=True)] for pairs in gains.values())
-        yield [variant or "the defaults", *(f"{volatility:+.2%}, {likelihood:+.3f}" for volatility, likelihood in means)]
+        yield [
+            variant or "the defaults",
+            *(f"{volatility:+.2%}, {likelihood:+.3f}" for volatility, likelihood in means),
+        ]
 
 
 def policy_rows(stack: Stack, folds: Folds, defaults: dict[int, str]) -> Iterator[list[object]]:

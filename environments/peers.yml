@@ -1,9 +1,9 @@
 # The peers that ./run bench measures against.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.12 # the latest that OSQP is built for, which holds back PyTorch
+  - python=3.12 # the latest that OSQP is built for, which holds back PyTorch and NumPy
   - psycopg=3.3.3
-  - numpy=2.5.5
+  - numpy=2.5.4
   - pandas=3.0.6
   - scipy=1.18.1
   - pytorch=2.13.0=cpu_mkl*

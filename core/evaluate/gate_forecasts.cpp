@@ -89,8 +89,9 @@ Finding compare_likelihood(const HeldOutRisks& own, const HeldOutRisks& other, c
   const bool passed = gain >= -allowed;
   std::string reading = gain > kStandardErrors * error ? "better" : "not shown to be better";
   if (!passed) reading = std::format("a loss of over {:.4f}", allowed);
+  const double shown = std::round(gain * 1e4) / 1e4 + 0.0;  // The sum turns -0 into 0.
   return {passed,
-          std::format("{:+.4f} for each asset and day, with a standard error of {:.4f}: {}", gain, error, reading)};
+          std::format("{:+.4f} for each asset and day, with a standard error of {:.4f}: {}", shown, error, reading)};
 }
 
 Finding check_learned_share(const HeldOutRisks& risks, const HeldOut& held_out) {

@@ -11,8 +11,8 @@ namespace {
 /// A score that was first worked out on another kind of processor differs by rounding in single precision.
 constexpr double kScoreTolerance = 1e-4;
 
-/// How far a risk forecast's validation score, which is about a log-likelihood for each asset and day, may fall from one
-/// validation to the next. Overfitting lowers it gradually; a step that overshoots loses more than this at once.
+/// How far a risk forecast's validation score, which is about a log-likelihood for each asset and day, may fall from
+/// one validation to the next. Overfitting lowers it gradually; a step that overshoots loses more than this at once.
 constexpr double kLargestFall = 0.25;
 
 /// How far training may move the weights, as a multiple of their first size. A run can overshoot, lose most of its
@@ -47,10 +47,11 @@ Finding check_convergence(const TrainingRun& run) {
   double fall = 0;
   for (const auto& [step, score] : run.validation_scores) fall = std::max(fall, std::exchange(previous, score) - score);
   const double moved = weights_moved(run);
-  return {fall <= kLargestFall && moved <= kLargestMove,
-          std::format("the validation score fell by at most {:.3f} at once, and the weights moved by {:.2f} times their "
-                      "size; up to {} and {} pass",
-                      fall, moved, kLargestFall, kLargestMove)};
+  return {
+      fall <= kLargestFall && moved <= kLargestMove,
+      std::format("the validation score fell by at most {:.3f} at once, and the weights moved by {:.2f} times their "
+                  "size; up to {} and {} pass",
+                  fall, moved, kLargestFall, kLargestMove)};
 }
 
 }  // namespace

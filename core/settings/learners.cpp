@@ -6,8 +6,8 @@ namespace {
 using namespace learn::option;
 
 Options any_size_options() {
-  return {with_default(kSteps, 1000),
-          kKeep,
+  return {with_default(kSteps, 600),
+          with_default(kKeep, "last"),
           kPatience,
           any_size::kIndicators,
           kLatent,

@@ -48,7 +48,7 @@ inline constexpr TextOption kIndicators{
     "indicators", "", "Up to 16 stored indicators, such as VIX, as further inputs; each decision then needs them"};
 inline constexpr IntegerOption kLatentSize{"latent_size", 4, 1, 32, "Dimensions of the latent regime"};
 inline constexpr IntegerOption kWidth{"width", 48, 8, 256, "Units in each hidden layer"};
-inline constexpr NumberOption kDecisionWeight{"decision_weight", 1, 0, 100,
+inline constexpr NumberOption kDecisionWeight{"decision_weight", 2, 0, 100,
                                               "The weight of the minimum-variance portfolio's risk in the loss"};
 inline constexpr NumberOption kMeanPenalty{"mean_penalty", 1, 0, 1000, "The ridge penalty on the return tilt"};
 }  // namespace any_size

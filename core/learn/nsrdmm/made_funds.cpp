@@ -17,10 +17,7 @@ using market::SeriesPtr;
 constexpr std::size_t kFewestAssets = 20;
 /// More would make no better baskets, and the time is quadratic in them.
 constexpr std::size_t kMostAssets = 400;
-constexpr Index kMostStockFunds = 240;
-constexpr Index kBondFamilies = 6;
-/// The daily deviation of what a family of bond funds shares: 6% a year, as of bonds of middling term.
-constexpr double kBondDeviation = 0.004;
+constexpr Index kMostFunds = 240;
 
 double log_uniform(Random& random, double least, double most) {
   return std::exp(random.uniform(std::log(least), std::log(most)));
@@ -59,7 +56,8 @@ class Baskets {
     returns_ = Matrix(returns_(kept, Eigen::placeholders::all));
     quoted_ = Matrix(quoted_(kept, Eigen::placeholders::all));
     market_ = returns_.rowwise().sum().cwiseQuotient(Vector(counts(kept)));
-    const RowMatrix residuals = returns_ - (market_ * betas(returns_)).cwiseProduct(quoted_);
+    const Eigen::RowVectorXd betas = market_.transpose() * returns_ / (market_.squaredNorm() + 1e-30);
+    const RowMatrix residuals = returns_ - (market_ * betas).cwiseProduct(quoted_);
     likeness_ =
         forecast::with_variances(weighted_gram(residuals, Vector::Ones(residuals.rows())), Vector::Ones(size()));
     log_risks_ =
@@ -81,13 +79,6 @@ class Baskets {
     return basket(highest(scores, members), random);
   }
 
-  /// A sector with about no beta, scaled to a deviation of one.
-  [[nodiscard]] Vector hedged(Random& random) const {
-    const Vector returns = sector(random);
-    const Vector rest = returns - (betas(returns)[0] + 0.25 * random.normal()) * market_;
-    return rest * (std::sqrt(static_cast<double>(rest.size())) / (rest.norm() + 1e-12));
-  }
-
   [[nodiscard]] SeriesPtr series(std::string name, const Vector& returns) const {
     std::vector<market::Row> rows;
     rows.reserve(dates_.size());
@@ -103,10 +94,6 @@ class Baskets {
   [[nodiscard]] bool empty() const { return dates_.empty(); }
 
  private:
-  [[nodiscard]] Eigen::RowVectorXd betas(const Matrix& returns) const {
-    return market_.transpose() * returns / (market_.squaredNorm() + 1e-30);
-  }
-
   [[nodiscard]] static std::vector<Index> highest(const Vector& scores, Index count) {
     std::vector<Index> order(scores.size());
     std::ranges::iota(order, 0);
@@ -137,26 +124,18 @@ class Baskets {
 
 }  // namespace
 
-MadeFunds make_funds(std::vector<SeriesPtr> assets, Date until, Random& random) {
-  MadeFunds made;
+std::vector<SeriesPtr> make_funds(std::vector<SeriesPtr> assets, Date until, Random& random) {
+  std::vector<SeriesPtr> made;
   std::erase_if(assets, [&](const SeriesPtr& series) { return series->count_until(until) < 2; });
   if (assets.size() < kFewestAssets) return made;
   const std::size_t used = std::min(assets.size(), kMostAssets);
   const Baskets baskets(random.sample(std::move(assets), used), until);
   if (baskets.empty()) return made;
-  const Index count = std::min(baskets.size(), kMostStockFunds);
+  const Index count = std::min(baskets.size(), kMostFunds);
   for (Index k = 0; k < count; ++k) {
     const double leverage = random.uniform() < 0.1 ? random.uniform(0.3, 2) : 1;
     const Vector returns = k % 3 == 0 ? baskets.broad(random) : baskets.sector(random);
-    made.stock_funds.push_back(baskets.series(std::format("stock fund {}", k), leverage * returns));
-  }
-  std::vector<Vector> families(kBondFamilies);
-  for (Vector& family : families) family = baskets.hedged(random);
-  for (Index k = 0; k < count / 4; ++k) {
-    const double own = log_uniform(random, 0.05, 1);
-    const double deviation = kBondDeviation * log_uniform(random, 0.2, 2.2);
-    const Vector returns = families[k % kBondFamilies] + own * baskets.hedged(random);
-    made.bond_funds.push_back(baskets.series(std::format("bond fund {}", k), deviation * returns));
+    made.push_back(baskets.series(std::format("fund {}", k), leverage * returns));
   }
   return made;
 }

@@ -4,15 +4,16 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/learn/nsrdmm/made_funds.h"
+
 namespace ballast::learn::nsrdmm {
 namespace {
 
 using market::MarketView;
 using market::SeriesPtr;
 
-/// Of the training portfolios, these shares are of made stock funds alone, and of those with made bond funds.
-constexpr double kStockFundShare = 0.28;
-constexpr double kMixedFundShare = 0.12;
+/// The share of the training portfolios that are of made funds.
+constexpr double kFundShare = 0.35;
 /// With fewer real assets than this for each fund of a portfolio, some mix of the funds would be all but riskless.
 constexpr int kAssetsPerFund = 4;
 
@@ -47,12 +48,9 @@ PortfolioMonth TrainingMonths::draw(int size, Random& random) const {
   }
   const Date date = periods_.date(month) + Days(random.below(28));
   PortfolioMonth drawn{.date = date, .end = std::min(date + Days(30), periods_.date(month + 2))};
-  const double kind = random.uniform();
-  if (kind < kStockFundShare + kMixedFundShare && std::ssize(usable) >= Index{kAssetsPerFund} * size &&
-      std::ssize(funds_.bond_funds) >= size) {
-    const auto bonds = kind < kStockFundShare ? 0 : static_cast<int>(std::ceil(size * random.uniform(0.1, 0.6)));
-    drawn.assets = random.sample(funds_.stock_funds, size - bonds);
-    std::ranges::copy(random.sample(funds_.bond_funds, bonds), std::back_inserter(drawn.assets));
+  if (random.uniform() < kFundShare && std::ssize(usable) >= Index{kAssetsPerFund} * size &&
+      std::ssize(funds_) >= size) {
+    drawn.assets = random.sample(funds_, size);
     if (std::ranges::all_of(drawn.assets, [&](const SeriesPtr& fund) { return market::usable(*fund, date); }))
       return drawn;
   }

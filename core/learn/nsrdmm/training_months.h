@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "core/learn/nsrdmm/made_funds.h"
 #include "core/learn/nsrdmm/observation.h"
 #include "core/learn/periods.h"
 #include "core/learn/trajectory.h"
@@ -55,7 +54,7 @@ class TrainingMonths {
   std::vector<int> starts_;
   int most_assets_ = 0;
   double asset_months_ = 0;
-  MadeFunds funds_;
+  std::vector<market::SeriesPtr> funds_;
 };
 
 }  // namespace ballast::learn::nsrdmm

@@ -35,6 +35,15 @@ TEST(NsrdmmNetworks, TrainOnTheCovarianceThatTheyServe) {
   EXPECT_FALSE(at::allclose(standard(observation.risk), served, 0.1));
 }
 
+TEST(NsrdmmNetworks, KeepAQuarterOfTheCorrectionsToTheBetasOf120Assets) {
+  const Tensor half = at::full({1, 120}, 0.5);
+  const Tensor outputs = at::zeros({1, 120, 5});
+  outputs.select(-1, 1).copy_(at::linspace(-1, 1, 120) + 1);
+  // A shift is a quarter of its output here. Their mean is a change in the market's own risk, which stays whole.
+  const Corrections corrections({.loadings = half, .residuals = half, .unexplained = half}, outputs, at::zeros({1, 2}));
+  EXPECT_TRUE(at::allclose(corrections.shift[0], (at::linspace(-1, 1, 120) / 4 + 1) / 4));
+}
+
 TEST(NsrdmmNetworks, KeepTheVolatilityCorrectionOfFormat1) {
   const NetworkInputs inputs = SixStocks().inputs;
   nn::Noise noise(1, 0, at::kCPU);

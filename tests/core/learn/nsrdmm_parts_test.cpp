@@ -116,23 +116,19 @@ const market::PriceHistory& sixty_stocks() {
   return history;
 }
 
-TEST(TrainingMonths, IncludeFundsThatAreMoreAlikeThanStocksAndBondsThatAreCalmer) {
+TEST(TrainingMonths, IncludeFundsThatAreMoreAlikeThanStocks) {
   const TrainingMonths months(task_on(sixty_stocks(), day("2023-12-31")), {});
   Random random(1);
   std::map<std::string, std::vector<double>> correlations;
-  std::map<std::string, std::vector<double>> deviations;
   for (int i = 0; i < 100; ++i) {
     const PortfolioMonth month = months.draw(10, random);
     EXPECT_LE(month.end, day("2021-12-31"));
     const MarketSplit split = months.observation(month).split;
     const std::string kind = month.assets.back()->name().substr(0, 3);
     correlations[kind].push_back(split.mean_correlations[9]);
-    deviations[kind].push_back(split.deviations[9]);
   }
-  EXPECT_NEAR(std::ssize(correlations["SIM"]), 60, 12);
-  EXPECT_GT(vector_of(correlations["sto"]).mean(), vector_of(correlations["SIM"]).mean() + 0.3);
-  EXPECT_LT(std::abs(vector_of(correlations["bon"]).mean()), 0.15);
-  EXPECT_LT(vector_of(deviations["bon"]).mean(), vector_of(deviations["SIM"]).mean() / 3);
+  EXPECT_NEAR(std::ssize(correlations["SIM"]), 65, 12);
+  EXPECT_GT(vector_of(correlations["fun"]).mean(), vector_of(correlations["SIM"]).mean() + 0.3);
 }
 
 TEST(TrainingMonths, ReadNoPriceAfterTheTrainingMonths) {

@@ -21,7 +21,7 @@ constexpr int kMostPortfoliosPerStep = 48;
 
 /// How often each collected month is replayed, on average. A higher ratio spends less time on observing the market, and
 /// shows the networks fewer different months.
-constexpr int kReplayRatio = 4;
+constexpr int kReplayRatio = 2;
 
 /// With fewer asset-months than this, the learned forecast's weight is the square root of the share that there is.
 constexpr double kEnoughAssetMonths = 6000;
@@ -267,7 +267,7 @@ Learner nsrdmm_any_size() {
           .start = [](const ParsedSettings& settings,
                       const TrainingTask& task) { return std::make_unique<nsrdmm::AnySizeTraining>(settings, task); },
           .load = nsrdmm::load_any_size,
-          .default_ranges = {{"learning_rate", 3e-4, 1e-2}, {"dropout", 0, 0.4}, {"decision_weight", 0, 3}}};
+          .default_ranges = {{"learning_rate", 3e-4, 1e-2}, {"dropout", 0, 0.4}, {"decision_weight", 0, 5}}};
 }
 
 }  // namespace ballast::learn

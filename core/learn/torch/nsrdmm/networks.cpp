@@ -21,6 +21,18 @@ constexpr std::array<float, kOutputs> kInitialOutputs = {0, 0, 0, 1, 0.1F};
 /// is the input most easily overfitted.
 constexpr double kPooledScale = 0.3;
 
+/// The more assets there are, the more exactly an optimiser hedges the market, and the more an error in a beta costs.
+/// So beyond this many, the corrections to the betas fall in inverse proportion to the assets.
+constexpr double kAssetsForWholeBetas = 30;
+
+/// The corrected loadings on the market, drawn toward the multiple of the `statistical` ones that is nearest to them.
+Tensor with_faded_betas(const Tensor& loadings, const Tensor& statistical) {
+  const double kept = kAssetsForWholeBetas / static_cast<double>(loadings.size(1));
+  if (kept >= 1) return loadings;
+  const Tensor level = (loadings * statistical).sum(1, true) / (statistical.square().sum(1, true) + 1e-12);
+  return at::lerp(level * statistical, loadings, kept);
+}
+
 }  // namespace
 
 AnySizeSettings::AnySizeSettings(const ParsedSettings& settings)
@@ -61,7 +73,10 @@ Corrections::Corrections(const NetworkInputs& observed, const Tensor& outputs, c
   const std::vector<Tensor> regime = effects.exp().chunk(2, -1);
   const Tensor half_residuals = observed.residuals / 2;
   scale = output[kScale].exp();
-  shift = regime[0] * (observed.loadings + half_residuals * output[kShift]) - observed.loadings;
+  shift = regime[0] *
+              with_faded_betas(scale * (observed.loadings + half_residuals * output[kShift]), observed.loadings) /
+              scale -
+          observed.loadings;
   residual_scale = regime[1] * output[kResidualScale].exp();
   style = regime[1] * half_residuals * output[kStyle];
   own_variance = observed.unexplained * (0.3 * regime[1] * output[kOwnRisk]).square();
