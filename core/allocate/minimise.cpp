@@ -111,7 +111,7 @@ Vector minimise(const mandate::Problem& problem, const Objective& objective, con
 Vector nearest(const mandate::Problem& problem, const Vector& proposal) {
   if (!proposal.allFinite()) throw InternalError("CHECK_FAILED", "the strategy proposed weights that are not numbers");
   // A cash floor scales a proposal; it is no reason to tilt it toward volatile assets that would track it better.
-  const Constraint& net = problem.mandate.net();
+  const Constraint& net = problem.constraints.front();
   const double total = proposal.sum();
   const double allowed = std::clamp(total, net.lower, net.upper);
   const bool scaled = total > 1e-6 && allowed >= 0 && std::abs(allowed - total) > 1e-12;

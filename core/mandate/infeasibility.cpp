@@ -36,12 +36,12 @@ void explain_bounds(const Problem& problem) {
                   problem.lower == mandate.min_weights ? "" : ", with the holdings that may not be sold,",
                   percent(problem.lower.sum()), percent(mandate.net().upper));
   }
-  if (problem.upper.sum() < mandate.net().lower - kSlack) {
+  if (problem.upper.sum() < problem.constraints.front().lower - kSlack) {
     throw Refused("INFEASIBLE",
                   "the maximum weights{} add up to {}, but {} must be invested; raise them, or lower min_net to "
                   "leave the rest in cash",
                   problem.upper == mandate.max_weights ? "" : ", with the holdings that may not be bought,",
-                  percent(problem.upper.sum()), percent(mandate.net().lower));
+                  percent(problem.upper.sum()), percent(problem.constraints.front().lower));
   }
 }
 

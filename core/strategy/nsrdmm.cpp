@@ -97,8 +97,10 @@ Plan share_risk(const StrategyInputs& inputs, const Approach& approach) {
   plan.solve = [=](const mandate::Problem& problem) { return approach.toward(anchor, problem, true); };
   plan.step = [=](const mandate::Problem& problem) {
     const Vector held = as_cash.select(problem.held.cwiseMin(anchor), problem.held);
-    return approach.toward(invested > 0 ? part_way(held, anchor, approach.speed) : anchor, problem,
-                           problem.held.isZero(0));
+    const Vector free = held - reserves.cwiseMin(held.cwiseMax(0));
+    const Vector aim =
+        invested > reserves.sum() ? reserves + part_way(free, anchor - reserves, approach.speed) : anchor;
+    return approach.toward(aim, problem, free.isZero(0));
   };
   plan.cash_like = note_cash_like(mandate.assets, budgets, risky, shares, plan.notes);
   if (approach.tilt.size() > 0)

@@ -50,14 +50,20 @@ Vector reinvest(Vector weights, double proceeds, const Vector& refuges, const Ve
 Vector steered_weights(const Problem& problem, const Vector& usual, double cut, const Vector& risky) {
   if (usual.isZero(0)) return usual;
   const Vector refuges = safety(problem.risk, usual, risky).cwiseProduct(usual);
-  const Vector kept = usual - cut * (usual - refuges);
-  const Vector proposal = reinvest(kept, std::max(0.0, usual.sum() - kept.sum()), refuges, risky, problem);
-  Problem from_proposal(problem.mandate, proposal, problem.risk);
-  from_proposal.lower = problem.lower;
-  from_proposal.upper = problem.upper;
-  from_proposal.lower_net_floor(kept.sum());
-  return allocate::between_holdings_and(usual, from_proposal.without_frictions(),
-                                        [&](const Problem& narrowed) { return allocate::nearest(narrowed, proposal); });
+  const auto keeping = [&](const Vector& kept, const Vector& takers) {
+    const Vector proposal = reinvest(kept, std::max(0.0, usual.sum() - kept.sum()), takers, risky, problem);
+    Problem from_proposal(problem.mandate, proposal, problem.risk);
+    from_proposal.lower = problem.lower;
+    from_proposal.upper = problem.upper;
+    from_proposal.lower_net_floor(kept.sum());
+    const auto nearest = [&](const Problem& narrowed) { return allocate::nearest(narrowed, proposal); };
+    return std::pair(allocate::between_holdings_and(usual, from_proposal.without_frictions(), nearest), proposal);
+  };
+  const auto [allowed, proposal] = keeping(usual - cut * (usual - refuges), refuges);
+  if ((allowed - proposal).isZero(kLeastMove)) return allowed;
+  // A limit has stopped some of the move. The proceeds of what may be sold still go to the refuges before cash.
+  const auto sold = proposal.array().abs() < usual.array().abs();
+  return keeping(sold.select(allowed, usual), sold.select(0, refuges)).first;
 }
 
 /// Costs may hold a sale back, but are no reason to keep more cash than the ideal does.

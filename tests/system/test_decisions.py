@@ -64,7 +64,7 @@ def test_a_server_that_is_not_running_gives_one_clear_message(empty, tmp_path):
 def test_the_refusal_for_want_of_a_model_prints_a_command_that_works(empty, tmp_path):
     load_simulation(empty)
     (tmp_path / "h.csv").write_text("asset,shares\nSIM01,100\nSIM02,5\n")
-    message = refusal(empty, "rebalance", "--holdings", tmp_path / "h.csv", "--as-of", LAST)
+    message = refusal(empty, "rebalance", "--holdings", tmp_path / "h.csv", "--as-of", LAST, "--strategy", "nsrdmm")
     command = message.split("`")[-2].split()
     assert command[0] == "ballast"
     assert set(weights(empty.json(*command[1:]))) == {"SIM01", "SIM02"}

@@ -48,7 +48,7 @@ def test_a_strategys_listed_defaults_are_those_of_its_decision(shared):
 
 def test_the_help_of_train_lists_the_defaults_that_each_algorithm_is_trained_with(empty, tmp_path):
     text = without_a_server(tmp_path, "train", "--help")
-    assert re.search(r"\n  steps=2000 +Gradient steps\n +\(a whole number from 10 to 200000\)\n", text)
+    assert re.search(r"\n  steps=600 +Gradient steps\n +\(a whole number from 10 to 200000\)\n", text)
     listed = listed_defaults(text)
     assert list(listed) == ALGORITHMS
     load_simulation(empty)

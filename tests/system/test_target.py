@@ -43,8 +43,8 @@ def column(reply, name):
 
 
 def table(output):
-    """The words of each printed line, by its first."""
-    return {line.split()[0]: line.split()[1:] for line in output.splitlines() if line}
+    """The words of the first line that starts with each word."""
+    return {line.split()[0]: line.split()[1:] for line in reversed(output.splitlines()) if line}
 
 
 @pytest.mark.parametrize(

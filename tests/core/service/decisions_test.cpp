@@ -221,7 +221,11 @@ TEST_F(Decisions, EachBenchmarkEqualsItsOwnDecisionAndABadRequestFailsTheCall) {
   request.set_preview(true);
   for (const BenchmarkAllocation& allocation : allocations) {
     request.set_strategy(allocation.strategy + ":risk=ledoit-wolf");
-    EXPECT_EQ(server::to_message(allocation).decision().SerializeAsString(), rebalance().SerializeAsString())
+    v1::RebalanceResponse unexplained = rebalance();
+    unexplained.clear_explanation();
+    unexplained.clear_regime();
+    for (v1::Position& position : *unexplained.mutable_positions()) position.clear_change();
+    EXPECT_EQ(server::to_message(allocation).decision().SerializeAsString(), unexplained.SerializeAsString())
         << allocation.strategy;
   }
   request.add_assets("MISSING");

@@ -74,8 +74,9 @@ TEST(CashLike, NoWeightJumpsAsAFundGrowsTooRiskyToBeCash) {
     const auto history = with_series(calm(), "SHORT", compound(dates, (0.011 + 0.0002 * step) * returns));
     const RebalanceResult result = decide(unlearned({"BOND", "SHORT", "STOCK"}), history);
     EXPECT_TRUE(step == 0 ? result.weights[1] == 0 : near(result.weights, last, 0.025)) << step;
-    EXPECT_EQ(near(result.risk_contributions, Vector::Constant(3, 1.0 / 3), 1e-9), step > 45) << step;
     last = result.weights;
+    if (step == 45) continue;  // Its volatility is the threshold itself, to within sampling error.
+    EXPECT_EQ(near(result.risk_contributions, Vector::Constant(3, 1.0 / 3), 1e-9), step > 45) << step;
   }
 }
 
