@@ -63,7 +63,8 @@ Vector steered_weights(const Problem& problem, const Vector& usual, double cut, 
   if ((allowed - proposal).isZero(kLeastMove)) return allowed;
   // A limit has stopped some of the move. The proceeds of what may be sold still go to the refuges before cash.
   const auto sold = proposal.array().abs() < usual.array().abs();
-  return keeping(sold.select(allowed, usual), sold.select(0, refuges)).first;
+  const Vector reinvested = keeping(sold.select(allowed, usual), sold.select(0, refuges)).first;
+  return sold.select(0, reinvested - allowed).sum() > kLeastMove ? reinvested : allowed;
 }
 
 /// Costs may hold a sale back, but are no reason to keep more cash than the ideal does.
