@@ -19,6 +19,8 @@ include(cmake/Targets.cmake)
 
 # Here and not in core/, since the tests use it too, and since a CUDA build of it enables the language CUDA.
 find_package(Torch REQUIRED)
+set(CMAKE_CUDA_STANDARD 20) # LibTorch sets it to the C++ standard, and nvcc has no C++23
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared) # the one that LibTorch uses
 
 set(oldest_gcc 16)
 if(TARGET torch_cuda)
