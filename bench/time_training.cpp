@@ -33,7 +33,9 @@ std::vector<std::string> usual_learners() {
           "sac",
           "reinforce",
           "actor-critic",
-          "dqn"};
+          "dqn",
+          "q-learning",
+          "emv"};
 }
 
 std::unique_ptr<learn::Algorithm> start(const std::string& learner, const learn::TrainingTask& task) {
