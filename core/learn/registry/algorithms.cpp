@@ -77,9 +77,9 @@ std::vector<Range> default_ranges(const std::string& algorithm) {
 std::string training_device(const std::string& algorithm, const std::string& device) {
   const std::string& name = learner_declaration(algorithm).name;
   const bool has_networks = name != "emv" && name != "q-learning";
-  // As bench/time_training.cpp measures them; docs/benchmarks.md has the figures.
-  const bool is_faster = name == "nsrdmm-paper";
-  return (device == "cuda" && has_networks) || (device == "auto" && is_faster) ? "cuda" : "cpu";
+  // Its steps are the longest on a CPU. The gain is expected, not measured; bench/time_training.cpp would show it.
+  const bool should_gain = name == "nsrdmm-paper";
+  return (device == "cuda" && has_networks) || (device == "auto" && should_gain) ? "cuda" : "cpu";
 }
 
 std::unique_ptr<Algorithm> start_algorithm(const std::string& algorithm, const SettingMap& settings,

@@ -25,7 +25,7 @@ namespace ballast::learn {
 [[nodiscard]] std::vector<Range> default_ranges(const std::string& algorithm);
 
 /// Where a trainer with that `device` runs the algorithm: cpu or cuda. With cuda that is the GPU for every algorithm
-/// that has networks. With auto, which here means that there is a GPU, it is only for those that are faster there.
+/// that has networks. With auto, which here means that there is a GPU, it is only for those that should gain by it.
 [[nodiscard]] std::string training_device(const std::string& algorithm, const std::string& device);
 
 /// A new run. Throws Refused if the task has too few assets or too little history.
