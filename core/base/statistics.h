@@ -39,20 +39,38 @@ template <class Value>
 /// Compounds returns from a wealth of one, and follows its drawdown: the share lost since its highest value.
 class WealthIndex {
  public:
+  /// When a fall began, was deepest and was made up, each as the number of returns compounded by then.
+  struct Fall {
+    std::size_t peak = 0;
+    std::size_t trough = 0;
+    std::optional<std::size_t> recovery;
+  };
+
   void compound(double simple_return) {
     growth_ *= 1 + simple_return;
-    peak_ = std::max(peak_, growth_);
-    max_drawdown_ = std::max(max_drawdown_, drawdown());
+    ++steps_;
+    if (growth_ >= peak_) {
+      if (max_drawdown_ > 0 && !worst_.recovery) worst_.recovery = steps_;
+      peak_ = growth_;
+      peak_step_ = steps_;
+    } else if (drawdown() > max_drawdown_) {
+      max_drawdown_ = drawdown();
+      worst_ = {peak_step_, steps_};
+    }
   }
 
   [[nodiscard]] double growth() const { return growth_; }
   [[nodiscard]] double drawdown() const { return 1 - growth_ / peak_; }
   [[nodiscard]] double max_drawdown() const { return max_drawdown_; }
+  [[nodiscard]] const Fall& worst_fall() const { return worst_; }
 
  private:
   double growth_ = 1;
   double peak_ = 1;
   double max_drawdown_ = 0;
+  std::size_t steps_ = 0;
+  std::size_t peak_step_ = 0;
+  Fall worst_;
 };
 
 }  // namespace ballast

@@ -4,14 +4,16 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "core/base/errors.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/evaluate/backtest_inputs.h"
+#include "core/market/quality.h"
 #include "core/market/view.h"
 #include "core/strategy/strategy.h"
 #include "core/strategy/universe.h"
+#include "core/trade/validation.h"
 
 namespace ballast::evaluate {
 namespace {
@@ -45,26 +47,14 @@ void check(const BacktestRequest& request) {
   check_range("cost_bps", request.cost_bps.value_or(0), 0, 1000);
   check_range("lag_days", request.lag_days.value_or(0), 0, 10);
   check_range("retrain_every_months", request.retrain_every, 0, 600);
-}
-
-/// A target's assets are the default portfolio, and must be in any other.
-void match_portfolios_to_target(BacktestRequest& request) {
-  if (request.target.empty()) return;
-  if (request.random_count != 0)
-    throw InvalidInput("INVALID_ARGUMENT", "a target names its own assets, so it cannot go with random portfolios");
-  std::vector<std::string> members;
-  members.reserve(request.target.weights.size());
-  for (const auto& entry : request.target.weights) members.push_back(entry.first);
-  std::ignore = strategy::match_target(request.target, members);
-  if (request.portfolios.empty()) request.portfolios.push_back(members);
-  for (const std::vector<std::string>& portfolio : request.portfolios) {
-    for (const std::string& member : members) {
-      if (std::ranges::find(portfolio, member) != portfolio.end()) continue;
-      throw InvalidInput("INVALID_ARGUMENT", "the target holds {}, which is not among a portfolio's assets; add it",
-                         quote(member))
-          .with("asset", member);
-    }
-  }
+  check_range("every_months", request.every_months, 0, 600);
+  if (request.weekly && request.every_months > 0)
+    throw InvalidInput("INVALID_ARGUMENT", "give every_months or weekly, not both");
+  check_range("value", request.value, 0, 1e13);
+  const trade::Account& rules = request.dealing_rules;
+  trade::validate(rules);
+  if (request.value == 0 && (!rules.asset_lot_shares.empty() || rules.min_trade_value > 0))
+    throw InvalidInput("INVALID_ARGUMENT", "lots and a minimum trade need the account's value").with("field", "value");
 }
 
 std::vector<SeriesPtr> stored_assets(const market::PriceHistory& history) {
@@ -89,6 +79,21 @@ void plan_calendar(const std::vector<SeriesPtr>& assets, BacktestPlan& plan) {
   }
 }
 
+/// The first decision is at the first month end, whatever the rhythm.
+void plan_decisions(BacktestPlan& plan) {
+  if (!plan.request.weekly) {
+    for (Index month = 0; month < plan.months(); month += std::max(plan.request.every_months, 1))
+      plan.decisions.push_back(plan.bounds[month]);
+    return;
+  }
+  if (plan.frequency == Frequency::monthly)
+    throw InvalidInput("INVALID_ARGUMENT", "weekly decisions need daily or weekly prices, and these are monthly");
+  const auto monday = [](Date date) { return date - (std::chrono::weekday(date) - std::chrono::Monday); };
+  for (std::size_t day = 0; day + 1 < plan.days.size(); ++day) {
+    if (day == 0 || monday(plan.days[day + 1]) != monday(plan.days[day])) plan.decisions.push_back(day);
+  }
+}
+
 void draw_portfolios(const market::PriceHistory& history, const std::vector<SeriesPtr>& pool, BacktestPlan& plan) {
   const BacktestRequest& request = plan.request;
   std::vector<std::string> quoted;
@@ -105,13 +110,17 @@ void draw_portfolios(const market::PriceHistory& history, const std::vector<Seri
   }
 }
 
-/// Throws unless the asset has a rate on every day of its life within the backtest, and enough before its start.
+/// Throws unless the asset has a rate on every day of its life within the backtest.
+void require_rates(const market::Series& series, const market::DailyRates& rates, const BacktestPlan& plan) {
+  for (const Date day : plan.days) {
+    if (day >= series.rows().front().date && day <= series.rows().back().date) rates.require(day);
+  }
+}
+
+/// Throws unless the asset has those rates, and enough before the backtest's start.
 SeriesPtr convert_whole(const SeriesPtr& series, const std::string& currency, const BacktestPlan& plan,
                         market::Converter& converter) {
-  const market::DailyRatesPtr rates = converter.rates(currency);
-  for (const Date day : plan.days) {
-    if (day >= series->rows().front().date && day <= series->rows().back().date) rates->require(day);
-  }
+  require_rates(*series, *converter.rates(currency), plan);
   SeriesPtr converted = converter.convert_covering(series, currency, plan.days.back());
   if (market::usable(*series, plan.date(0)) && !market::usable(*converted, plan.date(0)))
     market::refuse_short_rate_history(series->name(), currency + plan.currency);
@@ -126,7 +135,7 @@ void plan_currencies(const market::PriceHistory& history, BacktestPlan& plan) {
   for (std::vector<SeriesPtr>& portfolio : plan.portfolios) {
     const market::Currencies currencies = market::settle_currencies(portfolio, plan.currency);
     bases.insert(currencies.base);
-    ListedAssets& listed = plan.listed.emplace_back(ListedAssets{portfolio});
+    ListedAssets& listed = plan.listed.emplace_back(ListedAssets{portfolio, {}, currencies});
     for (SeriesPtr& series : portfolio) {
       const std::string& currency = currencies.of(series->name());
       if (!listed.rates.emplace_back(converter.rates(currency))) continue;
@@ -138,28 +147,50 @@ void plan_currencies(const market::PriceHistory& history, BacktestPlan& plan) {
   if (bases.size() == 1) plan.currency = *bases.begin();
 }
 
-void plan_cash(const market::PriceHistory& history, BacktestPlan& plan) {
-  plan.cash_growth.assign(plan.days.size(), 1);
-  plan.cash_rates.assign(plan.months(), 0);
-  if (plan.request.cash_series.empty()) return;
-  const SeriesPtr series = history.get(plan.request.cash_series);
-  if (series->info().kind != market::Kind::indicator) {
-    throw InvalidInput("INVALID_ARGUMENT", "the cash rate must be an indicator in percent a year, and {} is not one",
-                       series->name());
+/// Assets that stand beside the portfolios, and so are converted to their base currency.
+ListedAssets listed_beside(const market::PriceHistory& history, const std::vector<std::string>& names,
+                           const BacktestPlan& plan) {
+  if (names.empty()) return {};
+  ListedAssets listed{history.assets(names)};
+  if (listed.series.front()->info().frequency > plan.frequency) {
+    throw Refused("MIXED_FREQUENCIES", "{} has {} prices, and the portfolios have {} ones", names.front(),
+                  to_string(listed.series.front()->info().frequency), to_string(plan.frequency));
   }
-  const auto rate = [&](Date date) {
-    const auto row = series->last_row(date);
-    if (!row || date - row->date > Days(45)) {
-      throw Refused("STALE_PRICE", "the cash rate {} has no value in the 45 days up to {}", series->name(),
-                    to_string(date));
+  std::vector<SeriesPtr> all = listed.series;
+  for (const ListedAssets& portfolio : plan.listed) all.push_back(portfolio.series.front());
+  listed.currencies = market::settle_currencies(all, plan.currency);
+  market::Converter converter(history, listed.currencies.base, plan.frequency);
+  for (const SeriesPtr& series : listed.series) {
+    if (listed.rates.emplace_back(converter.rates(listed.currencies.of(series->name()))))
+      require_rates(*series, *listed.rates.back(), plan);
+  }
+  return listed;
+}
+
+/// A benchmark that decisions follow may have members that a portfolio lacks.
+void add_tracked(const market::PriceHistory& history, BacktestPlan& plan) {
+  const std::vector<std::string> members =
+      plan.follows_benchmark ? plan.benchmark.assets : fixed_table(plan.request.mandate.benchmark).assets;
+  for (std::vector<SeriesPtr>& portfolio : plan.portfolios) {
+    std::set<std::string>& tracked = plan.only_tracked.emplace_back(members.begin(), members.end());
+    std::vector<std::string> names = strategy::names_of(portfolio);
+    for (const std::string& name : names) tracked.erase(name);
+    names.insert(names.end(), tracked.begin(), tracked.end());
+    if (!tracked.empty()) portfolio = strategy::universe(history, std::move(names));
+  }
+}
+
+/// A holding would earn the whole of a jump across a gap, since nothing can be traded before it.
+void require_settled_gaps(const ListedAssets& assets, const BacktestPlan& plan) {
+  for (const SeriesPtr& series : assets.series) {
+    for (const market::Alert& alert : series->info().alerts) {
+      if (alert.kind != market::AlertKind::jump || alert.accepted || alert.date > plan.days.back()) continue;
+      const auto before = series->last_row(alert.date - Days(1));
+      if (before && before->date >= plan.days.front() &&
+          alert.date - before->date > longest_step(series->info().frequency))
+        market::require_not_quarantined(*series, alert.date);
     }
-    return row->adjusted / 100;
-  };
-  for (std::size_t i = 1; i < plan.days.size(); ++i) {
-    plan.cash_growth[i] +=
-        rate(plan.days[i - 1]) * static_cast<double>((plan.days[i] - plan.days[i - 1]).count()) / 365;
   }
-  for (Index month = 0; month < plan.months(); ++month) plan.cash_rates[month] = rate(plan.date(month)) / 12;
 }
 
 /// The request's rate is charged on every asset. Without one, the mandate's rates are.
@@ -175,7 +206,8 @@ void check_size(const BacktestPlan& plan) {
   double assets = 0;
   for (const auto& portfolio : plan.portfolios) assets += static_cast<double>(portfolio.size());
   const auto each = static_cast<double>(plan.months() * std::ssize(plan.request.strategies));
-  if (each * static_cast<double>(plan.portfolios.size()) > kMostDecisions) {
+  if (static_cast<double>(plan.decisions.size() * plan.request.strategies.size() * plan.portfolios.size()) >
+      kMostDecisions) {
     throw TooLarge("TOO_LARGE",
                    "the backtest would make more than {:.0f} decisions; use fewer portfolios or strategies",
                    kMostDecisions);
@@ -191,13 +223,14 @@ void check_size(const BacktestPlan& plan) {
 }  // namespace
 
 BacktestPlan plan_backtest(BacktestRequest request, const market::PriceHistory& history) {
-  match_portfolios_to_target(request);
-  check(request);
-  strategy::check_mandate(request.mandate, history);
-  const auto baseline = std::ranges::find(request.strategies, "equal-weight", strategy::strategy_name);
-  BacktestPlan plan{.baseline = static_cast<std::size_t>(baseline - request.strategies.begin())};
-  if (baseline == request.strategies.end()) request.strategies.emplace_back("equal-weight");
-  plan.request = std::move(request);
+  BacktestPlan plan{.request = std::move(request)};
+  std::vector<std::string>& strategies = plan.request.strategies;
+  plan_tables(plan);
+  check(plan.request);
+  strategy::check_mandate(plan.request.mandate, history);
+  plan.baseline = std::ranges::find(strategies, "equal-weight", strategy::strategy_name) - strategies.begin();
+  if (plan.baseline == strategies.size()) strategies.emplace_back("equal-weight");
+  if (plan.request.value > 0) plan.history = history;
   plan.indicators = history.indicators();
 
   std::vector<SeriesPtr> pool = plan.request.random_count > 0 ? stored_assets(history) : std::vector<SeriesPtr>();
@@ -214,9 +247,21 @@ BacktestPlan plan_backtest(BacktestRequest request, const market::PriceHistory& 
   }
   plan_calendar(pool, plan);
   if (plan.request.random_count > 0) draw_portfolios(history, pool, plan);
+  plan_decisions(plan);
+  plan_periods(plan);
+  match_tables(plan);
+  add_tracked(history, plan);
   check_size(plan);
   plan_currencies(history, plan);
-  plan_cash(history, plan);
+  plan.benchmark_assets = listed_beside(history, plan.benchmark.assets, plan);
+  check_benchmark_prices(plan);
+  for (const ListedAssets& listed : plan.listed) require_settled_gaps(listed, plan);
+  require_settled_gaps(plan.benchmark_assets, plan);
+  const SeriesPtr cash = history.find(plan.request.cash_series);
+  plan_cash(
+      history,
+      cash && cash->info().kind == market::Kind::asset ? listed_beside(history, {cash->name()}, plan) : ListedAssets(),
+      plan);
 
   plan.lag_days = plan.request.lag_days.value_or(plan.frequency == Frequency::daily ? 1 : 0);
   if (plan.lag_days > 0 && plan.frequency != Frequency::daily) {

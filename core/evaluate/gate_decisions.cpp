@@ -52,11 +52,6 @@ Finding check_trading(const Paths& paths) {
   return {traded <= kMostTraded, std::format("{} a month; at most {} passes", percent(traded), percent(kMostTraded))};
 }
 
-/// The inverse Herfindahl index, (sum |x|)^2 / sum x^2: the number of equal shares that are as concentrated.
-double effective_number(const Vector& shares) {
-  return shares.isZero(0) ? 0 : std::pow(shares.lpNorm<1>(), 2) / shares.squaredNorm();
-}
-
 /// The mean effective number of assets, by weight or by share of the risk, whichever is more. Equal risks put most of
 /// the money in the calmest fund, and equal weights most of the risk in the wildest, and neither is a fault. The risk
 /// is the default estimator's, so that a model cannot vouch for itself.

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/evaluate/backtest.h"
-#include "core/evaluate/comparison.h"
+#include "core/evaluate/verdicts.h"
 
 namespace ballast::evaluate {
 
-/// The StrategyResult message defines each score.
+/// The StrategyResult message defines each score. A ratio that has no denominator is NaN.
 struct Scores {
   double log_return = 0;
   double annual_return = 0;
@@ -26,23 +24,28 @@ struct Scores {
   double cost_per_year = 0;
   double effective_assets = 0;
   double log_likelihood = 0;
+  double active_return = 0;
+  double tracking_error = 0;
+  double information_ratio = 0;
+  double beta = 0;
+  double annual_return_after_delisting_losses = 0;
+  Vector period_returns;
 };
-
-enum class Verdict : std::uint8_t { baseline, too_short, indistinguishable, better, worse };
 
 struct StrategyResult {
   Scores mean;                                    ///< Over the portfolios that did not fail.
   std::vector<std::optional<Scores>> portfolios;  ///< Unset for one that did.
-  SharpeDifference against_baseline;
-  double corrected_p_value = 1;
-  Verdict verdict = Verdict::baseline;
-  std::string summary;  ///< The verdict in words.
+  Comparison against_equal_weight;
+  std::optional<Comparison> against_benchmark;
 };
 
-/// What cash earned in each month.
-[[nodiscard]] Vector cash_returns(const BacktestPlan& plan);
-
-/// A result for each strategy, compared with 1/N.
+/// A result for each strategy.
 [[nodiscard]] std::vector<StrategyResult> score(const BacktestPlan& plan, const BacktestRun& run, int threads = 1);
+
+/// One path's scores, with the active ones measured against `yardstick`.
+[[nodiscard]] Scores score_path(const BacktestPlan& plan, const BacktestPath& path, const BacktestPath& yardstick);
+
+/// The benchmark's members, or their count, for people to read.
+[[nodiscard]] std::string benchmark_name(const BacktestPlan& plan);
 
 }  // namespace ballast::evaluate

@@ -11,9 +11,9 @@ RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, st
     const auto rows = assets[i]->rows();
     std::size_t next = assets[i]->count_until(start);
     for (Index day = 0; day < growth.rows() && next < rows.size(); ++day) {
-      if (rows[next].date > days[day]) continue;
-      if (next > 0) growth(day, i) = rows[next].adjusted / rows[next - 1].adjusted;
-      ++next;
+      for (; next < rows.size() && rows[next].date <= days[day]; ++next) {
+        if (next > 0) growth(day, i) *= rows[next].adjusted / rows[next - 1].adjusted;
+      }
     }
   }
   for (Index i = 0; i < std::ssize(rates); ++i) {
@@ -32,11 +32,15 @@ void Simulator::open(const Vector& target) {
   cash_ = 1 - target.sum();
 }
 
-Turnover Simulator::trade_to(const Vector& target, const mandate::CostModel& costs) {
+Turnover Simulator::trade_to(const Vector& target, const mandate::CostModel& costs, Payer payer) {
   const Vector trades = target - weights();
   const Turnover turnover{trades.lpNorm<1>(), costs.total(trades)};
-  costs_owed_ += growth_ * wealth_ * turnover.cost;
+  if (payer == Payer::all) costs_owed_ += growth_ * wealth_ * turnover.cost;
   open(target);
+  if (payer == Payer::cash) {
+    cash_ -= turnover.cost;
+    wealth_ -= turnover.cost;
+  }
   return turnover;
 }
 
@@ -48,7 +52,8 @@ double Simulator::advance(const Eigen::Ref<const Eigen::RowVectorXd>& growth, do
 }
 
 double Simulator::close_period() {
-  const double net_return = growth_ * wealth_ - std::exchange(costs_owed_, 0) - 1;
+  const double net_return = period_growth() - 1;
+  costs_owed_ = 0;
   open(ruined() ? Vector(Vector::Zero(amounts_.size())) : weights());
   growth_ = 1;
   return net_return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -9,12 +10,17 @@
 
 namespace ballast::evaluate {
 
-/// A row for each of `days` and a column for each asset: its adjusted close on that day over its close before, or 1
-/// where it has none. `days` must hold every date after `start`, up to their last, on which an asset was quoted.
+/// A row for each of `days` and a column for each asset: its last adjusted close by that day over its last by the day
+/// before, which for the first is `start`.
 ///
 /// An asset that has an entry in `rates` also moves with that exchange rate, whether or not its own market is open.
 [[nodiscard]] RowMatrix daily_growth(std::span<const market::SeriesPtr> assets, Date start, std::span<const Date> days,
                                      std::span<const market::DailyRatesPtr> rates = {});
+
+/// The inverse Herfindahl index, (sum |x|)^2 / sum x^2: the number of equal shares that are as concentrated.
+[[nodiscard]] inline double effective_number(const Vector& shares) {
+  return shares.isZero(0) ? 0 : shares.lpNorm<1>() * shares.lpNorm<1>() / shares.squaredNorm();
+}
 
 struct Turnover {
   double traded;  ///< Buys plus sells, as a share of the portfolio.
@@ -23,14 +29,20 @@ struct Turnover {
 
 /// A portfolio that drifts with prices and pays for its trades. Backtests and live tracks both run on it.
 ///
-/// Time is cut into periods by `close_period`: a backtest's are months, and a track's are days. A trade's cost is paid
-/// at the end of its period, out of every holding alike.
+/// Time is cut into periods by `close_period`: a backtest's are months, and a track's are days.
 class Simulator {
  public:
+  /// A trade's cost is paid by every holding alike, at the end of its period; or by the cash, at once.
+  enum class Payer : std::uint8_t { all, cash };
+
   /// What the weights leave of one is cash.
   explicit Simulator(Vector weights) : amounts_(std::move(weights)), cash_(1 - amounts_.sum()) {}
 
   [[nodiscard]] Vector weights() const { return amounts_ / wealth_; }
+
+  [[nodiscard]] double net_weight() const { return 1 - cash_ / wealth_; }
+  /// Since the period's start, after costs.
+  [[nodiscard]] double period_growth() const { return growth_ * wealth_ - costs_owed_; }
 
   /// Whether the portfolio has lost all its capital in this period.
   [[nodiscard]] bool ruined() const { return wealth_ <= 0; }
@@ -38,7 +50,7 @@ class Simulator {
   /// Takes up `target` at no cost, as the opening purchase does.
   void open(const Vector& target);
 
-  Turnover trade_to(const Vector& target, const mandate::CostModel& costs);
+  Turnover trade_to(const Vector& target, const mandate::CostModel& costs, Payer payer = Payer::all);
 
   /// Drops the assets after the first `count`, none of which may be held.
   void keep_first(Index count) { amounts_.conservativeResize(count); }

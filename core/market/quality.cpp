@@ -4,7 +4,7 @@
 // the asset's last ten ordinary returns. There are three kinds of alert:
 //
 //   jump   |r - m| >= kSplitMove, or >= kTurbulentSplitMove if the asset or the market is turbulent. The usual cause is
-//          a split, or a change of unit, that the prices were not adjusted for.
+//          a split, or a change of unit, that the prices were not adjusted for. It counts across a gap too.
 //   spike  |r| >= kSuspectMove, the next day's price undoes the move, and it is either as large as a jump or more than
 //          kSpikeMultiple times v. The usual cause is one mistyped price.
 //   flat   kFlatPrices unchanged prices in a row. The usual cause is a vendor that repeats its last price. An
@@ -155,12 +155,12 @@ std::vector<Alert> find_alerts(std::span<const Row> rows, Frequency frequency, c
       recent.add(ratio);
       continue;
     }
-    if (date - before.date > longest_step(frequency)) continue;  // No return is taken across a gap.
 
     const double move = std::log(ratio);
     const double volatility = recent.mean_absolute_return();
     const bool jump = is_jump(move, volatility, market(date));
-    const bool reverses = is_undone(rows, i, before, frequency, kSpikeRemainder);
+    const bool follows_gap = date - before.date > longest_step(frequency);
+    const bool reverses = !follows_gap && is_undone(rows, i, before, frequency, kSpikeRemainder);
     if (reverses && (jump || std::abs(move) > kSpikeMultiple * volatility)) {
       // On its own day nobody can know that a spike will reverse, so it quarantines that day only if a jump would.
       alerts.push_back({AlertKind::spike, date, rows[i + 1].date - Days(1), ratio, jump});
@@ -168,7 +168,7 @@ std::vector<Alert> find_alerts(std::span<const Row> rows, Frequency frequency, c
       previous = static_cast<std::size_t>(&before - rows.data());
     } else if (jump) {
       alerts.push_back({AlertKind::jump, date, date, ratio, true});
-    } else {
+    } else if (!follows_gap) {
       recent.add(ratio);
     }
   }

@@ -29,4 +29,10 @@ struct Simulation {
 /// A one-factor market with two Markov regimes, Student-t shocks and GARCH(1,1) volatility.
 [[nodiscard]] Simulation simulate(const SimulationOptions& options = {});
 
+/// Whether the name is one that `simulate` gives: SIM and then digits.
+[[nodiscard]] inline bool is_simulated(std::string_view name) {
+  return name.starts_with("SIM") && name.size() > 4 &&
+         name.find_first_not_of("0123456789", 3) == std::string_view::npos;
+}
+
 }  // namespace ballast::market

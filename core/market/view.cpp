@@ -229,15 +229,18 @@ bool usable(const Series& series, Date as_of, int max_age_days) {
          quarantining_alert(series, as_of) == nullptr;
 }
 
-void MarketView::require_usable(int max_age_days) const {
+void MarketView::require_usable(int max_age_days, std::span<const std::string> frozen) const {
+  constexpr int kAnyAge = 100'000;
   for (const SeriesPtr& series : panel_->assets) {
     if (usable(*series, as_of_, max_age_days)) continue;
+    const bool is_frozen = std::ranges::contains(frozen, series->name());
+    if (is_frozen && usable(*series, as_of_, kAnyAge)) continue;
     require_not_quarantined(*series, as_of_);
     const auto row = series->last_row(as_of_);
-    if (row && !fresh(*series, as_of_, max_age_days)) {
+    if (row && !is_frozen && !fresh(*series, as_of_, max_age_days)) {
       throw Refused("STALE_PRICE",
                     "the last price of {} on or before {} is from {}, more than {} days earlier; import newer prices "
-                    "or ask as of that date",
+                    "or ask as of that date, or if it is halted list it as frozen in the mandate",
                     series->name(), ballast::to_string(as_of_), ballast::to_string(row->date),
                     allowed_age(frequency(), max_age_days).count())
           .with("asset", series->name())

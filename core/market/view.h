@@ -70,8 +70,8 @@ class MarketView {
   [[nodiscard]] Vector growth_since(Date start) const;
 
   /// Throws Refused, naming the asset, unless each has a fresh price and enough history: see `usable`. Also if it
-  /// is in doubt what their dates mean.
-  void require_usable(int max_age_days) const;
+  /// is in doubt what their dates mean. The price of an asset that is `frozen` may be of any age.
+  void require_usable(int max_age_days, std::span<const std::string> frozen = {}) const;
 
  private:
   struct Panel;

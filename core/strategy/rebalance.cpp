@@ -65,6 +65,20 @@ void drop_tracking_limits(const std::set<std::string>& only_tracked, RebalanceRe
                 [&](const std::string& limit) { return limits.contains(limit.substr(0, limit.rfind(" ("))); });
 }
 
+/// Only an asset that is frozen can have come this far without a fresh price.
+void note_halts(const std::vector<market::SeriesPtr>& assets, const RebalanceRequest& request,
+                RebalanceResult& result) {
+  std::vector<std::string> halted;
+  for (const market::SeriesPtr& series : assets) {
+    const auto last = series->last_row(request.as_of);
+    if (last && !market::fresh(*series, request.as_of, request.max_age_days))
+      halted.push_back(std::format("{} (last price {})", series->name(), to_string(last->date)));
+  }
+  if (!halted.empty())
+    result.notes.push_back("Frozen without a fresh price, so its value and risk may be out of date: " + listed(halted) +
+                           ".");
+}
+
 /// By the request's own strategy, which if it is the default does without a model that it lacks or cannot use.
 RebalanceResult as_asked(Rebalancer& rebalancer, const RebalanceRequest& request) {
   try {
@@ -121,7 +135,7 @@ RebalanceResult Rebalancer::decide_on(const std::vector<market::SeriesPtr>& asse
                                                : std::vector<std::string>();
   if (lacking.empty()) {
     converted.require_rate_history();
-    market_->forecasts.view().require_usable(request_.max_age_days);
+    market_->forecasts.view().require_usable(request_.max_age_days, universe_.mandate.frozen);
   }
   std::optional<Beliefs> riskless;
   if (!lacking.empty() && !market_->beliefs.forecast) {
@@ -143,6 +157,7 @@ RebalanceResult Rebalancer::decide_on(const std::vector<market::SeriesPtr>& asse
   }
   decide_for_account(request_, universe_.mandate, history_, market_->forecasts, riskless ? *riskless : market_->beliefs,
                      result);
+  if (lacking.empty()) note_halts(assets, request_, result);
   if (const auto note = price_only_note(assets, request_.as_of)) result.notes.push_back(*note);
   if (result.has_risk) result.notes.insert(result.notes.end(), converted.notes.begin(), converted.notes.end());
   drop_tracking_limits(universe_.only_tracked, result);

@@ -45,7 +45,7 @@ void check_quarantine(const market::Series& series, const Position& position, Da
 }
 
 Position priced_position(const Account& account, const std::string& asset, const Pricing& pricing,
-                         const PricedAccount& priced) {
+                         const PricedAccount& priced, bool frozen = false) {
   const auto own_lot = account.asset_lot_shares.find(asset);
   const double lot = own_lot == account.asset_lot_shares.end() ? account.lot_shares : own_lot->second;
   Position position{.asset = asset, .board_lot = std::max(lot, kFractionalLot)};
@@ -54,7 +54,8 @@ Position priced_position(const Account& account, const std::string& asset, const
     position.price = listed_price(*given, priced.listings.at(asset));
     position.price_date = pricing.as_of;
     position.source = PriceSource::quote;
-  } else if (series && market::fresh(*series, pricing.as_of, pricing.max_age_days)) {
+  } else if (series && (frozen ? series->count_until(pricing.as_of) > 0
+                               : market::fresh(*series, pricing.as_of, pricing.max_age_days))) {
     const market::Row row = series->last_row(pricing.as_of).value();
     position.price = close_of(row);
     position.price_date = row.date;
@@ -145,8 +146,9 @@ PricedAccount price_account(const Account& account, const std::vector<std::strin
   priced.listings = std::move(settled.listings);
   priced.notes.insert(priced.notes.end(), settled.notes.begin(), settled.notes.end());
 
+  const std::set<std::string> frozen(mandate.frozen.begin(), mandate.frozen.end());
   for (const std::string& asset : universe)
-    priced.positions.push_back(priced_position(account, asset, pricing, priced));
+    priced.positions.push_back(priced_position(account, asset, pricing, priced, frozen.contains(asset)));
   for (const auto* list : {&account.holdings, &account.open_orders}) {
     for (const Holding& holding : *list) {
       if (const auto i = index_of(universe, holding.asset)) priced.positions[*i].shares += holding.shares;

@@ -92,6 +92,7 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
   for (const auto& portfolio : plan.listed) {
     for (const market::SeriesPtr& series : portfolio.series) by_name.emplace(series->name(), series);
   }
+  for (const market::SeriesPtr& series : plan.benchmark_assets.series) by_name.emplace(series->name(), series);
   std::vector<market::SeriesPtr> assets;
   std::vector<std::string> jumps;
   for (const auto& [name, series] : by_name) {
@@ -119,6 +120,20 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
   return notes;
 }
 
+void note_unused_inputs(const evaluate::BacktestPlan& plan, const evaluate::BacktestRun& run,
+                        std::vector<std::string>& notes) {
+  std::vector<std::string> without_signal;
+  for (std::size_t s = 0; s < run.paths.size(); ++s) {
+    if (s != plan.baseline && std::ranges::none_of(run.paths[s], &evaluate::BacktestPath::used_signal))
+      without_signal.push_back(plan.request.strategies[s]);
+  }
+  if (!plan.request.signal.empty() && !without_signal.empty())
+    notes.push_back("These take no expected returns, so the signal only tells them which assets they may hold: " +
+                    listed(without_signal) + ".");
+  if (!plan.target.empty() && std::ranges::none_of(run.strategies, &strategy::Strategy::takes_target))
+    notes.emplace_back("Only the strategies target and nsrdmm follow a target, so its weights had no effect.");
+}
+
 }  // namespace
 
 void run_backtest(const TrainerContext& context, const store::Job& job, Attempt& attempt) {
@@ -143,6 +158,7 @@ void run_backtest(const TrainerContext& context, const store::Job& job, Attempt&
                         .run = run,
                         .results = evaluate::score(plan, run, context.threads),
                         .notes = price_notes(plan)};
+  note_unused_inputs(plan, run, report.notes);
   for (const strategy::Strategy& strategy : run.strategies)
     report.losses.push_back(request.backtest.keep_weights ? model_losses(context, retrainer, strategy)
                                                           : store::LossCurves());

@@ -86,7 +86,7 @@ TEST(Backtest, PaysTheCashRateAndMeasuresSharpeRatiosAboveIt) {
   const BacktestPlan plan = plan_backtest(request, history);
   const Scores scores = score(plan, walk(plan))[0].mean;
   EXPECT_NEAR(scores.log_return, 61e-4, 1e-5);
-  EXPECT_EQ(scores.sharpe, 0);
+  EXPECT_TRUE(std::isnan(scores.sharpe) && std::isnan(scores.sortino));
 }
 
 TEST(Backtest, GivesEachMonthTheWeightsThatARebalanceWould) {

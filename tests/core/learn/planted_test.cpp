@@ -40,8 +40,8 @@ const market::Simulation& two_regimes() {
   return simulation;
 }
 
-evaluate::StrategyResult out_of_sample(const std::string& algorithm, const SettingMap& settings,
-                                       const PriceHistory& history, const std::string& text = {}) {
+evaluate::Comparison out_of_sample(const std::string& algorithm, const SettingMap& settings,
+                                   const PriceHistory& history, const std::string& text = {}) {
   const auto model = handle_of(trained(algorithm, settings, task_on(history, until())).model, until());
   const evaluate::BacktestPlan plan = evaluate::plan_backtest({.strategies = {text.empty() ? algorithm : text},
                                                                .random_count = 20,
@@ -49,7 +49,7 @@ evaluate::StrategyResult out_of_sample(const std::string& algorithm, const Setti
                                                                .from = day("2014-01-01"),
                                                                .to = day("2023-12-31")},
                                                               history);
-  return score(plan, walk_forward(plan, {.models = [&](Date) { return only(model); }})).front();
+  return score(plan, walk_forward(plan, {.models = [&](Date) { return only(model); }})).front().against_equal_weight;
 }
 
 SettingMap quick_paper() {
@@ -68,11 +68,11 @@ TEST_P(PlantedSignal, IsExploited) {
   // With so strong a signal, a modest goal is soon met and the rest of its year is spent in cash.
   std::string text = algorithm == "emv" ? "emv:target_return=1" : algorithm;
   if (algorithm == "nsrdmm") text = "nsrdmm:tilt=1";
-  const evaluate::StrategyResult result = out_of_sample(algorithm, settings, with_signal(0.6), text);
+  const evaluate::Comparison result = out_of_sample(algorithm, settings, with_signal(0.6), text);
   EXPECT_EQ(result.verdict, Verdict::better) << result.summary;
   // These two can only pick one of a few diversified portfolios.
   const bool chooses = algorithm == "dqn" || algorithm == "q-learning";
-  EXPECT_GT(result.against_baseline.difference, chooses ? 0.1 : 0.3);
+  EXPECT_GT(result.gap.difference, chooses ? 0.1 : 0.3);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, PlantedSignal, ::testing::ValuesIn(learn::algorithm_names()),
@@ -86,16 +86,16 @@ SettingMap quick_paper_with(SettingMap settings) {
 TEST(Planted, SignalIsExploitedWithSimulatedDataAndWithAttention) {
   const PriceHistory history = with_signal(0.6);
   for (const SettingMap& proposal : {SettingMap{{"data", "simulated"}}, SettingMap{{"summary", "attention"}}}) {
-    const evaluate::StrategyResult result = out_of_sample("nsrdmm-paper", quick_paper_with(proposal), history);
+    const evaluate::Comparison result = out_of_sample("nsrdmm-paper", quick_paper_with(proposal), history);
     EXPECT_EQ(result.verdict, Verdict::better) << proposal.begin()->second << ": " << result.summary;
-    EXPECT_GT(result.against_baseline.difference, 0.3) << proposal.begin()->second;
+    EXPECT_GT(result.gap.difference, 0.3) << proposal.begin()->second;
   }
 }
 
 TEST(Planted, NoiseGivesNoAgentAnEdge) {
   const PriceHistory history = with_signal(0);
   for (const char* algorithm : {"ddpg", "sac"}) {
-    const evaluate::StrategyResult result = out_of_sample(algorithm, {{"assets", "3"}, {"steps", "4000"}}, history);
+    const evaluate::Comparison result = out_of_sample(algorithm, {{"assets", "3"}, {"steps", "4000"}}, history);
     EXPECT_NE(result.verdict, Verdict::better) << algorithm << ": " << result.summary;
   }
 }
