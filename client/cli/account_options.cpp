@@ -121,8 +121,7 @@ void AccountOptions::read_quotes(const std::string& as_of, v1::Account& account)
 }
 
 void AccountOptions::read_lots(v1::Account& account) {
-  for (const auto& [name, lot] :
-       files::read_named_values(files::read_table(lots_), {"lot", "lots", "lotsize", "shares"}))
+  for (const auto& [name, lot] : files::read_lots(files::read_table(lots_)))
     (*account.mutable_asset_lot_shares())[stored_name(name)] = lot;
 }
 

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <utf8_validity.h>
 
+#include "client/cli/interruption.h"
 #include "client/files/output_file.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -141,6 +142,9 @@ int run_command(std::vector<std::string> arguments) {
     if (error.get_exit_code() == 0) return app.exit(error);
     std::cerr << "ballast: " << printable(error.what()) << "; --help lists the commands and options\n";
     return 2;
+  } catch (const InterruptedByUser& interruption) {
+    std::cerr << "ballast: " << printable(interruption.what()) << '\n';
+    die_of_interrupt();
   } catch (const std::exception& error) {
     std::cout.flush();
     std::cerr << "ballast: " << printable(error.what()) << '\n';

@@ -5,6 +5,7 @@
 #include "ballast/v1/job_service.grpc.pb.h"
 #include "client/cli/backtest_output.h"
 #include "client/cli/hints.h"
+#include "client/cli/interruption.h"
 #include "client/cli/model_output.h"
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
@@ -35,6 +36,20 @@ void print_outcome(const GlobalOptions& globals, const v1::Job& job) {
   if (job.has_backtest()) print(job.backtest());
 }
 
+/// Returns what became of the job, in words.
+std::string cancel(const Connection& connection, const std::string& job_id) {
+  constexpr std::chrono::seconds kPatience{5};
+  v1::CancelJobRequest request;
+  request.set_job_id(job_id);
+  const auto context = connection.context();
+  context->set_deadline(std::chrono::system_clock::now() + kPatience);
+  v1::Job job;
+  if (!v1::JobService::Stub(connection.channel()).CancelJob(context.get(), request, &job).ok())
+    return std::format("job {0} may still be running; `ballast jobs cancel {0}` stops it", job_id);
+  if (job.state() == v1::JOB_STATE_CANCELLED) return std::format("job {} was cancelled", job_id);
+  return std::format("job {0} had already ended; `ballast jobs show {0}` prints it", job_id);
+}
+
 }  // namespace
 
 std::string state_of(const v1::Job& job) {
@@ -46,19 +61,22 @@ void print(const GlobalOptions& globals, const v1::Job& job) {
   print_outcome(globals, job);
 }
 
-v1::Job wait_for(const Connection& connection, const std::string& job_id) {
+v1::Job wait_for(const Connection& connection, const std::string& job_id, const std::stop_token& cancellation) {
   v1::WatchJobRequest request;
   request.set_job_id(job_id);
   const auto context = connection.context();
   v1::JobService::Stub stub(connection.channel());
   const auto stream = stub.WatchJob(context.get(), request);
+  const std::stop_callback stop_watching(cancellation, [&] { context->TryCancel(); });
   v1::Job job;
   for (Progress progress; stream->Read(&job);) {
     if (job.state() == v1::JOB_STATE_QUEUED) progress.show("job " + job_id + " is waiting for a trainer", 0, 0);
     if (job.state() == v1::JOB_STATE_RUNNING && !job.stage().empty())
       progress.show(job.stage(), job.steps_done(), job.steps());
   }
-  connection.check(stream->Finish());
+  const grpc::Status status = stream->Finish();
+  if (cancellation.stop_requested()) throw InterruptedByUser(cancel(connection, job_id));
+  connection.check(status);
   if (job.state() == v1::JOB_STATE_SUCCEEDED) return job;
   throw std::runtime_error(job.has_failure() ? explain(job.failure()) : "job " + job_id + " was cancelled");
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "ballast/v1/market_data_service.grpc.pb.h"
+#include "client/cli/cash_rate.h"
 #include "client/cli/connection.h"
 #include "client/cli/midnights.h"
 #include "client/cli/output.h"
@@ -115,6 +116,8 @@ class Import final : public Command {
         {{"files", &paths_, "CSV, gzip or Parquet files, or folders of them", kRequired},
          {"--asset", &reading_.asset, "The name of a file's one asset; by default the file's"},
          {"--indicator", &reading_.indicator, "The series are rates or levels, such as the VIX, and cannot be held"},
+         {"--cash-rate", &reading_.in_percent,
+          "The file's one series is what cash in --currency earns, in percent a year"},
          {"--exchange-rates", &reading_.rates_for, "The columns are currencies, in units for one of this currency"},
          {"--price-column", &reading_.price_column, "The heading of the price to use"},
          {"--wide", &reading_.wide, "Every column is an asset, whatever it is called"},
@@ -174,6 +177,7 @@ class Import final : public Command {
     const files::Table table = files::read_table(path);
     files::PriceFile file = files::read_prices(table, reading_);
     if (!reading_.rates_for.empty()) keep_rates(path, file);
+    if (reading_.in_percent) name_as_cash_rate(path.string(), cash_rate_name(declaration_.currency), file);
     if (dates_as_written_ || std::ranges::none_of(file.seconds, std::identity())) return file;
     for (files::PriceSeries& column : file.series) {
       if (move_midnights(table, file, declaration_.currency, column)) moved.insert(printable(column.asset));
@@ -182,6 +186,9 @@ class Import final : public Command {
   }
 
   void fill_reading_options() {
+    if (reading_.in_percent && !(reading_.asset.empty() && reading_.rates_for.empty() && !declaration_.multiplier))
+      throw InvalidInput("INVALID_ARGUMENT", "--cash-rate takes no --asset, --exchange-rates or --multiplier");
+    reading_.indicator = reading_.indicator || reading_.in_percent;
     if (!dates_.empty())
       reading_.day_order = dates_ == "dmy" ? files::DayOrder::day_first : files::DayOrder::month_first;
     if (!decimal_.empty()) reading_.decimal_mark = decimal_ == "point" ? '.' : ',';

@@ -106,6 +106,10 @@ bool is_number(std::string_view cell) {
   return parse_number(cell, '.') || parse_number(cell, ',');
 }
 
+bool is_figure(std::string_view cell) {
+  return is_number(cell.substr(0, cell.size() - (cell.ends_with('%') ? 1 : 0)));
+}
+
 char find_decimal_mark(const Table& table, std::size_t first_row, std::span<const std::size_t> columns,
                        std::string_view advice) {
   std::optional<std::pair<std::size_t, std::string>> ambiguous;

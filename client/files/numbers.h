@@ -18,6 +18,9 @@ namespace ballast::files {
 /// Whether the cell is a number under either mark.
 [[nodiscard]] bool is_number(std::string_view cell);
 
+/// Whether the cell is a number or a percentage.
+[[nodiscard]] bool is_figure(std::string_view cell);
+
 /// The decimal mark of these columns from `first_row` on, from the first cell that can be read only one way.
 /// Failing that, the other columns tell. If no cell of the file settles it, a point is assumed, unless the file looks
 /// European: its separator is a semicolon, or its numbers have commas and its separator is not one. It then throws

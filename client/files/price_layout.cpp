@@ -56,7 +56,7 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
     const auto dated = std::ranges::find_if(cells, [](const std::string& cell) { return is_date(cell); });
     layout.date = layout.serial_dates ? *headed : dated - cells.begin();
     const auto figures = std::ranges::count_if(cells, [&](const std::string& cell) {
-      return &cell != cells.data() + layout.date && (is_number(cell) || is_missing(cell));
+      return &cell != cells.data() + layout.date && (is_figure(cell) || is_missing(cell));
     });
     const auto own_heading = find_field(cells, kDates);
     if (layout.date < cells.size() && (figures > 0 || (layout.serial_dates && above.size() > 1)) &&
@@ -64,7 +64,7 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
       if (row == 0) table.fail(row, "the first row holds data; add a header above it, such as date,AAPL,MSFT");
       const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
       if (layout.date < above.size() && std::ranges::count_if(above[layout.date], is_digit) >= 4 && above.size() > 1)
-        table.fail(row - 1, "the row is neither a header nor a date with prices");
+        table.fail(row - 1, "the row is neither a header nor a date with numbers");
       layout.first_row = row;
       return;
     }
@@ -72,7 +72,7 @@ void find_first_data_row(const Table& table, PriceLayout& layout) {
     above = std::move(cells);
   }
   throw InvalidInput("INVALID_FILE",
-                     "{}: no row near the top has both a date and a price; the dates must run down a column",
+                     "{}: no row near the top has both a date and a number; the dates must run down a column",
                      table.name());
 }
 
@@ -367,6 +367,10 @@ void finish_columns(Headings headings, Headings units, const PriceOptions& optio
 }
 
 }  // namespace
+
+std::optional<std::size_t> find_date_column(const std::vector<std::string>& headings) {
+  return find_field(headings, kDates);
+}
 
 PriceLayout find_layout(const Table& table, const PriceOptions& options) {
   PriceLayout layout;

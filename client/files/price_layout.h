@@ -18,6 +18,7 @@ struct PriceOptions {
   std::string rates_for;     ///< The series are currencies, in units for one of this.
   bool wide = false;         ///< Every column is an asset, even if it is called Low or Open.
   bool indicator = false;
+  bool in_percent = false;  ///< The values are rates in percent, so a percent sign changes nothing.
   std::optional<bool> price_only;
   std::optional<DayOrder> day_order;
   std::optional<char> decimal_mark;
@@ -48,6 +49,9 @@ struct PriceLayout {
   std::vector<std::string> unused;  ///< The headings of the columns that are not read.
   std::string description;          ///< The layout in words, for the user to check.
 };
+
+/// The column that is headed as one of dates.
+[[nodiscard]] std::optional<std::size_t> find_date_column(const std::vector<std::string>& headings);
 
 /// Recognises a wide, long or single-asset table, or one with several fields of several assets. Throws, naming the flag
 /// that settles it, where the price column cannot be told.

@@ -98,7 +98,7 @@ class PriceReader {
   void skip_or_fail(std::size_t row, const CsvRow& cells) {
     const std::string_view cell = cells[layout_.date];
     const bool has_price = std::ranges::any_of(layout_.price_columns, [&](const PriceColumns& source) {
-      return is_number(cells[source.columns[kAdjusted].value_or(source.columns[kClose].value_or(0))]);
+      return is_figure(cells[source.columns[kAdjusted].value_or(source.columns[kClose].value_or(0))]);
     });
     const bool labelled = !cells[0].empty() &&
                           (cell.empty() ? !layout_.asset || heading_key(cells[0]).find("total") != std::string::npos
@@ -115,7 +115,8 @@ class PriceReader {
     if (!column || cells[*column].empty()) return NAN;
     const std::string_view cell = cells[*column];
     if (field == kVolume) return parse_volume(cell, mark_);
-    const std::optional<double> value = parse_number(cell, mark_);
+    const bool has_sign = options_.in_percent && cell.ends_with('%');
+    const std::optional<double> value = parse_number(cell.substr(0, cell.size() - (has_sign ? 1 : 0)), mark_);
     if (field == kReturn) return value > -1 ? *value : NAN;
     if (value && field == kClose && series.source->is_crsp) return *value == 0 ? NAN : std::abs(*value);
     if (value || is_missing(cell)) return value.value_or(NAN);

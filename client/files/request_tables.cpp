@@ -20,7 +20,7 @@ std::string_view without_percent(std::string_view cell) {
 }
 
 bool is_number_or_percentage(const std::string& cell) {
-  return is_number(without_percent(split_currency(cell).text));
+  return is_figure(split_currency(cell).text);
 }
 
 /// A line of words alone, such as a title or a footnote.
@@ -180,6 +180,10 @@ std::map<std::string, double> read_named_values(const Table& table, std::initial
       table.fail(entry.row, std::format("{} has two different values", quote(entry.name)));
   }
   return values;
+}
+
+std::map<std::string, double> read_lots(const Table& table) {
+  return read_named_values(table, {"lot", "lots", "lotsize", "shares"});
 }
 
 QuotesFile read_quotes(const Table& table, Date decision) {

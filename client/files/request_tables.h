@@ -30,6 +30,9 @@ struct NamedValue {
 [[nodiscard]] std::map<std::string, double> read_named_values(const Table& table,
                                                               std::initializer_list<std::string_view> keys);
 
+/// Reads `asset,lot`: each board lot in shares.
+[[nodiscard]] std::map<std::string, double> read_lots(const Table& table);
+
 struct Quote {
   double price = 0;
   std::string currency;  ///< Empty unless the file names it.

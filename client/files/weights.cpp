@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "client/files/headings.h"
@@ -147,16 +148,29 @@ Weights read_fund(const Table& table) {
   return weights;
 }
 
+/// An asset can be called TOTAL. It is taken for one only if the weights add up with it.
+std::vector<NamedValue> without_total(std::vector<NamedValue> entries) {
+  const auto is_total = [](const NamedValue& entry) { return matches(entry.name, "total totals grandtotal sum"); };
+  if (!find_whole(entries)) std::erase_if(entries, is_total);
+  return entries;
+}
+
+DatedTable as_one_row(const Weights& weights) {
+  DatedTable table{.cash = {weights.cash}, .notes = weights.notes};
+  for (const auto& [asset, weight] : weights.assets) {
+    table.assets.push_back(asset);
+    table.values.push_back(weight);
+  }
+  return table;
+}
+
 }  // namespace
 
 Weights read_weights(const Table& table) {
   if (lists_holdings(table)) return read_fund(table);
   std::vector<NamedValue> entries = read_named_rows(
       table, {"target", "targetweight", "targetallocation", "weight", "weights", "allocation", "percent"}, "weight");
-  // An asset can be called TOTAL. It is taken for one only if the weights add up with it.
-  const auto is_total = [](const NamedValue& entry) { return matches(entry.name, "total totals grandtotal sum"); };
-  if (!find_whole(entries)) std::erase_if(entries, is_total);
-  return to_weights(table.name(), entries, &table);
+  return to_weights(table.name(), without_total(std::move(entries)), &table);
 }
 
 Weights parse_weights(const std::string& source, const std::string& text) {
@@ -171,6 +185,32 @@ Weights parse_weights(const std::string& source, const std::string& text) {
     entries.push_back(*entry);
   }
   return to_weights(source, entries);
+}
+
+DatedTable read_dated_weights(const Table& table, std::optional<DayOrder> order) {
+  if (!has_dated_rows(table) || lists_holdings(table)) return as_one_row(read_weights(table));
+  DatedRows file = read_dated_rows(table, order);
+  std::vector<std::string> empty;
+  for (const DatedRow& dated : file.rows) {
+    if (dated.entries.empty()) empty.push_back(to_string(dated.date));
+  }
+  if (!empty.empty()) file.notes.push_back("skipped dates with no weight: " + listed(empty, 5));
+  std::erase_if(file.rows, [](const DatedRow& dated) { return dated.entries.empty(); });
+  std::vector<double> cash;
+  for (DatedRow& dated : file.rows) {
+    const std::string source =
+        std::format("{}, line {} ({})", table.name(), table.line(dated.row), to_string(dated.date));
+    const Weights weights = to_weights(source, without_total(std::exchange(dated.entries, {})), &table);
+    for (const auto& [asset, weight] : weights.assets) dated.entries.push_back({dated.row, asset, weight});
+    cash.push_back(weights.cash);
+  }
+  DatedTable result = tabulate(table, file);
+  result.cash = std::move(cash);
+  return result;
+}
+
+DatedTable parse_dated_weights(const std::string& source, const std::string& text, std::optional<DayOrder> order) {
+  return names_a_file(text) ? read_dated_weights(read_table(text), order) : as_one_row(parse_weights(source, text));
 }
 
 }  // namespace ballast::files

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "client/files/dated_table.h"
 #include "client/files/table.h"
 
 // A model portfolio or a benchmark, as people write one.
@@ -25,5 +26,13 @@ struct Weights {
 /// Reads one asset's name, a list such as `SPY=0.6,AGG=0.4`, or the name of a file for `read_weights`. The same rules
 /// hold for the list as for a file. `source` says in messages where the text came from.
 [[nodiscard]] Weights parse_weights(const std::string& source, const std::string& text);
+
+/// Reads weights that change, as `read_dated_rows` does, and holds each date's to the rules of `read_weights`. A date
+/// with no weight at all is skipped. A table that `read_weights` takes gives one row and no dates.
+[[nodiscard]] DatedTable read_dated_weights(const Table& table, std::optional<DayOrder> order = {});
+
+/// As `parse_weights`, with a file for `read_dated_weights`.
+[[nodiscard]] DatedTable parse_dated_weights(const std::string& source, const std::string& text,
+                                             std::optional<DayOrder> order = {});
 
 }  // namespace ballast::files
