@@ -11,22 +11,37 @@ namespace {
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;
 
-/// `prepare` checks the request against the snapshot, and returns its stored form. A retry skips that, since the
-/// request may no longer pass on the current prices and models.
+/// A backtest is small if its decisions, counting each once for every asset, are no more than this. It then takes
+/// seconds on one thread. Ten years of months for five strategies on 400 assets are within it.
+constexpr double kMostSmallAssetDecisions = 250'000;
+
+/// `prepare` checks the request against the snapshot, and returns a job with its stored form. A retry skips that,
+/// since the request may no longer pass on the current prices and models.
 EncodedReply start(const Context& context, const store::Call& call, store::JobKind kind,
-                   const std::function<std::string(const SnapshotPtr&)>& prepare) {
+                   const std::function<store::Job(const SnapshotPtr&)>& prepare) {
   if (auto stored =
           context.database.autocommit([&](store::Session& session) { return store::find_reply(session, call); }))
     return std::move(*stored);
   const SnapshotPtr snapshot = context.catalog.current();
-  const store::Job job{
-      .kind = kind, .request = prepare(snapshot), .revision = snapshot->version.revision, .caller = call.caller};
+  store::Job job = prepare(snapshot);
+  job.kind = kind;
+  job.revision = snapshot->version.revision;
+  job.caller = call.caller;
   return write_once(context, call,
                     [&](store::Session& session) { return JobReport{store::enqueue_job(session, job)}; });
 }
 
-void check_backtest(const Context& context, const BacktestJobRequest& request, const SnapshotPtr& snapshot) {
-  const evaluate::BacktestPlan plan = plan_backtest(request, snapshot->prices, *snapshot);
+/// The memory that the backtest takes on one thread, if it is small.
+std::optional<double> bytes_if_small(const evaluate::BacktestPlan& plan) {
+  double assets = 0;
+  for (const auto& portfolio : plan.portfolios) assets += static_cast<double>(portfolio.size());
+  const auto decisions = static_cast<double>(plan.months() * std::ssize(plan.request.strategies));
+  if (plan.request.retrain_every > 0 || assets * decisions > kMostSmallAssetDecisions) return std::nullopt;
+  return evaluate::backtest_bytes(plan, 1);
+}
+
+void check_backtest(const Context& context, const BacktestJobRequest& request, const evaluate::BacktestPlan& plan,
+                    const SnapshotPtr& snapshot) {
   if (request.backtest.retrain_every > 0) return;  // The job then trains its own models.
   if (!request.training_settings.empty())
     throw InvalidInput("INVALID_ARGUMENT", "training settings need retrain_every_months")
@@ -46,20 +61,23 @@ JobReport load_report(const Context& context, store::Session& session, std::int6
 }  // namespace
 
 EncodedReply start_training(const Context& context, const store::Call& call, const TrainingRequest& request) {
-  return start(context, call, store::JobKind::train,
-               [&](const SnapshotPtr& snapshot) { return context.jobs.encode(complete(request, snapshot->prices)); });
+  return start(context, call, store::JobKind::train, [&](const SnapshotPtr& snapshot) {
+    return store::Job{.request = context.jobs.encode(complete(request, snapshot->prices))};
+  });
 }
 
 EncodedReply start_tuning(const Context& context, const store::Call& call, const TuningRequest& request) {
-  return start(context, call, store::JobKind::tune,
-               [&](const SnapshotPtr& snapshot) { return context.jobs.encode(complete(request, snapshot->prices)); });
+  return start(context, call, store::JobKind::tune, [&](const SnapshotPtr& snapshot) {
+    return store::Job{.request = context.jobs.encode(complete(request, snapshot->prices))};
+  });
 }
 
 EncodedReply start_backtest(const Context& context, const store::Call& call, const BacktestJobRequest& request,
                             const std::string& encoded_request) {
   return start(context, call, store::JobKind::backtest, [&](const SnapshotPtr& snapshot) {
-    check_backtest(context, request, snapshot);
-    return encoded_request;
+    const evaluate::BacktestPlan plan = plan_backtest(request, snapshot->prices, *snapshot);
+    check_backtest(context, request, plan, snapshot);
+    return store::Job{.request = encoded_request, .small_bytes = bytes_if_small(plan)};
   });
 }
 

@@ -15,7 +15,7 @@ constexpr int kMostUnfinished = 1000;
 std::string columns(bool with_bodies) {
   return std::format(
       "id, kind, state, parent_id, {}, revision, caller, attempt, lapses, stage, steps_done, steps, {}, extract(epoch "
-      "FROM created_at)",
+      "FROM created_at), small_bytes",
       with_bodies ? "request" : "''::bytea", with_bodies ? "result" : "''::bytea");
 }
 
@@ -31,7 +31,8 @@ Job from_row(pqxx::row_ref row) {
           row[8].as<int>(),
           Progress{row[9].as<std::string>(), row[10].as<std::int64_t>(), row[11].as<std::int64_t>()},
           bytes_of(row[12]),
-          time_of(row[13])};
+          time_of(row[13]),
+          row[14].as<std::optional<double>>()};
 }
 
 std::vector<Job> from_rows(const pqxx::result& rows) {
@@ -63,6 +64,19 @@ void after_ending(Session& session, std::int64_t id) {
 constexpr const char* kLeaseIsValid =
     "id = $1 AND attempt = $2 AND state = 'running' AND lease_until > clock_timestamp()";
 
+std::optional<Job> claim(Session& session, std::chrono::milliseconds lease, std::optional<double> most_small_bytes) {
+  const pqxx::result rows = session(
+      "UPDATE jobs SET lapses = lapses + (state = 'running')::int, state = 'running', attempt = attempt + 1, "
+      "progressed_at = CASE state WHEN 'queued' THEN now() ELSE progressed_at END, "
+      "lease_until = clock_timestamp() + $1 * interval '1 ms' WHERE id = (SELECT id FROM jobs WHERE ended_at IS NULL "
+      "AND (state = 'queued' OR (state = 'running' AND lease_until <= clock_timestamp())) "
+      "AND ($2::float8 IS NULL OR small_bytes <= $2) "
+      "ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) RETURNING " +
+          columns(true),
+      lease.count(), most_small_bytes);
+  return rows.empty() ? std::nullopt : std::optional(from_row(rows[0]));
+}
+
 }  // namespace
 
 const char* to_string(JobKind kind) {
@@ -75,10 +89,11 @@ Job enqueue_job(Session& session, const Job& job) {
                    kMostUnfinished);
   }
   wake_trainers(session);
-  return from_row(
-      session("INSERT INTO jobs (kind, parent_id, request, revision, caller) VALUES ($1, $2, $3, $4, $5) RETURNING " +
-                  columns(false),
-              std::string(to_string(job.kind)), job.parent, binary(job.request), job.revision, job.caller)[0]);
+  return from_row(session(
+      "INSERT INTO jobs (kind, parent_id, request, revision, caller, small_bytes) "
+      "VALUES ($1, $2, $3, $4, $5, $6) RETURNING " +
+          columns(false),
+      std::string(to_string(job.kind)), job.parent, binary(job.request), job.revision, job.caller, job.small_bytes)[0]);
 }
 
 Job get_job(Session& session, std::int64_t id) {
@@ -110,15 +125,11 @@ void cancel_job(Session& session, std::int64_t id) {
 }
 
 std::optional<Job> claim_job(Session& session, std::chrono::milliseconds lease) {
-  const pqxx::result rows = session(
-      "UPDATE jobs SET lapses = lapses + (state = 'running')::int, state = 'running', attempt = attempt + 1, "
-      "progressed_at = CASE state WHEN 'queued' THEN now() ELSE progressed_at END, "
-      "lease_until = clock_timestamp() + $1 * interval '1 ms' WHERE id = (SELECT id FROM jobs WHERE ended_at IS NULL "
-      "AND (state = 'queued' OR (state = 'running' AND lease_until <= clock_timestamp())) "
-      "ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) RETURNING " +
-          columns(true),
-      lease.count());
-  return rows.empty() ? std::nullopt : std::optional(from_row(rows[0]));
+  return claim(session, lease, std::nullopt);
+}
+
+std::optional<Job> claim_small_job(Session& session, std::chrono::milliseconds lease, double bytes) {
+  return claim(session, lease, bytes);
 }
 
 // This is one statement outside a transaction, so that a trainer which is paused here keeps no lock.

@@ -41,11 +41,12 @@ struct Job {
   Progress progress;
   std::string result;
   Timestamp created;
+  std::optional<double> small_bytes;  ///< Set only for a small job: the memory that it takes on one thread.
 
   [[nodiscard]] bool ended() const { return state >= JobState::succeeded; }
 };
 
-/// Queues a job with this kind, parent, request, revision and caller. Throws TooLarge if 1,000 are unfinished.
+/// Queues a job with this kind, parent, request, revision, caller and size. Throws TooLarge if 1,000 are unfinished.
 [[nodiscard]] Job enqueue_job(Session& session, const Job& job);
 
 /// Throws NotFound.
@@ -67,6 +68,9 @@ struct Lease {
 
 /// Takes the oldest job that is queued or whose lease has expired on the database's clock.
 [[nodiscard]] std::optional<Job> claim_job(Session& session, std::chrono::milliseconds lease);
+
+/// The same, among the small jobs that take no more than `bytes`.
+[[nodiscard]] std::optional<Job> claim_small_job(Session& session, std::chrono::milliseconds lease, double bytes);
 
 /// Extends the lease. Throws Interrupted if it was lost, or the job was cancelled.
 void heartbeat(Database& database, const Lease& lease, const Progress& progress);

@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "core/base/parallel.h"
 #include "core/base/system.h"
 #include "core/base/text.h"
@@ -12,6 +14,10 @@
 
 namespace ballast::server {
 namespace {
+
+/// The slot for small backtests has this share of the trainer's memory, up to what one on about 1,000 assets takes.
+constexpr double kSmallJobShare = 0.125;
+constexpr double kMostSmallJobBytes = 256e6;
 
 struct TrainerOptions {
   std::string device = "auto";
@@ -36,13 +42,15 @@ void work_on(const service::TrainerContext& context, const store::Job& job) {
   service::clean_up_after(context, job);
 }
 
-/// Takes one job after another, until the program stops.
-void take_jobs(const service::TrainerContext& context, const std::string& database_url) {
+/// Takes one job after another from `claim`, until the program stops. `is_busy` is set while it has one.
+void take_jobs(const service::TrainerContext& context, const std::string& database_url,
+               const std::function<std::optional<store::Job>()>& claim, std::atomic<bool>& is_busy) {
   learn::prepare_thread(context.device);
   store::QueueListener listener(database_url);
   for (bool healthy = true; !context.shutdown.stop_requested();) {
     try {
-      const auto job = service::claim_job(context);
+      const auto job = claim();
+      is_busy = job.has_value();
       healthy = true;
       if (job) {
         work_on(context, *job);
@@ -56,15 +64,36 @@ void take_jobs(const service::TrainerContext& context, const std::string& databa
   }
 }
 
+/// Runs `slots` jobs at once. While all are taken, one more slot runs small backtests with `small_context`. It stands
+/// back otherwise, since it has only one thread.
+void fill_slots(const service::TrainerContext& context, const service::TrainerContext& small_context, std::size_t slots,
+                const std::string& database_url) {
+  std::vector<std::atomic<bool>> is_busy(slots + 1);
+  const auto claim_any = [&] { return service::claim_job(context); };
+  const auto claim_small = [&] {
+    const bool is_full = std::ranges::all_of(std::span(is_busy).first(slots), std::identity());
+    return is_full ? service::claim_small_job(small_context) : std::nullopt;
+  };
+  parallel_for(slots + 1, static_cast<int>(slots + 1), [&](std::size_t slot) {
+    if (slot < slots) {
+      take_jobs(context, database_url, claim_any, is_busy[slot]);
+    } else {
+      take_jobs(small_context, database_url, claim_small, is_busy[slot]);
+    }
+  });
+}
+
 void run_trainer(const TrainerOptions& options, const Environment& environment) {
   if (options.device != "auto" && options.device != "cpu" && options.device != "cuda") {
     throw InvalidInput("INVALID_ARGUMENT", "--device is {}; it must be auto, cpu or cuda", quote(options.device));
   }
   const int threads = options.threads > 0 ? options.threads : std::clamp(processor_count() / options.jobs, 1, 8);
   const std::string device = learn::prepare_runtime(options.device, threads);
-  store::Database database(environment.database_url, 4 * options.jobs);
+  store::Database database(environment.database_url, 4 * (options.jobs + 1));
   store::migrate(database);
   service::Catalog catalog(database);
+  const double bytes = 1e6 * options.memory_mb;
+  const double small_bytes = std::min(kSmallJobShare * bytes, kMostSmallJobBytes);
   const service::TrainerContext context{.database = database,
                                         .catalog = catalog,
                                         .jobs = protobuf_job_codec(),
@@ -72,11 +101,15 @@ void run_trainer(const TrainerOptions& options, const Environment& environment) 
                                         .lease_length = std::chrono::seconds(options.lease_seconds),
                                         .device = device == "cpu" ? device : options.device,
                                         .threads = threads,
-                                        .bytes_per_job = 1e6 * options.memory_mb / options.jobs,
+                                        .bytes_per_job = (bytes - small_bytes) / options.jobs,
                                         .kept_trajectories = options.keep_trajectories};
+  service::TrainerContext small_context = context;
+  small_context.device = "cpu";
+  small_context.threads = 1;
+  small_context.bytes_per_job = small_bytes;
   log(Level::info, "ready", {{"device", device}, {"threads", threads}, {"jobs", options.jobs}});
   environment.announce_ready(device + "\n");
-  parallel_for(options.jobs, options.jobs, [&](std::size_t) { take_jobs(context, environment.database_url); });
+  fill_slots(context, small_context, options.jobs, environment.database_url);
   log(Level::info, "stopped");
 }
 

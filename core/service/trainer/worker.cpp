@@ -38,6 +38,12 @@ std::optional<store::Job> claim_job(const TrainerContext& context) {
       [&](store::Session& session) { return store::claim_job(session, context.lease_length); });
 }
 
+std::optional<store::Job> claim_small_job(const TrainerContext& context) {
+  return context.database.autocommit([&](store::Session& session) {
+    return store::claim_small_job(session, context.lease_length, context.bytes_per_job);
+  });
+}
+
 void run_job(const TrainerContext& context, const store::Job& job) {
   check_attempts(job);
   Attempt attempt(context, lease_on(context, job));

@@ -12,6 +12,9 @@ namespace ballast::service {
 /// Takes the oldest job that is queued or whose lease has expired.
 [[nodiscard]] std::optional<store::Job> claim_job(const TrainerContext& context);
 
+/// The same, among the small backtests that fit in the memory that `context` has for one job.
+[[nodiscard]] std::optional<store::Job> claim_small_job(const TrainerContext& context);
+
 /// Makes one attempt at a claimed job, and releases it. If this throws, pass the error to `abandon_job`.
 void run_job(const TrainerContext& context, const store::Job& job);
 

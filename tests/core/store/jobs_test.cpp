@@ -44,6 +44,17 @@ TEST_F(JobQueue, JobsAreClaimedOldestFirstAndTheirKindsAreStoredAsText) {
   EXPECT_FALSE(call(claim_job, kLease).has_value());
 }
 
+TEST_F(JobQueue, ASmallJobThatFitsCanBeClaimedOutOfTurnAndOnlyOnce) {
+  const std::int64_t large = enqueue();
+  enqueue({.small_bytes = 2e6});
+  const std::int64_t fitting = enqueue({.small_bytes = 1e6});
+  EXPECT_EQ(call(claim_small_job, kLease, 1e6).value().id, fitting);
+  EXPECT_FALSE(call(claim_small_job, kLease, 1e6).has_value());
+  sql("UPDATE jobs SET lease_until = now()");
+  EXPECT_EQ(call(claim_small_job, kLease, 1e6).value().attempt, 2);
+  EXPECT_EQ(claim().job, large);
+}
+
 TEST_F(JobQueue, ATrainerWhoseLeaseExpiredCanWriteNothing) {
   const std::int64_t id = enqueue();
   const Lease first = claim();
