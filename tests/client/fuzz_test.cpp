@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "client/files/dated_table.h"
 #include "client/files/holdings.h"
 #include "client/files/prices.h"
 #include "client/files/request_tables.h"
@@ -91,6 +92,29 @@ void check_weights(const Table& table) {
   ASSERT_NEAR(total, 1, 1.001e-3);
 }
 
+void check_shape(const DatedTable& table) {
+  ASSERT_EQ(table.values.size(), table.assets.size() * std::max<std::size_t>(table.dates.size(), 1));
+  ASSERT_EQ(std::ranges::adjacent_find(table.dates, std::greater_equal<>()), table.dates.end());
+  ASSERT_EQ(std::ranges::adjacent_find(table.assets, std::greater_equal<>()), table.assets.end());
+  ASSERT_TRUE(std::ranges::none_of(table.values, [](double value) { return std::isinf(value); }));
+}
+
+void check_signal(const Table& table) {
+  check_shape(read_signal(table));
+}
+
+void check_dated_weights(const Table& table) {
+  const DatedTable weights = read_dated_weights(table);
+  ASSERT_NO_FATAL_FAILURE(check_shape(weights));
+  ASSERT_EQ(weights.cash.size(), std::max<std::size_t>(weights.dates.size(), 1));
+  for (std::size_t row = 0; row < weights.cash.size(); ++row) {
+    double total = weights.cash[row];
+    for (const double weight : std::span(weights.values).subspan(row * weights.assets.size(), weights.assets.size()))
+      total += std::isnan(weight) ? 0 : weight;
+    ASSERT_NEAR(total, 1, 1.001e-3);
+  }
+}
+
 void check_quotes(const Table& table) {
   for (const auto& [asset, stated] : read_quotes(table, Date()).quotes) ASSERT_TRUE(std::isfinite(stated.price));
 }
@@ -124,6 +148,30 @@ TEST(Readers, GiveSoundValuesOrANamedErrorForAnyText) {
     }
   }
   EXPECT_GT(accepted, cases(500));
+}
+
+TEST(Readers, GiveSoundDatedTablesOrANamedErrorForAnyText) {
+  std::vector<std::string> seeds = {
+      "Model\ndate,A,B,cash,Total\n2024-02-29,60,30,10,100\n2024-01-31,100,,,100\nThe end\n",
+      "Datum;A;B\r\n;%;%\r\n31.01.2024;62,5;37,5\r\n29.02.2024;150 %;(50)\r\n",
+      "ticker,date,note,Weight (%)\nA,1/31/2024,x,60\n7203,1/31/2024,,40\nA,2/29/2024,,100\n",
+      "date,etf,value\n45322,A,0.5\n45322,B,0.5\n"};
+  seeds.insert(seeds.end(), kSeeds.begin(), kSeeds.end());
+  int accepted = 0;
+  for (int seed = 0; seed < cases(10'000) && !HasFailure(); ++seed) {
+    Random random(seed);
+    const std::string text = mutated(random, seeds);
+    SCOPED_TRACE(text);
+    for (const auto check : {check_signal, check_dated_weights}) {
+      try {
+        check(Table("f.csv", text));
+        accepted += check == check_dated_weights ? 1 : 0;
+      } catch (const InvalidInput& error) {
+        EXPECT_NE(std::string_view(error.what()).find("f.csv"), std::string_view::npos) << error.what();
+      }
+    }
+  }
+  EXPECT_GT(accepted, cases(200));
 }
 
 TEST(Readers, GiveSoundAccountsOrANamedErrorForAnyChangeToABrokersFile) {

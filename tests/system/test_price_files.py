@@ -178,3 +178,27 @@ def test_real_bill_funds_and_pegs_are_no_bad_prices(empty, data):
     assert "41 series" in empty.run("prices", "import", data / "ecb-rates.csv.gz", "--exchange-rates", "EUR")
     doubted = {alert["asset"] for alert in empty.json("prices", "alerts")["alerts"] if alert["state"] == "held"}
     assert doubted <= {"EURISK", "EURRUB"}
+
+
+def test_a_cash_rate_is_stored_under_its_currencys_name(stack):
+    rates = "DATE;ESTR\n27.12.2023;-0,5 %\n28.12.2023;3,9\n29.12.2023;.\n"
+    assert "from -0.5% to 3.9% a year" in store(stack, "estr", rates, "--cash-rate", "--currency", "eur")
+    assert (stored(stack, "CASH_RATE_EUR").indicator, stored(stack, "CASH_RATE_EUR").adjusted_closes) == (
+        True,
+        [-0.5, 3.9],
+    )
+    store(
+        stack,
+        "IRX",
+        "Date,Open,Close,Adj Close,Volume\n2023-12-28,5.3,5.2,5.2,0\n2023-12-29,5.2,0,0,0\n",
+        "--cash-rate",
+    )
+    assert stored(stack, "CASH_RATE").adjusted_closes == [5.2, 0]
+
+    (stack.home / "curve.csv").write_text("Date,1 Mo,3 Mo\n12/28/2023,5.57,5.45\n12/29/2023,5.6,5.4\n")
+    command = ("prices", "import", stack.home / "curve.csv", "--cash-rate")
+    assert "'1 Mo', '3 Mo'; --cash-rate takes one series, which --price-column" in refusal(stack, *command)
+    assert "ISO 4217" in refusal(stack, *command, "--currency", "GBp")
+    assert "no --asset" in refusal(stack, *command, "--asset", "BILLS")
+    stack.run(*command, "--price-column", "3 Mo", "--currency", "USD")
+    assert stored(stack, "CASH_RATE_USD").adjusted_closes == [5.45, 5.4]
