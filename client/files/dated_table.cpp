@@ -20,6 +20,18 @@ bool says_percent(std::string_view cell) {
   return cell.ends_with("(%)") || cell.ends_with("[%]") || (cell.ends_with('%') && !is_figure(cell));
 }
 
+/// Monthly rows are often dated on the calendar's month end, which may come after the month's last close.
+void note_weekend_month_ends(DatedRows& file) {
+  std::vector<std::string> late;
+  for (const DatedRow& dated : file.rows) {
+    if (dated.date != month_end(dated.date)) return;
+    if (std::chrono::weekday(dated.date).iso_encoding() > 5) late.push_back(to_string(dated.date));
+  }
+  if (late.empty()) return;
+  file.notes.push_back("a decision on the Friday before does not see the rows of " + listed(late, 3) +
+                       "; if they were known then, date them on that day");
+}
+
 class DatedReader {
  public:
   DatedReader(const Table& table, std::optional<DayOrder> order)
@@ -44,6 +56,8 @@ class DatedReader {
     for (auto& [date, dated] : by_date_) file.rows.push_back(std::move(dated));
     if (!text_lines_.empty()) file.notes.push_back("skipped text at line " + listed(text_lines_, 5));
     if (!layout_.unused.empty()) file.notes.push_back("columns not used: " + listed(layout_.unused, layout_.width));
+    note_doubtful_names(file);
+    note_weekend_month_ends(file);
     return file;
   }
 
@@ -133,6 +147,24 @@ class DatedReader {
       dated.entries.push_back({row, names_ ? named : column.asset, read_number(table_, row, cell, mark_) / scale,
                                column.in_percent || cell.ends_with('%')});
     }
+  }
+
+  /// A name that is misspelt in one row of a long table makes an asset of its own.
+  void note_doubtful_names(DatedRows& file) const {
+    std::map<std::string, int> counts;
+    for (const Column& column : columns_) {
+      if (!names_) counts[column.asset] = 0;
+    }
+    for (const DatedRow& dated : file.rows) {
+      for (const NamedValue& entry : dated.entries) ++counts[entry.name];
+    }
+    std::vector<std::string> empty, single;
+    for (const auto& [asset, count] : counts) {
+      if (count == 0) empty.push_back(quote(asset));
+      if (count == 1 && names_ && file.rows.size() > 2) single.push_back(quote(asset));
+    }
+    if (!empty.empty()) file.notes.push_back("columns with no value: " + listed(empty));
+    if (!single.empty()) file.notes.push_back("on only one date, so check the spelling: " + listed(single));
   }
 
   const Table& table_;

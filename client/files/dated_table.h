@@ -20,7 +20,7 @@ struct DatedRow {
 
 struct DatedRows {
   std::vector<DatedRow> rows;      ///< In order of date.
-  std::vector<std::string> notes;  ///< What was not used.
+  std::vector<std::string> notes;  ///< What was not used, or may not mean what was intended.
 };
 
 /// The same numbers with a column for each asset, as the server takes them.

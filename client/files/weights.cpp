@@ -188,6 +188,7 @@ Weights parse_weights(const std::string& source, const std::string& text) {
 }
 
 DatedTable read_dated_weights(const Table& table, std::optional<DayOrder> order) {
+  if (table.rows() == 1 && find_column(table.cells(0), {"date"})) table.fail("has a header and no rows");
   if (!has_dated_rows(table) || lists_holdings(table)) return as_one_row(read_weights(table));
   DatedRows file = read_dated_rows(table, order);
   std::vector<std::string> empty;

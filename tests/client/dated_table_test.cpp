@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "client/files/weights.h"
+#include "core/base/text.h"
 #include "tests/support/brokers.h"
 #include "tests/support/expect.h"
 
@@ -80,6 +81,15 @@ TEST(DatedTable, NeedsToBeToldTheOrderOfDayAndMonthIfItCannotTell) {
   EXPECT_EQ(signal_in(text, DayOrder::day_first), "2024-02-01 A=0.1; 2024-03-01 A=0.2");
 }
 
+TEST(DatedTable, NotesWhatMayNotMeanWhatWasIntended) {
+  const auto notes = [](const char* text) { return listed(read_signal(Table("s.csv", text)).notes); };
+  EXPECT_EQ(notes("date,A,B\n2024-01-31,0.1,\n"), "columns with no value: 'B'");
+  EXPECT_EQ(notes("date,asset,value\n2024-01-01,A,0\n2024-01-02,A.,0\n2024-01-03,A,0\n"),
+            "on only one date, so check the spelling: 'A.'");
+  EXPECT_TRUE(notes("date,A\n2024-02-29,0\n2024-03-31,0\n").contains("does not see the rows of 2024-03-31;"));
+  EXPECT_EQ(notes("date,A\n2024-02-29,0\n2024-03-28,0\n"), "");
+}
+
 TEST(DatedWeights, AreFractionsOrPercentagesWithCashAndATotal) {
   for (const char* text :
        {"date,A,B,cash\n2024-01-31,0.6,0.3,0.1\n2024-02-29,1,,\n",
@@ -93,6 +103,7 @@ TEST(DatedWeights, AreFractionsOrPercentagesWithCashAndATotal) {
 TEST(DatedWeights, MustAddUpOnEveryDate) {
   EXPECT_FAILS(weights_in("date,A,B\n2024-01-31,60,40\n2024-02-29,60,35\n"), "INVALID_TARGET", "line 3 (2024-02-29)",
                "add up to 95%");
+  EXPECT_FAILS(weights_in("date,A,B\n"), "INVALID_FILE", "no rows");
 }
 
 TEST(DatedWeights, AreOneRowIfTheyAreFixed) {
