@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-QUICK = ("speed", "solvers", "rounding", "risk", "product", "scale", "release-answers")
+QUICK = ("speed", "solvers", "rounding", "risk", "product", "scale", "signal", "release-answers")
 LONG = ("continuous-time", "gate", "learners", "thesis", "design", "nsrdmm", "steering", "release-speed")
 
 

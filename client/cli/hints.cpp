@@ -36,6 +36,12 @@ bool asset_looks_like_option(const ErrorFields& fields) {
   return value_of(fields, "asset").starts_with('-');
 }
 
+/// The command line's tables are well formed, so one is refused only for beginning too late.
+bool names_dated_table(const ErrorFields& fields) {
+  const std::string_view field = value_of(fields, "field");
+  return field == "target" || field == "signal" || field == "benchmark";
+}
+
 /// Of the hints for a reason, the first that applies is given.
 std::vector<Hint> hints() {
   return {
@@ -89,11 +95,16 @@ std::vector<Hint> hints() {
       {"ACCOUNT_TOO_SMALL", "see --deposit, --fractional and --min-trade", field_is("sufficient_min_trade_value", "")},
       {"ACCOUNT_TOO_SMALL", "see --deposit and --min-trade"},
       {"ROUNDING", "try --fractional, or a smaller --min-trade"},
-      {"INVALID_TARGET", "`ballast rebalance` takes --target FILE or --benchmark", field_is("missing", "target")},
+      {"INVALID_TARGET", "`ballast rebalance` and `ballast backtest` take --target FILE or --benchmark",
+       field_is("missing", "target")},
       {"INVALID_TARGET", "--target takes a file of asset,weight, which may have a row for cash"},
       {"ALREADY_DECIDED", "pass --supersedes {decision_id}"},
       {"UNKNOWN_DECISION", "`ballast decisions list` shows them"},
       {"UNKNOWN_PORTFOLIO", "name it with `ballast rebalance --portfolio`"},
+      // Backtests
+      {"INVALID_ARGUMENT", "give a later --from", names_dated_table},
+      {"INVALID_ARGUMENT", "use --lag-days 0", field_is("field", "lag_days")},
+      {"INVALID_ARGUMENT", "--set needs --retrain-every", field_is("field", "training_settings")},
       // Models and jobs
       {"NO_MODEL", "train one with `ballast train --algorithm {algorithm} --promote --wait`", is_named_after_algorithm},
       {"NO_MODEL", "train one with `ballast train --algorithm {algorithm} --name {name} --promote --wait`"},
@@ -108,8 +119,6 @@ std::vector<Hint> hints() {
        "`ballast models show {model_id}` gives the verdict, and `ballast models promote {model_id} --force` overrules "
        "it"},
       {"UNKNOWN_JOB", "`ballast jobs list` shows them"},
-      {"INVALID_ARGUMENT", "use --lag-days 0", field_is("field", "lag_days")},
-      {"INVALID_ARGUMENT", "--set needs --retrain-every", field_is("field", "training_settings")},
       // Tokens
       {"NO_TOKEN", "give the command line BALLAST_TOKEN or --token-file"},
       {"UNKNOWN_TOKEN", "`ballast tokens list` shows them"},
@@ -148,6 +157,8 @@ std::string explain(const v1::Failure& failure) {
 
 std::string note_with_hint(const std::string& note) {
   if (note.starts_with("No model is serving")) return note + " `ballast train --promote --wait` trains one.";
+  if (note.starts_with("No cash rate is stored") || note.starts_with("The cash rate "))
+    return note + " `ballast prices import FILE --cash-rate` stores one, and --cash-series can name a bill fund.";
   return note.starts_with("These quarantined jumps") ? note + " Settle them with `ballast prices alerts`." : note;
 }
 
