@@ -18,9 +18,9 @@ from bench.common import DATA, ROOT, SP500, complete_stocks, peer, seconds, stac
 from harness import Stack
 
 FIRST, LAST = "2013-12-31", "2023-12-29"
-STRATEGY = "mean-variance:risk=ledoit-wolf-identity"
+RISK = ":risk=ledoit-wolf-identity"
 YEARS = (pd.Timestamp(LAST) - pd.Timestamp(FIRST)).days / 365.25
-REPEATS = 5
+REPEATS = 3
 
 
 def momentum(stocks: list[str]) -> Any:
@@ -46,16 +46,17 @@ def processor_seconds(stack: Stack) -> float:
     return ticks / os.sysconf("SC_CLK_TCK") + os.times().children_user + os.times().children_system
 
 
-def time_backtest(stack: Stack, strategy: str, signal: Path, mandate: Path) -> dict[str, Any]:
+def time_backtest(stack: Stack, strategies: list[str], signal: Path, mandate: Path) -> dict[str, Any]:
+    """The returns are the first strategy's."""
     exported = stack.home / "returns.csv"
-    command = ("backtest", "--strategy", strategy, "--signal", signal, "--mandate", mandate, "--lag-days", 0)
+    command = ("backtest", "--strategy", *strategies, "--signal", signal, "--mandate", mandate, "--lag-days", 0)
     command_line = (*command, "--from", FIRST, "--to", LAST, "--returns", exported)
     stack.run(*command_line)  # The trainer loads its prices.
     before = processor_seconds(stack)
     elapsed = statistics.median(seconds(lambda: stack.run(*command_line)) for _ in range(REPEATS))
     processor = (processor_seconds(stack) - before) / REPEATS
-    returns = pd.read_csv(exported)
-    return {"seconds": elapsed, "processor": processor, "returns": returns["return"][returns["strategy"] == strategy]}
+    returns = pd.read_csv(exported).groupby("strategy").get_group(strategies[0])["return"]
+    return {"seconds": elapsed, "processor": processor, "returns": returns}
 
 
 def annual(returns: Sequence[float]) -> float:
@@ -68,13 +69,15 @@ def main() -> None:
         signal, mandate = stack.home / "signal.csv", stack.home / "mandate.json"
         momentum(stocks).to_csv(signal)
         mandate.write_text(json.dumps(mandate_for(stocks)))
-        ours = time_backtest(stack, STRATEGY, signal, mandate)
+        # Every backtest includes 1/N and scores its forecast, which is the default forecaster's unless it is named.
+        ours = time_backtest(stack, ["mean-variance" + RISK, "equal-weight" + RISK], signal, mandate)
         runs = {"Ballast": ours}
         for line in peer(ROOT / "bench/peers/signal_loop.py", SP500, signal, mandate).splitlines():
             if line.startswith("{"):
                 run = json.loads(line)
                 runs[f"CVXPY with {run['solver']}, {run['form']}"] = run
-        runs["Ballast with its default forecaster"] = time_backtest(stack, "mean-variance", signal, mandate)
+        for whose, strategy in (("1/N", "mean-variance" + RISK), ("both", "mean-variance")):
+            runs[f"Ballast, with `risk=auto` for {whose}"] = time_backtest(stack, [strategy], signal, mandate)
     rows = (
         [
             name,
