@@ -19,6 +19,7 @@ std::string cash_rate_name(const std::string& currency) {
 
 void name_as_cash_rate(const std::string& path, const std::string& name, files::PriceFile& file) {
   std::vector<std::string> names;
+  names.reserve(file.series.size());
   for (const files::PriceSeries& column : file.series) names.push_back(quote(column.asset));
   if (names.size() > 1) {
     throw InvalidInput("INVALID_FILE", "{} has {}; --cash-rate takes one series, which --price-column can name", path,

@@ -40,6 +40,7 @@ class DatedReader {
       columns_.push_back({.index = source.columns[kAdjusted].value_or(0), .asset = source.asset});
     if (header_.size() == layout_.width) find_long_layout();
     std::vector<std::size_t> indices;
+    indices.reserve(columns_.size());
     for (const Column& column : columns_) indices.push_back(column.index);
     order_ = order ? *order : find_day_order(table, layout_.first_row, layout_.date);
     mark_ = find_decimal_mark(table, layout_.first_row, indices);
