@@ -42,8 +42,8 @@ bool names_dated_table(const ErrorFields& fields) {
   return field == "target" || field == "signal" || field == "benchmark";
 }
 
-/// Of the hints for a reason, the first that applies is given.
-std::vector<Hint> hints() {
+/// For failures that the stored data or a file causes.
+std::vector<Hint> data_hints() {
   return {
       // Risk
       {"AMBIGUOUS_DATES",
@@ -89,6 +89,12 @@ std::vector<Hint> hints() {
       {"PRICE_MISMATCH", "if it is right, add --confirm {asset}"},
       {"SPLIT_SUSPECTED", "add --holdings-date DATE, or --confirm {asset}", field_is("missing", "holdings_date")},
       {"SPLIT_SUSPECTED", "if they are right, add --confirm {asset}"},
+  };
+}
+
+/// For failures that the rest of a request causes.
+std::vector<Hint> request_hints() {
+  return {
       // Decisions
       {"HOLDING_OUTSIDE_UNIVERSE", "use --outside sell or --outside keep", field_is("field", "outside_holdings")},
       {"ACCOUNT_TOO_SMALL", "try --fractional, or a smaller --min-trade", field_is("sufficient_value", "")},
@@ -124,6 +130,13 @@ std::vector<Hint> hints() {
       {"UNKNOWN_TOKEN", "`ballast tokens list` shows them"},
       {"INVALID_ARGUMENT", "`ballast tokens list` shows the numbers", field_is("field", "token_id")},
   };
+}
+
+/// Of the hints for a reason, the first that applies is given.
+std::vector<Hint> hints() {
+  std::vector<Hint> all = data_hints();
+  std::ranges::move(request_hints(), std::back_inserter(all));
+  return all;
 }
 
 /// The text with the fields put in, or nothing if one is missing.

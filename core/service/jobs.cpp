@@ -11,8 +11,9 @@ namespace {
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;
 
-/// A backtest is small if its decisions, counting each once for every asset, are no more than this. It then takes
-/// seconds on one thread. Ten years of months for five strategies on 400 assets are within it.
+/// A backtest is small if its decisions, counting each once for every asset, are no more than this. On one thread it
+/// then takes a few seconds, or half a minute with `min-cvar`. Ten years of months for five strategies on 400 assets
+/// are within it.
 constexpr double kMostSmallAssetDecisions = 250'000;
 
 /// `prepare` checks the request against the snapshot, and returns a job with its stored form. A retry skips that,
@@ -35,7 +36,7 @@ EncodedReply start(const Context& context, const store::Call& call, store::JobKi
 std::optional<double> bytes_if_small(const evaluate::BacktestPlan& plan) {
   double assets = 0;
   for (const auto& portfolio : plan.portfolios) assets += static_cast<double>(portfolio.size());
-  const auto decisions = static_cast<double>(plan.months() * std::ssize(plan.request.strategies));
+  const auto decisions = static_cast<double>(plan.decisions.size() * plan.request.strategies.size());
   if (plan.request.retrain_every > 0 || assets * decisions > kMostSmallAssetDecisions) return std::nullopt;
   return evaluate::backtest_bytes(plan, 1);
 }
