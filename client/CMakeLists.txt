@@ -21,10 +21,10 @@ ballast_library(stack stack ballast_base)
 cmake_path(GET POSTGRES PARENT_PATH postgres_folder)
 target_compile_definitions(ballast_stack PRIVATE "BALLAST_POSTGRES_FOLDER=\"${postgres_folder}\"")
 
-ballast_library(report report ballast_files ballast_proto_objects)
+ballast_library(report report ballast_files ballast_settings ballast_proto_objects)
 target_link_libraries(ballast_report PRIVATE nlohmann_json::nlohmann_json)
-ballast_embed(ballast_report report_files "${plotly}" "${CMAKE_CURRENT_SOURCE_DIR}/report/report.html"
-              "${CMAKE_CURRENT_SOURCE_DIR}/report/report.css" "${CMAKE_CURRENT_SOURCE_DIR}/report/report.js")
+file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
+ballast_embed(ballast_report report_files "${plotly}" ${page_files})
 
 ballast_library(cli cli ballast_report ballast_stack ballast_market ballast_settings CLI11::CLI11 indicators::indicators)
 target_link_libraries(ballast_cli PRIVATE nlohmann_json::nlohmann_json)

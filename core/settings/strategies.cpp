@@ -27,7 +27,7 @@ const std::vector<Configurable>& strategy_declarations() {
       {"min-variance", "The least variance, weighed against costs", with_risk({kShorts, kRiskAversion})},
       {"equal-risk", "Equal shares of the variance, or the mandate's risk budgets", with_risk({kRiskAversion})},
       {"max-diversification", "The best ratio of the assets' mean volatility to the portfolio's", with_risk()},
-      {"hrp", "Hierarchical risk parity", with_risk()},
+      {"hrp", "Hierarchical risk parity: risk is shared between groups of assets that move together", with_risk()},
       {"min-cvar", "The least mean loss in the worst periods of recent history", with_risk({kConfidence})},
       {"mean-variance", "Expected return against variance and costs, or the best for a target",
        with_risk({kTargetReturn, kTargetVolatility, kReturns, kRiskAversion})},
