@@ -101,5 +101,5 @@ def main(*parts: str) -> None:
         title = "Minimum-variance volatility, and likelihood, against the default estimator"
         table(title, ["model", *folds[0]], risk_rows(stack, folds, chosen or list(VARIANTS), defaults))
         if not chosen:
-            header = ["portfolios", "strategy", "Sharpe", "volatility", "drawdown", "traded"]
+            header = ["portfolios", "strategy", "Sharpe", "volatility", "month-end fall", "traded"]
             table("Policies, net of 10 bp", header, policy_rows(stack, folds, defaults))

@@ -42,7 +42,7 @@ def main() -> None:
             "less 1/N's, by seed",
             "return",
             "volatility",
-            "drawdown",
+            "month-end fall",
             "traded",
             "passed gate",
         ]

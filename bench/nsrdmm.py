@@ -105,5 +105,5 @@ def main(*parts: str) -> None:
         places = markets(stack.home, START)
         header = ["portfolios", "1/N", "auto", "the best estimator", "nsrdmm", "against the best", "likelihood gain"]
         table("Minimum variance: daily volatility", header, risk_rows(stack, models, places))
-        header = ["portfolios", "strategy", "Sharpe", "less 1/N's", "return", "volatility", "drawdown", "traded"]
+        header = ["portfolios", "strategy", "Sharpe", "less 1/N's", "return", "volatility", "month-end fall", "traded"]
         table("The default strategy, net of 10 bp", header, policy_rows(stack, models, places))

@@ -132,7 +132,7 @@ def print_scores(title: str, results: Runs) -> None:
         "strategy",
         "log return",
         "Sharpe",
-        "drawdown",
+        "month-end fall",
         "traded",
         "Sharpe less 1/N's, with its 95% interval, for each seed",
     ]

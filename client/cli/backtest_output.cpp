@@ -26,7 +26,7 @@ void print_conclusion(const v1::BacktestResult& result) {
   if (result.simulated()) print_line(report::kSimulatedWarning);
   print_line("");
   print_wrapped(report::terms_of(result));
-  if (result.has_benchmark()) print_wrapped("The benchmark is " + result.benchmark_name() + ".");
+  if (result.has_benchmark()) print_wrapped("Benchmark: " + result.benchmark_name() + ".");
   if (result.portfolios_size() > 1) print_line("Figures are means over the portfolios.");
 }
 

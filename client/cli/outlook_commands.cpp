@@ -67,6 +67,8 @@ class Scenarios final : public Command {
                       as_percent(risk.max_drawdown())});
     }
     print_table(rows);
+    print_line("That share of the paths loses no more than the value at risk, and CVaR is the mean loss of the rest.");
+    print_line("A path's drawdown is its worst fall from a peak, on daily prices; the same share falls no further.");
     print_line("Regime: " + describe(reply.regime()) + ".");
     print_notes(reply.notes());
   }

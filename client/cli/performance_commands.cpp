@@ -11,14 +11,15 @@ void print_track(const char* title, const v1::Track& track) {
   if (track.points().empty()) return;
   print_line(std::format("{}: {} decisions, from {} to {}{}.", title, track.decisions(), track.points(0).date(),
                          track.points().rbegin()->date(), track.currency().empty() ? "" : ", in " + track.currency()));
-  Rows rows = {{"", "return", "a year", "volatility", "Sharpe", "drawdown"}};
+  Rows rows = {{"", "return", "a year", "volatility", "Sharpe", "drawdown", "peak", "trough"}};
   for (const auto& [name, one] :
        {std::pair("portfolio", &track.portfolio()), std::pair("1/N", &track.equal_weight())}) {
     rows.push_back({name, as_percent(one->total_return()), percent_if(one->has_annual_return(), one->annual_return()),
                     percent_if(one->has_volatility(), one->volatility()), fixed_if(one->has_sharpe(), one->sharpe()),
-                    as_percent(one->max_drawdown())});
+                    as_percent(one->max_drawdown()), one->drawdown_peak_date(), one->drawdown_trough_date()});
   }
   print_table(rows);
+  print_line("The drawdown is the worst fall from a peak, on daily prices.");
   if (track.has_forecast_volatility())
     print_line("The decisions forecast a volatility of " + as_percent(track.forecast_volatility()) + ".");
   print_notes(track.notes());

@@ -17,7 +17,7 @@ void print_portfolios(const v1::ServiceStatus& status) {
     active += std::format("; most above its risk forecast {} ({:.2f} times)", one.portfolio(), one.risk_ratio());
   print_fact("portfolios", active);
   if (status.portfolios().empty()) return;
-  Rows rows = {{"portfolio", "history", "decided", "Sharpe", "1/N's", "drawdown", "risk / forecast"}};
+  Rows rows = {{"portfolio", "history", "decided", "Sharpe", "1/N's", "below peak", "risk / forecast"}};
   for (const v1::PortfolioStatus& one : status.portfolios()) {
     rows.push_back({one.portfolio(), one.simulated() ? "simulated" : "live", one.last_decision_date(),
                     fixed_if(one.has_sharpe(), one.sharpe()),

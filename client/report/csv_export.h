@@ -8,7 +8,7 @@
 namespace ballast::report {
 
 /// Writes strategy,portfolio,date,return,traded; the date is the one on which the return ends. A benchmark's
-/// rows come last, as the strategy "benchmark".
+/// rows come last, as the strategy "benchmark" with one portfolio.
 void write_returns(const v1::BacktestResult& result, std::ostream& out);
 
 /// Writes strategy,portfolio,date,asset,weight; the date is the month end from which they are held.

@@ -52,11 +52,12 @@ struct ScoreGroup {
 
 std::vector<ScoreGroup> groups_of(const v1::BacktestResult& result) {
   const bool basic = has_only_basic_scores(result);
+  const std::vector<Entry> entries = entries_of(result);
   std::vector<ScoreGroup> groups = {
       {"scores", "Return and risk", {kSharpe, kReturn, kVolatility, basic ? kMonthEndFall : kDrawdown}}};
-  if (!basic && std::ranges::any_of(entries_of(result), [](const Entry& one) { return one.scores->delistings() > 0; }))
+  if (!basic && std::ranges::any_of(entries, [](const Entry& one) { return one.scores->delistings() > 0; }))
     groups.front().scores.push_back(kAfterDelistings);
-  if (!basic && (result.has_benchmark() || result.results_size() > 1)) {
+  if (!basic && entries.size() > 1 && has_scores(*entries.front().scores)) {
     groups.push_back({"active",
                       "Against the yardstick, " + yardstick_name(result),
                       {kActiveReturn, kTrackingError, kInformationRatio, kBeta}});

@@ -62,12 +62,15 @@ class TrackedPortfolio {
             volatility(3 * per_month, per_month), std::exchange(traded_, 0)};
   }
 
-  /// A return is annualised only once the track is about a year long.
-  [[nodiscard]] TrackSummary summary(double per_month) const {
+  /// `closes` are the start and then the date of each return, which is annualised only after about a year.
+  [[nodiscard]] TrackSummary summary(double per_month, std::span<const Date> closes) const {
     const auto count = static_cast<double>(returns_.size());
     const double growth = wealth_.growth();
-    return {growth - 1, count >= 11.5 * per_month ? std::pow(growth, 12 * per_month / count) - 1 : NAN,
+    TrackSummary summary{growth - 1, count >= 11.5 * per_month ? std::pow(growth, 12 * per_month / count) - 1 : NAN,
             volatility(count, per_month), sharpe(count, per_month), wealth_.max_drawdown()};
+    if (summary.max_drawdown > 0)
+      summary.drawdown_dates = {closes[wealth_.worst_fall().peak], closes[wealth_.worst_fall().trough]};
+    return summary;
   }
 
  private:
@@ -123,7 +126,10 @@ class TrackBuilder {
     set_currency(held.base, allocation.start);
     per_month_ = market::dates_per_month(market::calendar(assets, allocation.start - Days(365), allocation.start),
                                          assets.front()->info().frequency);
-    if (track_.points.empty()) add_point(last_ = allocation.start);
+    if (track_.points.empty()) {
+      add_point(last_ = allocation.start);
+      closes_.push_back(last_);
+    }
     Date last_quoted = allocation.start;
     for (const SeriesPtr& series : assets) last_quoted = std::max(last_quoted, series->rows().back().date);
     std::vector<Date> days = market::calendar(assets, allocation.start + Days(1), std::min(end, last_quoted));
@@ -140,14 +146,15 @@ class TrackBuilder {
       equal_.advance(growth.row(day));
       forecasts_.push_back(allocation.forecast_volatility);
       last_ = days[day];
+      closes_.push_back(last_);
     }
     for (const SeriesPtr& series : assets) note_bad_prices(*series, allocation.start);
   }
 
   Track finish() {
     if (!track_.points.empty()) add_point(last_);
-    track_.own = own_.summary(per_month_);
-    track_.equal_weight = equal_.summary(per_month_);
+    track_.own = own_.summary(per_month_, closes_);
+    track_.equal_weight = equal_.summary(per_month_, closes_);
     track_.forecast_volatility =
         root_mean_square(latest(forecasts_, static_cast<double>(forecasts_.size()), per_month_));
     if (!jumps_.empty())
@@ -210,6 +217,7 @@ class TrackBuilder {
   std::vector<double> forecasts_;
   double per_month_ = 1;
   Date last_;
+  std::vector<Date> closes_;
   std::set<std::string> jumps_;
   std::set<std::string> stale_;
 };

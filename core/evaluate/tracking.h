@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "core/evaluate/track.h"
 #include "core/market/history.h"
@@ -15,6 +16,7 @@ struct TrackSummary {
   double volatility = 0;
   double sharpe = 0;
   double max_drawdown = 0;
+  std::optional<std::pair<Date, Date>> drawdown_dates;  ///< Its peak and its trough, if there was a fall.
 };
 
 struct Track {

@@ -12,6 +12,10 @@ v1::TrackSummary to_message(const evaluate::TrackSummary& summary) {
   if (std::isfinite(summary.volatility)) message.set_volatility(summary.volatility);
   if (std::isfinite(summary.sharpe)) message.set_sharpe(summary.sharpe);
   message.set_max_drawdown(summary.max_drawdown);
+  if (summary.drawdown_dates) {
+    message.set_drawdown_peak_date(to_string(summary.drawdown_dates->first));
+    message.set_drawdown_trough_date(to_string(summary.drawdown_dates->second));
+  }
   return message;
 }
 

@@ -76,6 +76,10 @@ def test_a_live_portfolio_is_followed_as_prices_arrive_and_kept_apart_from_its_s
     value = prices[-61:] / prices.iloc[-61] @ held
     assert reply["live"]["portfolio"]["total_return"] == pytest.approx(value.iloc[-1] - 1)
     assert reply["live"]["portfolio"]["max_drawdown"] == pytest.approx((1 - value / value.cummax()).max())
+    trough = (value / value.cummax()).idxmin()
+    dates = [str(value[:trough].idxmax().date()), str(trough.date())]
+    assert [reply["live"]["portfolio"][f"drawdown_{end}_date"] for end in ("peak", "trough")] == dates
+    assert "  ".join(dates) in empty.run("performance", name)
 
     wait_until(lambda: gauge(empty, "ballast_risk_ratio") > 3)
     assert gauge(empty, "ballast_rebalance_age_seconds") == 60 * 86400

@@ -72,7 +72,7 @@ function drawGrowth() {
   }));
   const banded = menu("band-strategy", severalPortfolios ? others : [], nameOf);
   figure(() => plot(chartSection("growth"), [
-    ...(severalPortfolios ? [yardstick, banded()].filter(Boolean).flatMap(band) : []),
+    ...(severalPortfolios ? [yardstick, banded()].filter((entry) => entry && !entry.isBenchmark).flatMap(band) : []),
     ...entries.map((entry) => lineOf(entry, data.dates, entry.series.growth)),
   ], { height: 380, yaxis: { type: "log", hoverformat: ".2f", tickformat: ".3~r" } }), "band-strategy");
 }

@@ -9,13 +9,14 @@ const byId = (id) => document.getElementById(id);
 const [data, series, text] = ["data", "series", "text"].map((id) => JSON.parse(byId(id).textContent));
 const severalPortfolios = data.portfolios.length > 1;
 
-/** The yardstick, and then the other strategies. The benchmark's index is negative. */
+/** The yardstick, and then the other strategies. */
 const entries = text.entries.map((entry) => {
-  const result = data.results[entry.index] ?? data.benchmark;
+  const isBenchmark = entry.index < 0;
+  const result = isBenchmark ? data.benchmark : data.results[entry.index];
   const comparison = data.benchmark ? result.against_benchmark : result.against_equal_weight;
   return {
-    ...entry, result, comparison,
-    series: series.strategies[entry.index] ?? series.benchmark,
+    ...entry, isBenchmark, result, comparison,
+    series: isBenchmark ? series.benchmark : series.strategies[entry.index],
     verdict: comparison?.verdict.replace("VERDICT_", "").toLowerCase(),
   };
 });

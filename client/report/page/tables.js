@@ -92,10 +92,14 @@ function writeScoreTables() {
 function writePortfolioTable() {
   if (!severalPortfolios) return;
   const score = menu("portfolio-score", text.scores, ({ heading }) => heading);
+  const scoresOf = (entry, p) => entry.result.portfolios[entry.isBenchmark ? 0 : p];
   const cell = (entry, p) => {
-    const scores = entry.result.portfolios[p];
-    if (scores.failed_portfolios) return "failed";
-    return entry.index < 0 && score().field === "forecast_volatility" ? text.missing : formatFigure(scores[score().field], score());
+    const { field } = score();
+    if (scoresOf(entry, p).failed_portfolios) return "failed";
+    // The result has a zero for these where it has no figure.
+    const isMissing = field === "forecast_volatility" ? entry.isBenchmark
+      : ["active_return", "tracking_error"].includes(field) && scoresOf(yardstick, p).failed_portfolios;
+    return isMissing ? text.missing : formatFigure(scoresOf(entry, p)[field], score());
   };
   figure(() => drawTable(byId("portfolios"), [
     ["Portfolio", ...entries.map(nameOf)],

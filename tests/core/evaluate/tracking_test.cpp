@@ -24,6 +24,7 @@ TEST(Tracking, DriftsBetweenDecisionsAndChargesWhatIsTradedFromTheDriftedWeights
   EXPECT_DOUBLE_EQ(track.points[2].equal_weight.traded, 2.0 / 3);
   EXPECT_DOUBLE_EQ(track.own.total_return, 1.5 * (0.75 - 0.015) - 1);
   EXPECT_DOUBLE_EQ(track.own.max_drawdown, 0.265);
+  EXPECT_EQ(track.own.drawdown_dates, std::pair(day("2024-01-31"), day("2024-02-01")));
   EXPECT_TRUE(std::isnan(track.own.sharpe)) << "four days give no Sharpe ratio";
 }
 
@@ -31,6 +32,7 @@ TEST(Tracking, CountsAHoldingWhosePricesAreGoneAsCashAndSaysSo) {
   const std::vector<evaluate::Allocation> allocations = {{{2, 9}, {0.5, 0.5}, 0.2, 0, day("2024-01-29")}};
   const evaluate::Track track = evaluate::track(two_assets(), allocations);
   EXPECT_DOUBLE_EQ(track.own.total_return, 0.5);
+  EXPECT_FALSE(track.own.drawdown_dates) << "it never fell";
   EXPECT_THAT(track.notes, ::testing::Contains(::testing::HasSubstr("no stored prices")));
 }
 
