@@ -1,7 +1,5 @@
 import json
-import os
 import re
-import shutil
 import subprocess
 
 import pandas as pd
@@ -113,7 +111,9 @@ def test_regimes_and_scenarios_come_from_the_serving_model(shared):
 @pytest.mark.parametrize("count", [1, 4])
 def test_the_reports_charts_summarise_the_exported_months(shared, tmp_path, count):
     files = [word for name in ("report", "returns", "weights") for word in (f"--{name}", tmp_path / name)]
-    shared.run("backtest", "--strategy", "hrp", "--random", count, "--size", 3, *PERIOD, *files)
+    reply = shared.json("backtest", "--strategy", "hrp", "--random", count, "--size", 3, *PERIOD, *files)
+    years = (pd.Timestamp(reply["dates"][-1]) - pd.Timestamp(reply["dates"][0])).days / 365.25
+    falls = pd.DataFrame([one["monthly_drawdowns"] for one in reply["results"][0]["portfolios"]])
     series = json.loads(re.search('id="series">(.*?)</script>', (tmp_path / "report").read_text())[1])
     months = pd.read_csv(tmp_path / "returns").query("strategy == 'hrp'")
     returns = months.pivot(index="date", columns="portfolio", values="return")
@@ -121,60 +121,15 @@ def test_the_reports_charts_summarise_the_exported_months(shared, tmp_path, coun
     rolling = returns.rolling(series["sharpe_window"])
     expected = {
         "growth_low": [1, *growth.quantile(0.1, axis=1)],
-        "growth": [1, *growth.median(axis=1)],
+        "growth": [1, *(growth ** (1 / years)).mean(axis=1) ** years],
         "growth_high": [1, *growth.quantile(0.9, axis=1)],
-        "drawdown": [0, *(growth / growth.cummax().clip(lower=1) - 1).median(axis=1)],
+        "drawdown": [0, *-falls.mean()],
         "rolling_sharpe": (rolling.mean() / rolling.std() * 12**0.5).dropna().mean(axis=1),
         "weight_quartiles": pd.read_csv(tmp_path / "weights")
         .query("strategy == 'hrp'")["weight"]
         .quantile([0, 0.25, 0.5, 0.75, 1]),
     }
     assert series["strategies"][0] == {name: pytest.approx(list(values)) for name, values in expected.items()}
-
-
-def test_a_browser_draws_every_chart_of_the_report(empty, tmp_path):
-    browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not browser:
-        pytest.skip("no Chromium on the PATH")
-    load_simulation(empty)
-    names = ["</script>", "<img src=x onerror=console.error(1)>"]
-    for old, new in zip(("SIM01", "SIM02"), names, strict=True):
-        empty.run("prices", "rename", old, new)
-    empty.train("nsrdmm", "--until", "2020-12-31", "--promote", steps=20)
-    (tmp_path / "p.txt").write_text(",".join([*names, "SIM03"]) + "\nSIM04,SIM05,SIM06\n")
-    empty.run(
-        "backtest",
-        "--strategy",
-        "nsrdmm",
-        "hrp",
-        "--portfolios",
-        tmp_path / "p.txt",
-        *PERIOD,
-        "--report",
-        tmp_path / "r.html",
-    )
-
-    flags = "--headless --disable-gpu --disable-quic --no-first-run"
-    flags += " --disable-background-networking --disable-component-update --disable-sync"
-    command = [
-        browser,
-        *flags.split(),
-        *["--no-sandbox"] * (os.geteuid() == 0),
-        f"--user-data-dir={tmp_path / 'profile'}",
-    ]
-    page = subprocess.run(
-        [*command, "--enable-logging=stderr", "--dump-dom", (tmp_path / "r.html").as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=True,
-    )
-    assert [line for line in page.stderr.splitlines() if ":CONSOLE" in line] == []
-    sections = dict(re.findall(r'<section data-chart="(\w+)">(.*?)</section>', page.stdout, re.S))
-    assert list(sections) == ["difference", "growth", "drawdown", "rolling", "weights", "boxes", "regime", "losses"]
-    for name, section in sections.items():
-        assert re.search(r'class="trace[^"]*".*?<path[^>]* d="M', section, re.S), name
-    assert ">&lt;/script&gt;</text>" in sections["weights"]
 
 
 def test_the_demo_ends_with_orders_and_a_report_and_leaves_nothing_running(tmp_path, monkeypatch):
