@@ -49,7 +49,8 @@ void print_legend(const std::vector<report::Table>& tables) {
     }
     any_missing = any_missing || std::ranges::contains(table.rows | std::views::join, report::kMissing);
   }
-  if (any_missing) print_line(std::format("{}: There is no such figure, as for a ratio with no denominator", report::kMissing));
+  if (any_missing)
+    print_line(std::format("{}: There is no such figure, as for a ratio with no denominator", report::kMissing));
 }
 
 /// Verdicts, cautions and notes each keep to one line, so that they can be searched for and their commands copied.

@@ -37,7 +37,8 @@ Values mean_by_date(const std::vector<Values>& by_date) {
 }
 
 /// The power mean, mean(growth^(1/years))^years. On the last date growth^(1/years) is one plus a portfolio's annual
-/// return, so the lines end in the order of the tables' mean annual returns. Neither the median nor the plain mean does.
+/// return, so the lines end in the order of the tables' mean annual returns. Neither the median nor the plain mean
+/// does.
 Values mean_growth(std::vector<Values> by_date, double years) {
   for (Values& portfolios : by_date) {
     for (double& growth : portfolios) growth = std::pow(std::max(growth, 0.0), 1 / years);
@@ -80,12 +81,9 @@ nlohmann::json strategy_series(const v1::BacktestResult& result, const v1::Strat
   Values weight_quartiles;
   for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0})
     weight_quartiles.push_back(interpolated_quantile(weights, share));
-  return {{"growth_low", quantile_by_date(growth, 0.1)},
-          {"growth", mean_growth(growth, years_of(result))},
-          {"growth_high", quantile_by_date(growth, 0.9)},
-          {"drawdown", mean_by_date(drawdown)},
-          {"rolling_sharpe", mean_by_date(sharpe)},
-          {"weight_quartiles", weight_quartiles}};
+  return {{"growth_low", quantile_by_date(growth, 0.1)},  {"growth", mean_growth(growth, years_of(result))},
+          {"growth_high", quantile_by_date(growth, 0.9)}, {"drawdown", mean_by_date(drawdown)},
+          {"rolling_sharpe", mean_by_date(sharpe)},       {"weight_quartiles", weight_quartiles}};
 }
 
 }  // namespace

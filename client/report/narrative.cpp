@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <map>
 #include <ranges>
 #include <span>
 
@@ -18,6 +19,10 @@ constexpr double kTie = 1e-9;
 
 std::string counted(int count, std::string_view noun) {
   return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string times(int count) {
+  return count == 1 ? "once" : counted(count, "time");
 }
 
 std::string in_sentence(const Entry& entry) {
@@ -107,7 +112,8 @@ std::string detail(std::span<const Entry> entries, const Entry* best) {
     text += ". ";
   }
   if (const Entry* richest = highest(entries, return_of); richest != nullptr)
-    text += std::format("{} earned most, {} a year. ", as_subject(*richest), format_figure(return_of(*richest), true, 1));
+    text += std::format("{} had the highest return, {} a year. ", as_subject(*richest),
+                        format_figure(return_of(*richest), true, 1));
   const std::string better = those_with(v1::VERDICT_BETTER, entries);
   text += better.empty() ? std::format("No strategy was shown to be better than {}. ", in_sentence(yardstick)) : better;
   return std::string(trim(text + those_with(v1::VERDICT_WORSE, entries)));
@@ -118,16 +124,28 @@ std::string schedule_of(const v1::BacktestResult& result) {
   return result.every_months() > 1 ? std::format("every {} months", result.every_months()) : "every month";
 }
 
-std::string failures_of(const Entry& entry) {
-  const v1::StrategyResult& strategy = *entry.scores;
+std::string failures_of(const v1::StrategyResult& strategy) {
   std::vector<std::string> kinds;
   if (strategy.failed_months() > 0)
     kinds.push_back(counted(strategy.failed_months(), "failed decision") + " kept the old holdings");
   if (strategy.failed_portfolios() > 0)
-    kinds.push_back(counted(strategy.failed_portfolios(), "portfolio") + " could not start, which the scores leave out");
+    kinds.push_back(counted(strategy.failed_portfolios(), "portfolio") +
+                    " could not start, which the scores leave out");
   const v1::MonthFailure& first = strategy.failures(0);
-  return std::format("{}: {}. Portfolio {} on {}: {}", entry.name, listed(kinds), first.portfolio(), first.date(),
-                     first.message());
+  return std::format("{}. Portfolio {} on {}: {}", listed(kinds), first.portfolio(), first.date(), first.message());
+}
+
+/// Strategies that failed alike, as all do on a bad price, share one caution.
+std::vector<std::string> failure_cautions(std::span<const Entry> entries) {
+  std::map<std::string, std::vector<std::string>> names_by_failure;
+  for (const Entry& entry : entries) {
+    if (!entry.scores->failures().empty()) names_by_failure[failures_of(*entry.scores)].push_back(entry.name);
+  }
+  std::vector<std::string> cautions;
+  cautions.reserve(names_by_failure.size());
+  for (const auto& [failure, names] : names_by_failure)
+    cautions.push_back(std::format("{}: {}", listed(names, names.size()), failure));
+  return cautions;
 }
 
 }  // namespace
@@ -162,29 +180,30 @@ std::string describe(const v1::BacktestResult& result, const Entry& entry) {
 }
 
 std::vector<std::string> cautions_of(const v1::BacktestResult& result) {
-  std::vector<std::string> cautions;
+  const std::vector<Entry> entries = entries_of(result);
+  std::vector<std::string> cautions = failure_cautions(entries);
   int late_listings = 0;
   int delistings = 0;
   int halts = 0;
-  for (const Entry& entry : entries_of(result)) {
+  for (const Entry& entry : entries) {
     const v1::StrategyResult& strategy = *entry.scores;
     if (strategy.in_sample())
-      cautions.push_back(strategy.strategy() + " is IN SAMPLE: its model had seen some of these prices, which flatters it.");
-    if (!strategy.failures().empty()) cautions.push_back(failures_of(entry));
+      cautions.push_back(strategy.strategy() +
+                         " is IN SAMPLE: its model had seen some of these prices, which flatters it.");
     late_listings = std::max(late_listings, strategy.late_listings());
     delistings = std::max(delistings, strategy.delistings());
     halts = std::max(halts, strategy.halts());
   }
   if (late_listings > 0) {
-    cautions.push_back(std::format("An asset joined a portfolio late, once it had enough history, {}.",
-                                   counted(late_listings, "time")));
+    cautions.push_back(
+        std::format("An asset joined a portfolio late, once it had enough history, {}.", times(late_listings)));
   }
   if (delistings > 0) {
     cautions.push_back(std::format("An asset delisted and was sold at its last price {}, which flatters a failure.",
-                                   counted(delistings, "time")));
+                                   times(delistings)));
   }
   if (halts > 0)
-    cautions.push_back(std::format("A halted asset was frozen, and could not be traded, {}.", counted(halts, "time")));
+    cautions.push_back(std::format("A halted asset was frozen, and could not be traded, {}.", times(halts)));
   return cautions;
 }
 

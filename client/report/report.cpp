@@ -78,7 +78,8 @@ nlohmann::json text_of(const v1::BacktestResult& result) {
 
 void write_html(v1::BacktestResult result, std::ostream& out) {
   const std::string series = chart_series(result).dump();  // It has numbers and fixed keys only, so needs no escaping.
-  const std::string text = as_script_data(text_of(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  const std::string text =
+      as_script_data(text_of(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   const std::string data = as_script_data(result_json(std::move(result)));
   EmbeddedFiles parts = report_files();
   parts["data"] = data;

@@ -20,7 +20,8 @@ constexpr Score kDrawdown{"daily_max_drawdown", "Drawdown",
                           "there is)",
                           true, 1};
 constexpr Score kMonthEndFall{"max_drawdown", "Month-end fall",
-                              "The worst fall between month ends; this result has no drawdown on daily prices", true, 1};
+                              "The worst fall between month ends; this result has no drawdown on daily prices", true,
+                              1};
 constexpr Score kAfterDelistings{"annual_return_after_delisting_losses", "Return with delisting losses",
                                  "The return a year if each holding that delisted had lost 30% on its last price", true,
                                  1};
@@ -30,8 +31,9 @@ constexpr Score kTrackingError{"tracking_error", "Tracking error",
 constexpr Score kInformationRatio{"information_ratio", "Information ratio",
                                   "That gap's mean a year for each unit of tracking error; higher is better", false, 2};
 constexpr Score kBeta{"beta", "Beta", "How far it tended to move when the yardstick moved by 1", false, 2};
-constexpr Score kSortino{"sortino", "Sortino ratio", "As the Sharpe ratio, but only months below cash count as risk",
-                         false, 2};
+constexpr Score kSortino{
+    "sortino", "Sortino ratio",
+    "As the Sharpe ratio, but only months below cash count as risk; a portfolio with none is left out", false, 2};
 constexpr Score kWorstMonths{"cvar", "Loss in worst months", "The mean loss in the worst 5% of months (CVaR)", true, 1};
 constexpr Score kDailyVolatility{"daily_volatility", "Daily volatility",
                                  "The volatility a year, measured from daily returns", true, 1};
@@ -62,7 +64,8 @@ std::vector<ScoreGroup> groups_of(const v1::BacktestResult& result) {
                       "Against the yardstick, " + yardstick_name(result),
                       {kActiveReturn, kTrackingError, kInformationRatio, kBeta}});
   }
-  groups.push_back({"detail", "In more detail", {kLogReturn, kSortino, kWorstMonths, kDailyVolatility, kForecastVolatility}});
+  groups.push_back(
+      {"detail", "In more detail", {kLogReturn, kSortino, kWorstMonths, kDailyVolatility, kForecastVolatility}});
   groups.push_back({"trading", "Trading", {kTraded, kCosts, kEffectiveAssets}});
   return groups;
 }

@@ -67,7 +67,7 @@ class TrackedPortfolio {
     const auto count = static_cast<double>(returns_.size());
     const double growth = wealth_.growth();
     TrackSummary summary{growth - 1, count >= 11.5 * per_month ? std::pow(growth, 12 * per_month / count) - 1 : NAN,
-            volatility(count, per_month), sharpe(count, per_month), wealth_.max_drawdown()};
+                         volatility(count, per_month), sharpe(count, per_month), wealth_.max_drawdown()};
     if (summary.max_drawdown > 0)
       summary.drawdown_dates = {closes[wealth_.worst_fall().peak], closes[wealth_.worst_fall().trough]};
     return summary;

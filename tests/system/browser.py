@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from harness import wait_until
+
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
@@ -97,6 +99,20 @@ class Page:
     def choose(self, menu, label):
         index = self.each(f"#{menu} option", "node.textContent").index(label)
         self.each(f"#{menu}", f"(node.selectedIndex = {index}, node.dispatchEvent(new Event('change')))")
+
+    def click(self, selector):
+        """Moves the mouse to the middle of the first such node, and clicks there."""
+        middle = "(({x, y, width, height}) => ({x: x + width / 2, y: y + height / 2}))(node.getBoundingClientRect())"
+        self.run(f"document.querySelector({json.dumps(selector)}).scrollIntoView({{block: 'center'}})")
+        place = self.each(selector, middle)[0]
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
+        self.settle()
+        for action in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=action, button="left", clickCount=1, **place)
+        self.settle()
+
+    def wait_for(self, selector):
+        wait_until(lambda: self.each(selector, "true"), seconds=20)
 
     def print(self, file):
         """Writes a PDF on A4 paper."""

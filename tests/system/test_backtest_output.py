@@ -108,8 +108,8 @@ def test_delistings_and_halts_are_counted_with_what_a_loss_would_do(market):
     result, output = backtest(market, "--strategy", "equal-weight", "--assets", "W03,GONE,HALTED")
     after = result["results"][0]["annual_return_after_delisting_losses"]
     assert cells(sections(output)["Return and risk"], "1/N")[4] == f"{after:.1%}"
-    assert "delisted and was sold at its last price 1 time" in output
-    assert "halted asset was frozen, and could not be traded, 1 time" in output
+    assert "delisted and was sold at its last price once" in output
+    assert "halted asset was frozen, and could not be traded, once" in output
 
 
 def test_a_name_that_looks_like_a_formula_is_exported_as_text(market, tmp_path):

@@ -118,6 +118,8 @@ def test_the_reports_charts_summarise_the_exported_months(shared, tmp_path, coun
     months = pd.read_csv(tmp_path / "returns").query("strategy == 'hrp'")
     returns = months.pivot(index="date", columns="portfolio", values="return")
     growth = (1 + returns).cumprod()
+    month_end_falls = 1 - growth / growth.cummax().clip(lower=1)
+    assert (falls.T.to_numpy() >= month_end_falls.to_numpy() - 1e-12).all()
     rolling = returns.rolling(series["sharpe_window"])
     expected = {
         "growth_low": [1, *growth.quantile(0.1, axis=1)],

@@ -42,7 +42,9 @@ def report(page):
 
         @cache
         def result_of(name):
-            return stack.json("backtest", "--strategy", *options[name], *PERIOD, "--report", stack.home / f"{name}.html")
+            return stack.json(
+                "backtest", "--strategy", *options[name], *PERIOD, "--report", stack.home / f"{name}.html"
+            )
 
         def open_report(name, width=1200):
             result = result_of(name)
@@ -65,6 +67,13 @@ def table(page, name):
 def traces(page, chart):
     (drawn,) = page.each(f"[data-chart={chart}] .chart", "node.data")
     return {trace["name"]: trace for trace in drawn if trace["name"]}
+
+
+def click_first_bar(page):
+    """Returns the lines of its label."""
+    page.click("[data-chart=weights] .point")
+    page.wait_for("[data-chart=weights] .hoverlayer text")
+    return page.each("[data-chart=weights] .hoverlayer text", "node.textContent")
 
 
 def weights_held(result, strategy=0, portfolio=0):
@@ -92,8 +101,8 @@ def test_weights_are_labelled_with_the_month_in_which_they_were_held(page, repor
     bars = traces(page, "weights")["SIM01"]
     assert (result["dates"][0], bars["x"][0], bars["x"][-1]) == ("2021-01-29", "2021-02", "2023-12")
     assert bars["y"] == pytest.approx(list(weights_held(result)["SIM01"]), abs=1e-6)
-    page.each("[data-chart=weights] .chart", "Plotly.Fx.hover(node, [{curveNumber: 0, pointNumber: 0}])")
-    assert page.each("[data-chart=weights] .hoverlayer .legendtitletext", "node.textContent") == ["Feb 2021"]
+    assert click_first_bar(page)[0] == "Feb 2021"
+    assert list(table(page, "holdings")["SIM01"]) == ["Feb 2021"]
 
 
 def test_every_holding_of_a_chosen_month_is_listed_with_its_change(page, report):
@@ -107,8 +116,6 @@ def test_every_holding_of_a_chosen_month_is_listed_with_its_change(page, report)
         assert {heading: number(text) for heading, text in row.items()} == pytest.approx(expected, abs=0.0052)
     page.each("#holdings button", "node.click()")
     assert all(page.each("#holdings tr", "node.checkVisibility()"))
-    page.choose("holdings-month", "Feb 2021")
-    assert list(table(page, "holdings")["W00"]) == ["Feb 2021"]
 
 
 def test_shorts_are_drawn_below_zero_and_do_not_cancel_longs(page, report):
@@ -185,9 +192,8 @@ def test_on_a_phone_no_figure_is_cut_and_every_table_shows_the_yardstick(page, r
 def test_the_report_says_first_which_did_best_and_that_it_could_be_luck(page, report):
     result = report("simulated")
     best = max(result["results"], key=lambda one: one["sharpe"])
-    assert re.fullmatch(r"(\S+) did best, but its lead over \S+ could be luck", page.text("h1"))[1] == best[
-        "strategy"
-    ].replace("equal-weight", "1/N")
+    name = best["strategy"].replace("equal-weight", "1/N")
+    assert re.fullmatch(rf"{name} did best, but its lead over \S+ could be luck", page.text("h1"))
     assert f"{best['sharpe']:.3f}" in page.text("#conclusion")
 
 
@@ -220,7 +226,7 @@ def test_simulated_prices_are_said_to_be_so(page, report):
 def test_a_failed_portfolio_is_shown_as_failed_beside_delistings_and_halts(page, report):
     result = report("failed")
     cautions = page.text("#cautions")
-    assert "hrp: 1 portfolio could not start" in cautions
+    assert "1/N, hrp: 1 portfolio could not start" in cautions
     assert "delisted" in cautions
     assert "halted" in cautions
     after = result["results"][0]["annual_return_after_delisting_losses"]
@@ -264,8 +270,7 @@ def test_names_that_look_like_markup_stay_text(page, report):
     report("markup")
     assert sorted(table(page, "holdings")) == sorted(page.each("[data-chart=weights] .key button")) == sorted(MARKUP)
     assert MARKUP[1] in page.text("#verdicts")
-    page.each("[data-chart=weights] .chart", "Plotly.Fx.hover(node, {xval: Date.UTC(2022, 5, 15)})")
-    hovered = "".join(page.each("[data-chart=weights] .hoverlayer text", "node.textContent"))
+    hovered = "".join(click_first_bar(page))
     assert all(name in hovered for name in MARKUP)
     assert page.each("img") == []
 

@@ -7,7 +7,6 @@ const CALM_BELOW = 0.3;
 const STRESSED_ABOVE = 0.7;
 
 const escapeHtml = (name) => name.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
-const wrappedName = (entry) => escapeHtml(entry.name).replace(/([:,])/g, "$1<br>");
 const colourOf = (entry) => (entry === yardstick ? "#333a44" : PALETTE[others.indexOf(entry) % PALETTE.length]);
 const chartSection = (chart) => document.querySelector(`[data-chart=${chart}]`);
 
@@ -16,7 +15,7 @@ function plot(parent, traces, { height = 340, legend = true, ...layout } = {}) {
   const node = parent.querySelector(".chart") ?? add(parent, "div", "", "chart");
   const axis = { gridcolor: "#eceff2", zerolinecolor: "#9aa4b1", automargin: true, fixedrange: true };
   Plotly.react(node, traces.map((trace) => ({ ...trace, name: escapeHtml(trace.name ?? "") })), {
-    width: parent.clientWidth, height, showlegend: false, hovermode: "x unified",
+    width: parent.clientWidth, height, showlegend: false, hovermode: "x unified", hoverlabel: { namelength: -1 },
     margin: { l: 8, r: 16, t: 8, b: 28 },
     font: { family: "system-ui, Helvetica, Arial, sans-serif", size: 12, color: "#1c2530" },
     ...layout,
@@ -47,23 +46,29 @@ function lineOf(entry, x, y) {
   return { x, y, name: entry.name, mode: "lines", line: { color: colourOf(entry), width: entry === yardstick ? 2.5 : 1.8, dash } };
 }
 
-/** For a chart with a row for each of `rows`. */
-function rowLayout(rows, xaxis) {
-  const lines = Math.max(...rows.map((entry) => wrappedName(entry).split("<br>").length));
-  return { height: 50 + Math.max(32, 16 * lines + 6) * rows.length, legend: false, hovermode: "closest", xaxis,
-           yaxis: { tickvals: [...rows.keys()], ticktext: rows.map(wrappedName), range: [rows.length - 0.5, -0.5], zeroline: false } };
+/** Plots a row for each of `rows`, as tall as its name needs. `traceOf` gives an entry's trace, without its `y`. */
+function plotRows(section, rows, traceOf, xaxis) {
+  // A name may take a third of the width, at about seven pixels a character, and breaks after its punctuation.
+  const linePattern = new RegExp(`.{1,${Math.floor(section.clientWidth / 21)}}(?:[:,]|$)|[^:,]+[:,]?`, "g");
+  const names = rows.map(({ name }) => name.match(linePattern).map(escapeHtml));
+  const heights = names.map((lines) => 12 + 16 * lines.length);
+  const middles = heights.map((height, row) => sum(heights.slice(0, row)) + height / 2);
+  plot(section, rows.map((entry, row) => ({ ...traceOf(entry), y: [middles[row]], hoverinfo: "x" })), {
+    height: 40 + sum(heights), legend: false, hovermode: "closest", xaxis,
+    yaxis: { tickvals: middles, ticktext: names.map((lines) => lines.join("<br>")), range: [sum(heights), 0], zeroline: false },
+  });
 }
 
 function drawDifferences() {
   const tested = others.filter(({ verdict }) => !["too_short", "no_risk"].includes(verdict));
   if (!tested.length) return chartSection("difference").remove();
-  figure(() => plot(chartSection("difference"), tested.map((entry, row) => {
+  figure(() => plotRows(chartSection("difference"), tested, (entry) => {
     const { sharpe_difference: difference, lower, upper } = entry.comparison;
     return {
-      x: [difference], y: [row], mode: "markers", hoverinfo: "x", marker: { size: 10, color: colourOf(entry) },
+      x: [difference], mode: "markers", marker: { size: 10, color: colourOf(entry) },
       error_x: { array: [upper - difference], arrayminus: [difference - lower], color: colourOf(entry) },
     };
-  }), rowLayout(tested, { rangemode: "tozero", zerolinewidth: 2, hoverformat: "+.3f" })));
+  }, { rangemode: "tozero", zerolinewidth: 2, hoverformat: "+.3f" }));
 }
 
 function drawGrowth() {
@@ -92,11 +97,10 @@ function drawRollingSharpe() {
 }
 
 function drawWeightSpread() {
-  figure(() => plot(chartSection("boxes"), strategies.map((entry, row) => {
+  figure(() => plotRows(chartSection("boxes"), strategies, (entry) => {
     const [lowerfence, q1, median, q3, upperfence] = entry.series.weight_quartiles.map((value) => [value]);
-    return { type: "box", orientation: "h", y: [row], width: 0.5, hoverinfo: "x", marker: { color: colourOf(entry) },
-             lowerfence, q1, median, q3, upperfence };
-  }), rowLayout(strategies, { tickformat: ".1~%", hoverformat: ".1%" })));
+    return { type: "box", orientation: "h", width: 16, marker: { color: colourOf(entry) }, lowerfence, q1, median, q3, upperfence };
+  }, { tickformat: ".1~%", hoverformat: ".1%" }));
 }
 
 /** Draws one of the strategies that pass `has`, as its menu chooses. The section goes if there is none. */

@@ -2,15 +2,16 @@
 // The tables. None scrolls, so that no figure is cut off on a phone or left out of a print.
 
 const ROWS_BEFORE_FOLD = 60;
-const LONGEST_UNBROKEN_WORD = 14;
+const LONGEST_UNBROKEN_WORD = 16;
 
 /** Adds a table of the given columns of `rows`, of which the first has the headings. */
 function addTable(parent, [headings, ...rows], columns, { yardstickRow, yardstickColumn }) {
   const table = add(parent, "table");
+  table.style.maxWidth = `${300 + 130 * columns.length}px`; // so that few columns stay near their names
   const addCell = (row, tag, content, column) => {
     // A long name may break after its punctuation.
     const cell = add(row, tag, "", column === yardstickColumn ? "yardstick" : "");
-    for (const piece of tag === "th" ? content.split(/(?<=[:,])/) : [content]) {
+    for (const piece of tag === "th" ? content.split(/(?<=[:,=])/) : [content]) {
       if (cell.hasChildNodes()) add(cell, "wbr");
       cell.append(piece);
     }
@@ -18,7 +19,7 @@ function addTable(parent, [headings, ...rows], columns, { yardstickRow, yardstic
   };
   const head = add(add(table, "thead"), "tr");
   for (const column of columns) {
-    const isLong = headings[column].split(/[ :,-]/).some((word) => word.length > LONGEST_UNBROKEN_WORD);
+    const isLong = headings[column].split(/[ :,=-]/).some((word) => word.length > LONGEST_UNBROKEN_WORD);
     addCell(head, "th", headings[column], column).classList.toggle("long", isLong);
   }
   const body = add(table, "tbody");
