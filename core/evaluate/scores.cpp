@@ -30,6 +30,9 @@ constexpr std::array kFields = {&Scores::log_return,
                                 &Scores::beta,
                                 &Scores::annual_return_after_delisting_losses};
 
+constexpr std::array kActiveFields = {&Scores::active_return, &Scores::tracking_error, &Scores::information_ratio,
+                                      &Scores::beta};
+
 /// A longer list of a benchmark's members would not fit a table's heading.
 constexpr std::size_t kMostNamedMembers = 3;
 
@@ -84,13 +87,15 @@ Scores score_with_cash(const BacktestPlan& plan, const BacktestPath& path, const
   return scores;
 }
 
-/// Each score's mean over the portfolios that have it.
+/// A ratio that one portfolio lacks has no mean, since the others' could be far from it. The active scores leave out
+/// the portfolios on which the yardstick failed.
 Scores mean_scores(const std::vector<std::optional<Scores>>& portfolios, Index periods) {
   Scores means{.period_returns = Vector::Zero(periods)};
   for (const auto field : kFields) {
+    const bool is_active = std::ranges::contains(kActiveFields, field);
     std::vector<double> values;
     for (const std::optional<Scores>& scores : portfolios) {
-      if (scores && !std::isnan((*scores).*field)) values.push_back((*scores).*field);
+      if (scores && !(is_active && std::isnan(scores->tracking_error))) values.push_back((*scores).*field);
     }
     means.*field = mean(values);
   }
