@@ -1,5 +1,6 @@
 #include "core/evaluate/backtest.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "core/base/errors.h"
@@ -8,6 +9,20 @@
 #include "core/strategy/universe.h"
 
 namespace ballast::evaluate {
+
+namespace {
+
+/// 1/N, which comes last, needs a forecast only to meet limits and to report its risk. If all the others use one
+/// statistical forecaster it takes that too, and no second one is fitted.
+void share_forecaster(std::vector<strategy::Strategy>& strategies) {
+  const auto& forecaster = strategies.front().forecaster;
+  const auto uses_it = [&](const strategy::Strategy& one) {
+    return one.models.empty() && one.forecaster == forecaster;
+  };
+  if (std::all_of(strategies.begin(), strategies.end() - 1, uses_it)) strategies.back().forecaster = forecaster;
+}
+
+}  // namespace
 
 double backtest_bytes(const BacktestPlan& plan, int threads) {
   std::size_t largest = 0;
@@ -37,6 +52,7 @@ BacktestRun walk_forward(const BacktestPlan& plan, const BacktestHooks& hooks) {
     const strategy::ModelLookup lookup = hooks.models(plan.date(first));
     run.strategies.clear();
     for (const std::string& text : texts) run.strategies.push_back(strategy::make_strategy(text, lookup));
+    if (plan.adds_baseline) share_forecaster(run.strategies);
     parallel_for(portfolios.size(), hooks.threads, [&](std::size_t p) {
       for (Index month = first; month < std::min(first + stretch, plan.months()); ++month) {
         portfolios[p].run_month(month, run.strategies);

@@ -229,7 +229,8 @@ BacktestPlan plan_backtest(BacktestRequest request, const market::PriceHistory& 
   check(plan.request);
   strategy::check_mandate(plan.request.mandate, history);
   plan.baseline = std::ranges::find(strategies, "equal-weight", strategy::strategy_name) - strategies.begin();
-  if (plan.baseline == strategies.size()) strategies.emplace_back("equal-weight");
+  plan.adds_baseline = plan.baseline == strategies.size();
+  if (plan.adds_baseline) strategies.emplace_back("equal-weight");
   if (plan.request.value > 0) plan.history = history;
   plan.indicators = history.indicators();
 

@@ -64,6 +64,7 @@ struct BacktestPlan {
   std::size_t baseline;                                    ///< Where 1/N is.
   std::vector<std::vector<market::SeriesPtr>> portfolios;  ///< In the base currency.
   std::vector<ListedAssets> listed;                        ///< For each portfolio.
+  bool adds_baseline = false;                              ///< The caller did not name 1/N.
   std::vector<std::set<std::string>> only_tracked;         ///< Of each: the benchmark's members that it may not hold.
   std::string currency;                                    ///< The portfolios' one base currency, if they have one.
   std::vector<market::SeriesPtr> indicators;

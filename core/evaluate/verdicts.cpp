@@ -14,6 +14,10 @@ namespace {
 /// rates between them need no test.
 constexpr std::array kOtherCashRates = {0.025, 0.05};
 
+/// Under this annual volatility over cash, a portfolio is cash itself. Its Sharpe ratio then measures only a few basis
+/// points of yield between two kinds of bill, and can be anything.
+constexpr double kLeastVolatility = 0.005;
+
 /// On the portfolios on which both ran, and as if cash had earned `added_rate` more a year.
 Comparison compare(const std::vector<BacktestPath>& paths, const Yardstick& yardstick, const Vector& cash,
                    double added_rate) {
@@ -29,7 +33,7 @@ Comparison compare(const std::vector<BacktestPath>& paths, const Yardstick& yard
     if (paths[p].failed || yardstick.path(p).failed) continue;
     const Vector mine = excess(paths[p]);
     const Vector theirs = excess(yardstick.path(p));
-    if (!sharpe_ratio(mine, 12) || !sharpe_ratio(theirs, 12)) {
+    if (std::sqrt(12.0) * std::min(standard_deviation(mine), standard_deviation(theirs)) < kLeastVolatility) {
       riskless = true;
       continue;
     }
@@ -73,7 +77,7 @@ std::string in_words(const Comparison& one, const std::string& name) {
     case Verdict::too_short:
       return verdict + ": a test needs 12 months on the same portfolios";
     case Verdict::no_risk:
-      return "cannot be compared with " + name + ": one of them earns just what cash does, and has no Sharpe ratio";
+      return "cannot be compared with " + name + ": one of them is all but cash, so its Sharpe ratio means nothing";
     case Verdict::depends_on_cash_rate:
       return std::format(
           "cannot be compared with {} without a cash rate: the verdict is not the same for every rate from 0 to 5%",

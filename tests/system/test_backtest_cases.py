@@ -85,7 +85,7 @@ def test_holding_bills_is_not_better_than_equal_weights(empty, data):
 
     empty.run("prices", "import", data / "tbill-3m.csv.gz", "--cash-rate")
     rates = pd.read_csv(data / "tbill-3m.csv.gz", index_col=0).loc["2022-02":"2023-12", "TBILL3M"]
-    for options, series in (((), "CASH_RATE"), (("--cash-series", "SGOV"), "SGOV")):
+    for options, series in (((), "CASH_RATE"), (("--cash-series", "BIL"), "BIL")):
         reply = empty.json(*BILLS, *options, "--returns", empty.home / "returns.csv")
         assert reply["cash_series"] == series
         cash = pd.Series(reply["cash_returns"])
@@ -93,4 +93,5 @@ def test_holding_bills_is_not_better_than_equal_weights(empty, data):
         result = reply["results"][0]
         excess = pd.Series(result["portfolios"][0]["monthly_returns"]) - cash
         assert result["sharpe"] == pytest.approx(excess.mean() / excess.std() * 12**0.5)
-        assert result["against_equal_weight"]["verdict"] == "VERDICT_INDISTINGUISHABLE"
+        assert excess.std() * 12**0.5 < 0.005
+        assert result["against_equal_weight"]["verdict"] == "VERDICT_NO_RISK"

@@ -224,11 +224,11 @@ TEST(Drawdown, HasTheDatesOfItsPeakTroughAndRecovery) {
             std::tuple(day("2023-04-11"), day("2023-04-13"), day("2023-04-20")));
 }
 
-/// With BILL, which earns about 3% a year and hardly varies.
+/// With BILL, which earns about 3% a year and varies little.
 PriceHistory with_bills() {
   auto rows = rows_of(small_market(), "SIM12");
   for (market::Row& row : rows)
-    row.adjusted = std::pow(row.adjusted, 0.01) * std::pow(1.03, (row.date - rows[0].date).count() / 365.0);
+    row.adjusted = std::pow(row.adjusted, 0.025) * std::pow(1.03, (row.date - rows[0].date).count() / 365.0);
   return with_series(small_market(), "BILL", rows);
 }
 
@@ -250,6 +250,8 @@ TEST(Cash, DecidesWhetherHoldingBillsIsBetterThanEqualWeights) {
   EXPECT_EQ(verdict(with_rate(0)), Verdict::better);
   EXPECT_EQ(verdict(with_rate(5)), Verdict::worse);
   request.cash_series = "BILL";
+  EXPECT_EQ(verdict(with_bills()), Verdict::no_risk);
+  request.target = {{{"BILL", 0.99}, {"SIM01", 0.01}}};
   EXPECT_EQ(verdict(with_bills()), Verdict::no_risk);
 }
 
