@@ -69,15 +69,13 @@ def main() -> None:
         signal, mandate = stack.home / "signal.csv", stack.home / "mandate.json"
         momentum(stocks).to_csv(signal)
         mandate.write_text(json.dumps(mandate_for(stocks)))
-        # Every backtest includes 1/N and scores its forecast, which is the default forecaster's unless it is named.
-        ours = time_backtest(stack, ["mean-variance" + RISK, "equal-weight" + RISK], signal, mandate)
+        ours = time_backtest(stack, ["mean-variance" + RISK], signal, mandate)
         runs = {"Ballast": ours}
         for line in peer(ROOT / "bench/peers/signal_loop.py", SP500, signal, mandate).splitlines():
             if line.startswith("{"):
                 run = json.loads(line)
                 runs[f"CVXPY with {run['solver']}, {run['form']}"] = run
-        for whose, strategy in (("1/N", "mean-variance" + RISK), ("both", "mean-variance")):
-            runs[f"Ballast, with `risk=auto` for {whose}"] = time_backtest(stack, [strategy], signal, mandate)
+        runs["Ballast, with `risk=auto`"] = time_backtest(stack, ["mean-variance"], signal, mandate)
     rows = (
         [
             name,
