@@ -27,8 +27,8 @@ PROPOSALS: Learners = {
     "NSRDMM, data=simulated": ("nsrdmm-paper", {"data": "simulated"}),
     "NSRDMM, summary=attention": ("nsrdmm-paper", {"summary": "attention"}),
 }
-# Half the thesis's steps, so that the nine runs take a quarter of an hour on one thread.
-PROPOSAL_STEPS = 5000
+# A tenth of the thesis's steps, so that the nine runs take minutes. Validation keeps an early policy at any length.
+PROPOSAL_STEPS = 1000
 CLASSICAL = {
     "Minimum variance": "min-variance:risk=ewma",
     "Mean-variance": "mean-variance:risk=ewma",

@@ -116,7 +116,7 @@ std::vector<Hint> request_hints() {
       {"NO_MODEL", "train one with `ballast train --algorithm {algorithm} --name {name} --promote --wait`"},
       {"NO_MODEL", "train one with `ballast train --algorithm ALGORITHM --name {name} --promote --wait`"},
       {"UNKNOWN_MODEL", "`ballast models list` shows them"},
-      {"LOOK_AHEAD", "use an earlier --until in `ballast train`, or add --in-sample"},
+      {"LOOK_AHEAD", "use an earlier --until in `ballast train`, or add --in-sample; nsrdmm:risk=auto needs no model"},
       {"WRONG_ASSET_COUNT", "use `ballast train --set assets={assets}`"},
       {"GATE_FAILED", "`ballast models show {model_id}` says why, and --force overrules it"},
       {"VERDICT_OUTDATED", "--force does that"},

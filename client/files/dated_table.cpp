@@ -20,18 +20,6 @@ bool says_percent(std::string_view cell) {
   return cell.ends_with("(%)") || cell.ends_with("[%]") || (cell.ends_with('%') && !is_figure(cell));
 }
 
-/// Monthly rows are often dated on the calendar's month end, which may come after the month's last close.
-void note_weekend_month_ends(DatedRows& file) {
-  std::vector<std::string> late;
-  for (const DatedRow& dated : file.rows) {
-    if (dated.date != month_end(dated.date)) return;
-    if (std::chrono::weekday(dated.date).iso_encoding() > 5) late.push_back(to_string(dated.date));
-  }
-  if (late.empty()) return;
-  file.notes.push_back("a decision on the Friday before does not see the rows of " + listed(late, 3) +
-                       "; if they were known then, date them on that day");
-}
-
 class DatedReader {
  public:
   DatedReader(const Table& table, std::optional<DayOrder> order)
@@ -58,7 +46,6 @@ class DatedReader {
     if (!text_lines_.empty()) file.notes.push_back("skipped text at line " + listed(text_lines_, 5));
     if (!layout_.unused.empty()) file.notes.push_back("columns not used: " + listed(layout_.unused, layout_.width));
     note_doubtful_names(file);
-    note_weekend_month_ends(file);
     return file;
   }
 

@@ -90,7 +90,7 @@ void plan_cash(const market::PriceHistory& history, const ListedAssets& asset, B
     }
     const std::string fault = std::format("{} has no value in the 45 days up to {}", series->name(), to_string(*gap));
     if (named) throw Refused("STALE_PRICE", "the cash rate {}", fault);
-    lack = "The cash rate " + fault;
+    lack = "The cash rate " + fault + " and does not cover the backtest";
   }
   plan.notes.push_back(
       lack +

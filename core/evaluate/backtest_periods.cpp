@@ -47,8 +47,9 @@ void plan_periods(BacktestPlan& plan) {
       plan.periods.push_back({std::to_string(int{one}), from, to, false, year_of(days[from]) == one || ends_early});
   }
   for (const auto& [name, peak, trough] : kCrises) {
-    if (peak >= days.front() && trough <= days.back() && last_by(peak) < last_by(trough))
-      plan.periods.push_back({name, last_by(peak), last_by(trough), true});
+    // Where prices are sparse, the period widens to take in the whole fall.
+    if (peak >= days.front() && trough <= days.back())
+      plan.periods.push_back({name, last_by(peak), last_by(trough - Days(1)) + 1, true});
   }
 }
 

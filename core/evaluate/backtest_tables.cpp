@@ -57,6 +57,29 @@ void check_signal(const DatedTable& signal) {
       .with("asset", signal.assets[column]);
 }
 
+/// The month's last close, if `date` is a later day of that month, such as a weekend's calendar month end.
+std::optional<Date> missed_close(const BacktestPlan& plan, Date date) {
+  const auto next = std::ranges::upper_bound(plan.days, date);
+  if (next == plan.days.begin() || next == plan.days.end()) return std::nullopt;
+  const bool missed = next[-1] < date && month_end(next[-1]) == month_end(date) && *next > month_end(date);
+  return missed ? std::optional(next[-1]) : std::nullopt;
+}
+
+/// Weights for a month's end are meant for its last close. A signal may hold later news, so it is not moved.
+void settle_month_ends(BacktestPlan& plan) {
+  for (DatedTable* table : {&plan.target, &plan.benchmark}) {
+    for (Date& date : table->dates) date = missed_close(plan, date).value_or(date);
+  }
+  std::vector<std::string> late;
+  for (const Date date : plan.request.signal.dates) {
+    if (date == month_end(date) && missed_close(plan, date)) late.push_back(to_string(date));
+  }
+  if (late.empty()) return;
+  plan.notes.push_back("The signal's rows of " + listed(late, 3) +
+                       " come after their month's last close, so its decision does not "
+                       "see them. If they were known by that close, date them on its day.");
+}
+
 void require_among(const std::vector<std::string>& members, const std::vector<std::string>& portfolio) {
   const std::set<std::string> assets(portfolio.begin(), portfolio.end());
   for (const std::string& member : members) {
@@ -113,6 +136,7 @@ void plan_tables(BacktestPlan& plan) {
 }
 
 void match_tables(BacktestPlan& plan) {
+  settle_month_ends(plan);
   const DatedTable& signal = plan.request.signal;
   for (const auto& [table, name] : {std::pair<const DatedTable*, const char*>(&plan.target, "target"),
                                     {&signal, "signal"},

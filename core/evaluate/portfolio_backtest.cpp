@@ -174,22 +174,35 @@ void PortfolioBacktest::decide_all(Index month, const std::vector<Strategy>& str
   const auto has = [&](Standing standing) { return std::ranges::contains(universe_.standings, standing); };
   const strategy::Beliefs known = beliefs(month);
   bool checked = false;
-  for (std::size_t s = 0; s < strategies.size() && (has(Standing::tradable) || !has(Standing::halted)); ++s) {
+  // A signal may leave out every asset that could be traded, and a halt may freeze them all.
+  const bool none_wanted =
+      !has(Standing::tradable) && !plan_.request.signal.empty() && (has(Standing::excluded) || has(Standing::tracked));
+  const bool all_frozen = !has(Standing::tradable) && has(Standing::halted) && !none_wanted;
+  for (std::size_t s = 0; s < strategies.size() && !all_frozen; ++s) {
     Follower& follower = followers_[s];
     BacktestPath& path = follower.walker.path();
     if (path.failed) continue;
+    const auto order = [&](Vector target) {
+      const Vector held = follower.walker.weights();
+      for (const Index i : universe_.members) {
+        if (universe_.standings[i] == Standing::halted) target[i] = held[i];  // Exactly, whatever a solver's error.
+      }
+      follower.pending = {std::move(target),          held,
+                          Vector::Ones(held.size()),  follower.walker.wealth(),
+                          plan_.trade_day(decision_), decision_ == 0};
+    };
+    if (none_wanted) {
+      ++path.decisions;
+      order(Vector::Zero(std::ssize(assets_)));
+      continue;
+    }
     try {
       if (!has(Standing::tradable))
         throw Refused("NO_ASSETS", "none of the portfolio's assets has a fresh price and enough history");
       if (!checked)
         outlooks_.front().forecasts.view().require_usable(market::kDefaultMaxAgeDays, universe_.mandate.frozen);
       checked = true;
-      follower.pending = {decide(follower, strategies[s], month, known),
-                          follower.walker.weights(),
-                          Vector::Ones(std::ssize(assets_)),
-                          follower.walker.wealth(),
-                          plan_.trade_day(decision_),
-                          decision_ == 0};
+      order(decide(follower, strategies[s], month, known));
       const ForecastFit& scored = fit(outlooks_.front(), strategies[s]);
       path.log_likelihood += scored.log_likelihood;
       path.asset_days += scored.asset_days;
@@ -244,9 +257,6 @@ Vector PortfolioBacktest::decide(Follower& follower, const Strategy& strategy, I
   } else {
     const strategy::Decision decision = strategy::decide(deciding, forecasts, asked);
     take(decision.weights, decision.in_sample, decision.plan.expected_returns.has_value(), decision.regime());
-  }
-  for (const Index i : universe_.members) {
-    if (universe_.standings[i] == Standing::halted) target[i] = all_held[i];  // Exactly, whatever a solver's error.
   }
   return target;
 }

@@ -53,7 +53,7 @@ std::string what_holds_back(const Decision& decision) {
 std::vector<Cause> causes(const DecisionTrail& trail, const WeightChanges& changes) {
   const std::string date = changes.compared_with ? to_string(*changes.compared_with) : "today";
   return {
-      {changes.drift, "Undoing drift from the ideal of " + date,
+      {changes.drift, "The gap to the ideal of " + date,
        "the holdings are far from what " + trail.strategy.name + " would hold"},
       money_cause(trail, changes.money),
       {changes.forecast, "The forecast's change since " + date, "the forecast has changed since " + date},

@@ -17,6 +17,8 @@ namespace {
 constexpr double kNegligibleWeight = 1e-3;
 /// With this share of the account misplaced, the reply says so in words.
 constexpr double kNotablyMisplaced = 0.02;
+/// A board lot, or a misplaced part, of this share of the account is large.
+constexpr double kLargeShare = 0.05;
 /// Less foreign cash than this share of the account is the remainder of board lots, and adds next to no risk.
 constexpr double kNotableForeignCash = 0.02;
 
@@ -74,6 +76,40 @@ void note_forced(const TradeGrid& grid, bool worth_trading, Execution& execution
       ", these end more than a board lot or a minimum trade from their target: " + listed(forced) + ".");
 }
 
+/// The target with each asset whose board lot is a large part of the account at its nearest trade, and the others
+/// scaled to make room. The one-lot rule would have cheap shares stay at their target, and the dear one give way by a
+/// whole lot.
+Vector with_dear_lots_rounded(const TradeGrid& grid, const Vector& target) {
+  Vector dear = Vector::Zero(target.size());
+  Vector rest = target;
+  for (Index i = 0; i < target.size(); ++i) {
+    if (grid.lot_amount(i) < kLargeShare && !grid.is_exact(i)) continue;
+    dear[i] = grid.is_exact(i)
+                  ? target[i]
+                  : grid.amount(i, grid.nearest(i, grid.trade_to(i, grid.wanted()[i]))) / grid.value_after_costs();
+    rest[i] = 0;
+  }
+  const double room = target.sum() - dear.sum();
+  return rest.sum() > 0 && room > 0 ? Vector(dear + room / rest.sum() * rest) : target;
+}
+
+/// Breaks the one-lot rule where keeping it misplaces a large part of the account, and breaking it does much better.
+std::optional<Vector> best_trades(const TradeGrid& grid, const Target& target) {
+  if (!target.worth_trading) return Vector::Zero(grid.size());
+  std::optional<Vector> trades = round_to_lots(grid);
+  const double misplaced = trades ? execute(grid, *trades).misplaced : 0;
+  if (misplaced < kLargeShare) return trades;
+  const Vector eased = with_dear_lots_rounded(grid, target.weights);
+  const auto others = round_to_lots(TradeGrid(grid.problem(), grid.account(), {eased, target.value_after_costs}));
+  if (!others) return trades;
+  const auto tracking = [&](const Vector& some) {
+    return grid.problem().risk.variance(execute(grid, some).weights - target.weights);
+  };
+  return execute(grid, *others).misplaced < misplaced - kNotablyMisplaced && tracking(*others) < tracking(*trades)
+             ? others
+             : trades;
+}
+
 /// Each order and its cost are paid in its listing's currency.
 void add_conversions(const PricedAccount& account, Execution& execution) {
   const BaseCurrency& base = account.base;
@@ -104,7 +140,7 @@ Execution make_orders(const mandate::Problem& problem, const PricedAccount& acco
                       double withdrawal) {
   const mandate::Problem rounding = problem.for_rounding();
   const TradeGrid grid(rounding, account, target);
-  const std::optional<Vector> trades = target.worth_trading ? round_to_lots(grid) : Vector::Zero(grid.size()).eval();
+  const std::optional<Vector> trades = best_trades(grid, target);
   if (!trades) {
     refuse_with_remedy(
         "ROUNDING",

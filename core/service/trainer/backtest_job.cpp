@@ -86,6 +86,16 @@ store::LossCurves model_losses(const TrainerContext& context, const Retrainer& r
       [&](store::Session& session) { return store::load_losses(session, store::get_model(session, id).job); });
 }
 
+/// The first stretch of over ten days within the backtest in which a daily series has no price, if a later one follows.
+std::optional<std::string> first_break(const market::Series& series, const evaluate::BacktestPlan& plan) {
+  const auto rows = series.rows().subspan(std::max<std::size_t>(series.count_until(plan.days.front()), 1) - 1);
+  const auto found = std::ranges::adjacent_find(
+      rows, [](const market::Row& one, const market::Row& next) { return next.date - one.date > Days(10); });
+  if (series.info().frequency != market::Frequency::daily || found == rows.end() || found->date >= plan.days.back())
+    return std::nullopt;
+  return std::format("{} ({} to {})", series.name(), to_string(found[0].date), to_string(found[1].date));
+}
+
 /// What a reader should know about the prices before trusting the result.
 std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
   std::map<std::string, market::SeriesPtr> by_name;
@@ -95,8 +105,10 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
   for (const market::SeriesPtr& series : plan.benchmark_assets.series) by_name.emplace(series->name(), series);
   std::vector<market::SeriesPtr> assets;
   std::vector<std::string> jumps;
+  std::vector<std::string> breaks;
   for (const auto& [name, series] : by_name) {
     assets.push_back(series);
+    if (auto found = first_break(*series, plan)) breaks.push_back(std::move(*found));
     for (const market::Alert& alert : series->info().alerts) {
       const bool within = alert.date > plan.days.front() && alert.date <= plan.days.back();
       if (within && alert.kind == market::AlertKind::jump && !alert.accepted)
@@ -105,6 +117,8 @@ std::vector<std::string> price_notes(const evaluate::BacktestPlan& plan) {
   }
   std::vector<std::string> notes = plan.notes;
   if (const auto note = strategy::price_only_note(assets, plan.days.back())) notes.push_back(*note);
+  if (!breaks.empty())
+    notes.push_back("These stand at their last price through a break, which hides their risk: " + listed(breaks) + ".");
   if (!jumps.empty()) {
     notes.push_back(
         "These quarantined jumps count as returns, and stop the decisions after them until they are accepted "

@@ -66,10 +66,12 @@ TEST(DatedTarget, IsFollowedFromEachRowsDateAndMustBeginInTime) {
   request.portfolios.clear();
   request.dated_target = {{"A", "B"}, {day("2023-03-31"), day("2023-05-01")}, {1, NAN, 0.2, 0.5}, {0, 0.3}};
   EXPECT_TRUE(near(Walked(request, steps({})).path().weights.topRows(3), Matrix{{1, 0}, {1, 0}, {0.2, 0.5}}, 1e-12));
+  request.dated_target.dates[1] = day("2023-04-30");  // A Sunday.
+  EXPECT_TRUE(near(Walked(request, steps({})).path().weights.topRows(2), Matrix{{1, 0}, {0.2, 0.5}}, 1e-12));
   request.dated_target.dates[0] += Days(1);
   EXPECT_FAILS(plan_backtest(request, steps({})), "INVALID_ARGUMENT", "begins on 2023-04-01");
   request.dated_target.cash[1] = 0;
-  EXPECT_FAILS(plan_backtest(request, steps({})), "INVALID_TARGET", "on 2023-05-01", "70%");
+  EXPECT_FAILS(plan_backtest(request, steps({})), "INVALID_TARGET", "on 2023-04-30", "70%");
 }
 
 TEST(Signal, GivesALiveDecisionsWeightsAndLeavesOutAnAssetWithNoValue) {
@@ -92,6 +94,26 @@ TEST(Signal, GivesALiveDecisionsWeightsAndLeavesOutAnAssetWithNoValue) {
       near(weights.row(1).transpose(), live("2023-02-28", {{"SIM01", 0.05}, {"SIM02", 0.1}, {"SIM03", 0.08}}), 1e-9));
   const Vector two = live("2023-03-31", {{"SIM01", 0.1}, {"SIM03", 0.02}});
   EXPECT_TRUE(near(weights.row(2).transpose(), vector_of({two[0], 0, two[1]}), 1e-9));
+}
+
+TEST(Signal, WithAnEmptyRowIsAllCashAndIsNotSeenBeforeItsDate) {
+  BacktestRequest request = half_year();
+  request.signal = {{"A", "B"}, {day("2023-03-01"), day("2023-04-30")}, {0.1, 0.1, NAN, NAN}};
+  const Walked walked(request, steps({}));
+  EXPECT_TRUE(near(walked.path().weights.col(0).head(3), vector_of({0.5, 0.5, 0}), 1e-12));
+  EXPECT_TRUE(walked.path().failures.empty());
+  EXPECT_THAT(walked.plan.notes, ::testing::Contains(::testing::HasSubstr("rows of 2023-04-30")));
+}
+
+TEST(Account, LetsCheapSharesMakeRoomForADearOne) {
+  const PriceHistory history = with_series(small_market(), "DEAR", rows_of(small_market(), "SIM03"));
+  strategy::RebalanceRequest request{
+      .as_of = day("2023-06-30"),
+      .strategy = "target",
+      .account = trade::Account{.cash = 10'000, .quotes = {{"DEAR", 1720}, {"SIM01", 20}, {"SIM02", 20}}},
+      .target = {{{"DEAR", 0.3}, {"SIM01", 0.3}, {"SIM02", 0.4}}}};
+  confirm_quotes(*request.account);
+  EXPECT_TRUE(near(strategy::rebalance(request, history, no_models).after, vector_of({0.344, 0.281, 0.375}), 0.0021));
 }
 
 TEST(Benchmark, IsTheYardstickOfTheActiveScoresAndChangesNoDecision) {

@@ -40,7 +40,7 @@ TEST(Explanation, NamesDrift) {
   const RebalanceResult result = decide(sixty_forty(35, 65));
   expect_parts(result, {{&WeightChanges::drift, {0.05, -0.05}}});
   EXPECT_THAT(result.explanation.value().summary,
-              ElementsAre("Undoing drift from the ideal of 2023-11-30: BOND +5.00%, STOCK -5.00%."));
+              ElementsAre("The gap to the ideal of 2023-11-30: BOND +5.00%, STOCK -5.00%."));
 }
 
 TEST(Explanation, NamesMoneyInAndOut) {
