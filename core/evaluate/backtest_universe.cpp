@@ -10,6 +10,8 @@ namespace {
 
 /// A weekend with a holiday on either side puts five days between two prices. A longer break is a halt.
 constexpr Days kLongestHoliday{5};
+/// Hong Kong delists a stock after this long a suspension. A longer break is a name that left a file and came back.
+constexpr Days kLongestHalt{550};
 /// The widest bound that a mandate can state.
 constexpr double kAnyWeight = 4;
 
@@ -17,7 +19,7 @@ constexpr double kAnyWeight = 4;
 bool is_halted(const market::Series& series, Date decided, Date traded) {
   const auto rows = series.rows();
   const std::size_t known = series.count_until(decided);
-  if (known == 0 || known == rows.size()) return false;
+  if (known == 0 || known == rows.size() || rows[known].date - rows[known - 1].date > kLongestHalt) return false;
   if (!market::fresh(series, decided, market::kDefaultMaxAgeDays)) return true;
   const std::size_t next = series.count_until(traded);
   return series.info().frequency == market::Frequency::daily && next < rows.size() && rows[next - 1].date < traded &&
@@ -56,7 +58,10 @@ void follow(const std::map<std::string, double>& benchmark, const std::vector<ma
 }  // namespace
 
 bool has_delisted(const market::Series& series, Date date) {
-  return series.rows().back().date <= date && !market::fresh(series, date, market::kDefaultMaxAgeDays);
+  const auto rows = series.rows();
+  const std::size_t known = series.count_until(date);
+  return known > 0 && (known == rows.size() || rows[known].date - rows[known - 1].date > kLongestHalt) &&
+         !market::fresh(series, date, market::kDefaultMaxAgeDays);
 }
 
 Universe universe_at(const BacktestPlan& plan, std::size_t portfolio, std::size_t decision, const Vector& held) {

@@ -24,7 +24,7 @@ evaluate::BacktestPlan plan_backtest(const BacktestJobRequest& request, const ma
   const bool has_model = plan.request.retrain_every > 0 || models.serving_model(learn::kNsrdmm);
   if (by_default && plan.request.strategies.front() == strategy::kDefaultStrategy && !(daily && has_model)) {
     plan.request.strategies.front() = strategy::kDefaultWithoutLearning;
-    plan.notes.push_back(strategy::learning_off_note(!daily));
+    plan.notes.insert(plan.notes.begin(), strategy::learning_off_note(!daily));
   }
   return plan;
 }

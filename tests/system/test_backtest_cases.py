@@ -81,7 +81,7 @@ def test_holding_bills_is_not_better_than_equal_weights(empty, data):
     printed = empty.run(*BILLS)
     assert "taken as zero" in printed
     assert "--cash-rate" in printed
-    assert "better than" not in printed
+    assert "No strategy was shown to be better than 1/N" in " ".join(printed.split())
 
     empty.run("prices", "import", data / "tbill-3m.csv.gz", "--cash-rate")
     rates = pd.read_csv(data / "tbill-3m.csv.gz", index_col=0).loc["2022-02":"2023-12", "TBILL3M"]
