@@ -103,7 +103,7 @@ TEST(Explanation, WithoutAnIdealAMonthEarlierItSaysThatDriftIsFromTodays) {
   request.held_weights = {{"STOCK", 1}};
   const strategy::Explanation explanation = decide(request, with_series(funds(), "YOUNG", rows)).explanation.value();
   EXPECT_FALSE(explanation.changes.compared_with);
-  EXPECT_THAT(explanation.summary.front(), HasSubstr("from the ideal of today"));
+  EXPECT_THAT(explanation.summary.front(), HasSubstr("to the ideal of today"));
 }
 
 TEST(Explanation, WhatLearningChangedIsTheDifferenceFromLearningOff) {
