@@ -14,6 +14,9 @@ from lint_cache import Check, package_records
 
 GCC_ONLY = ("-fvect-cost-model", "-Wno-maybe-uninitialized", "-Wshadow=local", "-Wno-shadow", "-Winvalid-pch", "-fpch")
 
+# Each assertion of a test doubles the paths through it, so the analyser would spend most of its time on GoogleTest.
+FEWER_PATHS = ("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=10000")
+
 
 @dataclass
 class Source:
@@ -48,6 +51,8 @@ def project_sources(root: Path) -> list[Source]:
         if build in file.parents:
             continue
         name, flags = str(file.relative_to(root)), clang_flags(entry["command"], root / ".env/build")
+        if name.startswith("tests/"):
+            flags += FEWER_PATHS
         sources.append(Source(name, file, flags))
         if file.name == "cuda.cpp":  # the one file with CUDA's own calls is also checked as a CUDA build would see it
             headers = root / ".env/lint/targets/x86_64-linux/include"
