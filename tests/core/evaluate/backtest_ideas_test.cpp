@@ -229,6 +229,7 @@ TEST(Periods, AreTheCalendarYearsAndTheCrisesThatAreCovered) {
                        .cost_bps = 0},
                       small_market());
   std::vector<std::string> names;
+  names.reserve(walked.plan.periods.size());
   for (const Period& period : walked.plan.periods) names.push_back(period.name + (period.partial ? " in part" : ""));
   EXPECT_THAT(names, ::testing::ElementsAre("2019 in part", "2020", "2021", "2022 in part", "Covid crash"));
   const auto price = [](const char* date) { return small_market().get("SIM01")->last_row(day(date)).value().adjusted; };
