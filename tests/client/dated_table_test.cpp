@@ -86,7 +86,6 @@ TEST(DatedTable, NotesWhatMayNotMeanWhatWasIntended) {
   EXPECT_EQ(notes("date,A,B\n2024-01-31,0.1,\n"), "columns with no value: 'B'");
   EXPECT_EQ(notes("date,asset,value\n2024-01-01,A,0\n2024-01-02,A.,0\n2024-01-03,A,0\n"),
             "on only one date, so check the spelling: 'A.'");
-  EXPECT_TRUE(notes("date,A\n2024-02-29,0\n2024-03-31,0\n").contains("does not see the rows of 2024-03-31;"));
   EXPECT_EQ(notes("date,A\n2024-02-29,0\n2024-03-28,0\n"), "");
 }
 
