@@ -15,11 +15,16 @@ constexpr Days kLongestHalt{550};
 /// The widest bound that a mandate can state.
 constexpr double kAnyWeight = 4;
 
+/// Whether a price follows the first `known` of the rows, which are at least one, soon enough to end a halt.
+bool resumes(std::span<const market::Row> rows, std::size_t known) {
+  return known < rows.size() && rows[known].date - rows[known - 1].date <= kLongestHalt;
+}
+
 /// Whether the series has prices before and after, but none for the decision or none for its trades.
 bool is_halted(const market::Series& series, Date decided, Date traded) {
   const auto rows = series.rows();
   const std::size_t known = series.count_until(decided);
-  if (known == 0 || known == rows.size() || rows[known].date - rows[known - 1].date > kLongestHalt) return false;
+  if (known == 0 || !resumes(rows, known)) return false;
   if (!market::fresh(series, decided, market::kDefaultMaxAgeDays)) return true;
   const std::size_t next = series.count_until(traded);
   return series.info().frequency == market::Frequency::daily && next < rows.size() && rows[next - 1].date < traded &&
@@ -58,10 +63,8 @@ void follow(const std::map<std::string, double>& benchmark, const std::vector<ma
 }  // namespace
 
 bool has_delisted(const market::Series& series, Date date) {
-  const auto rows = series.rows();
   const std::size_t known = series.count_until(date);
-  return known > 0 && (known == rows.size() || rows[known].date - rows[known - 1].date > kLongestHalt) &&
-         !market::fresh(series, date, market::kDefaultMaxAgeDays);
+  return known > 0 && !resumes(series.rows(), known) && !market::fresh(series, date, market::kDefaultMaxAgeDays);
 }
 
 Universe universe_at(const BacktestPlan& plan, std::size_t portfolio, std::size_t decision, const Vector& held) {

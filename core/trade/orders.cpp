@@ -97,17 +97,18 @@ Vector with_dear_lots_rounded(const TradeGrid& grid, const Vector& target) {
 std::optional<Vector> best_trades(const TradeGrid& grid, const Target& target) {
   if (!target.worth_trading) return Vector::Zero(grid.size());
   std::optional<Vector> trades = round_to_lots(grid);
-  const double misplaced = trades ? execute(grid, *trades).misplaced : 0;
-  if (misplaced < kLargeShare) return trades;
+  if (!trades) return trades;
+  const Execution usual = execute(grid, *trades);
+  if (usual.misplaced < kLargeShare) return trades;
   const Vector eased = with_dear_lots_rounded(grid, target.weights);
+  if (eased == target.weights) return trades;
   const auto others = round_to_lots(TradeGrid(grid.problem(), grid.account(), {eased, target.value_after_costs}));
   if (!others) return trades;
-  const auto tracking = [&](const Vector& some) {
-    return grid.problem().risk.variance(execute(grid, some).weights - target.weights);
+  const Execution other = execute(grid, *others);
+  const auto tracking = [&](const Execution& one) {
+    return grid.problem().risk.variance(one.weights - target.weights);
   };
-  return execute(grid, *others).misplaced < misplaced - kNotablyMisplaced && tracking(*others) < tracking(*trades)
-             ? others
-             : trades;
+  return other.misplaced < usual.misplaced - kNotablyMisplaced && tracking(other) < tracking(usual) ? others : trades;
 }
 
 /// Each order and its cost are paid in its listing's currency.
